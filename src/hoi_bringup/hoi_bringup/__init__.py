@@ -1,0 +1,1 @@
+"""The site file, the node plan and the `hoi` command."""

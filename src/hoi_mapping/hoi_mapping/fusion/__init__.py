@@ -1,0 +1,1 @@
+"""Merges all cameras into one set of people and one stream of episodes."""

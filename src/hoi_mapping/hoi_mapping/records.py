@@ -1,0 +1,51 @@
+"""What fusion tells the map and the robot. Positions are metres in the `map` frame."""
+
+from dataclasses import dataclass
+
+from hoi_perception.arrays import Floats
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """An episode that is under way."""
+
+    verb: str
+    object: str | None
+    score: float
+    start_s: float
+    object_position_map: Floats | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FusedPerson:
+    id: int
+    cameras: tuple[str, ...]
+    position_map: Floats | None
+    """The point on the floor under the hips; None when no camera that sees them is placed."""
+    position_sigma_m: float | None
+    landmarks_map: Floats | None
+    """(33, 3); NaN rows where unknown."""
+    posture: str | None
+    interactions: tuple[Activity, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class People:
+    time_s: float
+    people: tuple[FusedPerson, ...]
+    cameras: tuple[str, ...]
+    """The cameras heard from lately. With none, an empty room cannot be told from a blind one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    """Announced once when it starts and once when it ends; person, class and start identify it."""
+
+    person: int
+    verb: str
+    object: str | None
+    start_s: float
+    end_s: float | None
+    """None in the announcement of its start."""
+    score: float
+    position_map: Floats | None

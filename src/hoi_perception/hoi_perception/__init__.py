@@ -1,0 +1,1 @@
+"""From pictures to <person, verb, object>, one camera at a time."""

@@ -1,0 +1,5 @@
+"""The one exception that users see."""
+
+
+class UserError(Exception):
+    """Something the user can put right. Shown as one line that names the cause."""

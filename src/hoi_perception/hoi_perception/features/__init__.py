@@ -1,0 +1,1 @@
+"""Turns bodies and objects into named feature vectors."""

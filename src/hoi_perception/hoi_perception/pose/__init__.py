@@ -1,0 +1,1 @@
+"""BlazePose: 33 landmarks for one person."""

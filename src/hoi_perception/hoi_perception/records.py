@@ -1,0 +1,140 @@
+"""What flows between the stages of one camera, in order.
+
+    Frame -> Detections -> Bodies -> PairFeatures -> Interactions
+
+Boxes are x0, y0, x1, y1 in the pixels of the upright source picture. `_camera_m` is metres in
+the camera's optical frame: x right, y down, z forward. Empty is a normal value everywhere.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hoi_perception.arrays import Floats, Image
+from hoi_perception.lens import Lens
+
+FeatureGroups = Mapping[str, Floats]
+"""Vectors by name. A model records which names it reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    source: str
+    index: int
+    time_s: float
+    image: Image
+    is_photo: bool = False
+    """Unrelated to the frames around it, so nothing is tracked into or out of it."""
+    depth_m: Floats | None = None
+    """Distance along z for each pixel of `image`; NaN where unknown."""
+    lens: Lens | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.image.shape[1], self.image.shape[0]
+
+
+@dataclass(frozen=True, slots=True)
+class SeenObject:
+    name: str
+    """COCO's name, such as `cell phone`."""
+    score: float
+    xyxy: Floats
+    centre_camera_m: Floats | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Detections:
+    """One keyframe. Weak objects are kept, with their scores, for the classifier to weigh."""
+
+    time_s: float
+    people_xyxy: Floats
+    """(people, 4)"""
+    people_scores: Floats
+    appearance: Floats
+    """(people, length); the length is 0 for a detector that gives no appearance."""
+    extractor: str
+    """Fingerprint of what computed `appearance`; empty when there is none."""
+    objects: tuple[SeenObject, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """One tracked person: coordinates only, so it may leave the camera's machine."""
+
+    id: int
+    xyxy: Floats
+    landmarks_px: Floats
+    """(33, 2), in the order of `landmarks.Landmark`. Hidden ones are guesses: see `visibility`."""
+    visibility: Floats
+    """(33,), 0 to 1. All 0 for a person who was detected but whose pose was not found."""
+    landmarks_hips_m: Floats
+    """(33, 3): the pose network's guess at the body's shape, about the hips, on camera axes."""
+    landmarks_camera_m: Floats | None = None
+    """(33, 3) from a depth camera; NaN rows where there is no depth."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bodies:
+    """One frame's people, and the last keyframe's objects moved along with their hands."""
+
+    time_s: float
+    image_size: tuple[int, int]
+    people: tuple[Body, ...]
+    appearance: Floats
+    """(people, length), from each person's latest keyframe."""
+    extractor: str
+    objects: tuple[SeenObject, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A person and one object within their reach."""
+
+    object: SeenObject
+    groups: FeatureGroups
+
+
+@dataclass(frozen=True, slots=True)
+class PersonFeatures:
+    body: Body
+    groups: FeatureGroups
+    pairs: tuple[Pair, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PairFeatures:
+    time_s: float
+    image_size: tuple[int, int]
+    extractor: str
+    people: tuple[PersonFeatures, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Interaction:
+    verb: str
+    object: str | None
+    """None for a taught activity that needs no object."""
+    score: float
+    object_xyxy: Floats | None = None
+    """None when the object is inferred but not seen."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    body: Body
+    posture: str | None
+    posture_score: float
+    interactions: tuple[Interaction, ...]
+    """The reported classes, best first."""
+    candidates: tuple[Interaction, ...]
+    """Every class of the model, whatever its score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Interactions:
+    time_s: float
+    image_size: tuple[int, int]
+    threshold: float
+    """The score at which the model reports a person's best class: see `selection.reported`."""
+    people: tuple[Person, ...]

@@ -1,0 +1,44 @@
+"""Each setting's one declaration. Options, ROS parameters and site-file keys are made from it."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class DeviceSettings(Settings):
+    device: str = Field(default="CPU", description="OpenVINO device: CPU, GPU or NPU.")
+
+
+class DetectionSettings(DeviceSettings):
+    detector: str = Field(
+        default="detr",
+        description="`detr`, or the path of an Ultralytics YOLO: .pt, .onnx or OpenVINO folder.",
+    )
+    every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
+    keyframe_interval_s: float = Field(
+        default=0.45, gt=0, le=10, description="Time between detections while the picture moves."
+    )
+
+
+class PoseSettings(DeviceSettings):
+    pose: Literal["openvino", "mediapipe"] = Field(
+        default="openvino", description="The runtime that runs BlazePose."
+    )
+    max_people: int = Field(
+        default=32, ge=1, le=100, description="Most people followed in one camera at a time."
+    )
+
+
+class ClassifierSettings(Settings):
+    model: Path | None = Field(
+        default=None, description="Folder of a trained or taught model to use, not the default."
+    )
+
+
+class PerceptionSettings(DetectionSettings, PoseSettings, ClassifierSettings):
+    """Everything that one camera's stages can be told."""

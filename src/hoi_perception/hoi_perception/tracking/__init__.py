@@ -1,0 +1,1 @@
+"""Carries people and objects from one keyframe to the next."""
