@@ -1,0 +1,94 @@
+"""The site file's `map`, `zones`, `store` and `robot` entries."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from hoi_mapping.floor.zones import Polygon, unknown_name
+from hoi_perception.settings import Settings
+
+Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
+
+_KEYS_OF_ACTION = {
+    "keep_away": {"radius_m", "object", "pause_s"},
+    "slow_down": {"radius_m", "speed_percent", "object", "pause_s"},
+    "approach": {"distance_m", "object", "pause_s"},
+    "prefer_quiet": {"cost", "history_days"},
+}
+
+
+class StoreSettings(Settings):
+    path: Path | None = Field(
+        default=None, description="The store's file. By default, space.db in the output folder."
+    )
+    retention_days: float | None = Field(
+        default=None, gt=0, description="Delete what is older. By default nothing is deleted."
+    )
+
+
+class Rule(Settings):
+    do: Action = Field(description="What the robot is told.")
+    activity: str | None = Field(default=None, min_length=1, description="A verb: `calling`.")
+    object: str | None = Field(default=None, description="Only with this object: `laptop`.")
+    posture: Literal["walking", "standing", "sitting"] | None = Field(
+        default=None, description="Only in this posture."
+    )
+    zone: str | None = Field(default=None, description="Only in this zone.")
+    for_s: float = Field(default=0, ge=0, description="How long it must have lasted.")
+    pause_s: float = Field(default=2, ge=0, description="A shorter break does not end it.")
+    radius_m: float = Field(default=1.5, gt=0, le=20, description="Reach round the person.")
+    speed_percent: int = Field(default=30, ge=1, le=99, description="Of the robot's top speed.")
+    distance_m: float = Field(default=1.2, ge=0.5, le=5, description="How near the robot comes.")
+    cost: int = Field(default=50, ge=1, le=80, description="Mask value at the busiest places.")
+    history_days: float = Field(default=28, gt=0, description="How far back to learn from.")
+
+    @model_validator(mode="after")
+    def _check_keys(self) -> Self:
+        if self.do != "prefer_quiet" and not (self.activity or self.posture):
+            raise ValueError(f"a {self.do} rule needs an `activity` or a `posture`")
+        if self.do == "prefer_quiet" and self.activity and self.posture:
+            raise ValueError("a prefer_quiet rule takes an `activity` or a `posture`, not both")
+        if self.object and not self.activity:
+            raise ValueError("`object` needs an `activity`")
+        for key in sorted(set().union(*_KEYS_OF_ACTION.values()) - _KEYS_OF_ACTION[self.do]):
+            if getattr(self, key) != Rule.model_fields[key].default:
+                raise ValueError(f"`{key}` has no effect in a {self.do} rule")
+        return self
+
+
+class RobotSettings(Settings):
+    rules: tuple[Rule, ...] = Field(default=(), description="With none, the robot is told nothing.")
+    base_frame: str = Field(default="base_link", min_length=1, description="The robot's TF frame.")
+    radius_m: float = Field(default=0.22, gt=0, le=2, description="Nav2's `robot_radius`.")
+    clearance_m: float = Field(
+        default=0.15, ge=0, le=2, description="Free floor round the robot at a goal."
+    )
+    braking_m: float = Field(
+        default=0.3, ge=0, le=5, description="Added to slow zones, to be slow on reaching them."
+    )
+    stale_s: float = Field(
+        default=2, gt=0, description="Silence after which perception is stale: the goal ends."
+    )
+    hold_s: float = Field(
+        default=10, ge=0, description="How long masks round people outlast stale perception."
+    )
+
+
+class SpaceSettings(Settings):
+    """All of a site that is not a camera."""
+
+    map: Path | None = Field(default=None, description="A Nav2 map's YAML file.")
+    zones: dict[str, Polygon] = Field(
+        default={}, description="Named polygons: lists of [x, y] corners in the map frame."
+    )
+    store: StoreSettings = StoreSettings()
+    robot: RobotSettings = RobotSettings()
+
+    @model_validator(mode="after")
+    def _check_zones_of_rules(self) -> Self:
+        for number, rule in enumerate(self.robot.rules, 1):
+            if rule.zone is not None and rule.zone not in self.zones:
+                problem = unknown_name("zone", rule.zone, self.zones)
+                raise ValueError(f"robot rule {number}: {problem}")
+        return self
