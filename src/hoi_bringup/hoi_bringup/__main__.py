@@ -1,0 +1,5 @@
+"""`python -m hoi_bringup` is the `hoi` command."""
+
+from hoi_bringup.cli import main
+
+main()

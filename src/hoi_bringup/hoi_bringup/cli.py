@@ -1,0 +1,73 @@
+"""The `hoi` command. Each `commands/NAME.py` defines `command`; only the one called is imported."""
+
+import ast
+import difflib
+import importlib
+import logging
+import sys
+from pathlib import Path
+
+from hoi_bringup.interrupts import exit_on_interrupt
+from hoi_perception.errors import UserError
+
+COMMANDS = {path.stem: path for path in sorted(Path(__file__).parent.glob("commands/[!_]*.py"))}
+
+
+def main() -> None:
+    with exit_on_interrupt():
+        logging.basicConfig(handlers=[_Warnings()], format="hoi: %(message)s")
+        try:
+            _dispatch(sys.argv[1:] or ["--help"])
+        except UserError as error:
+            sys.exit(f"hoi: {' '.join(str(error).splitlines())}")
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            sys.exit(f"hoi: {place}{error.strerror or error}")
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0]
+    if name in ("--help", "-h"):
+        print(_overview())
+    elif name in COMMANDS:
+        _run(name, arguments[1:])
+    else:
+        guesses = "".join(
+            f" Did you mean {n}?" for n in difflib.get_close_matches(name, COMMANDS, 1)
+        )
+        raise UserError(f"no command {name!r}.{guesses} The commands: {', '.join(COMMANDS)}.")
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    # Imported here, so that Ctrl-C is already handled while they load.
+    import typer
+
+    from hoi_bringup.options import with_settings_as_options
+
+    command = importlib.import_module(f"hoi_bringup.commands.{name}").command
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    register = app.command(context_settings={"help_option_names": ["-h", "--help"]})
+    register(with_settings_as_options(command))
+    app(arguments, prog_name=f"hoi {name}")
+
+
+def _overview() -> str:
+    rows = "\n".join(f"  {name:<11}{_summary(path)}" for name, path in COMMANDS.items())
+    return (
+        "Usage: hoi COMMAND [OPTIONS]\n\n  Who is doing what, with what, and where.\n\n"
+        f"Commands:\n{rows}\n\n`hoi COMMAND --help` lists a command's options."
+    )
+
+
+def _summary(path: Path) -> str:
+    """The first line of a command's help, read without importing it."""
+    functions = (n for n in ast.parse(path.read_bytes()).body if isinstance(n, ast.FunctionDef))
+    helps = (ast.get_docstring(function) for function in functions if function.name == "command")
+    return (next(helps, None) or "").partition("\n")[0]
+
+
+class _Warnings(logging.Handler):
+    """Looks up `sys.stderr` each time, because a progress bar replaces it to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr)
