@@ -1,8 +1,22 @@
-"""What fusion tells the map and the robot. Positions are metres in the `map` frame."""
+"""What fusion takes in and tells the map and the robot. Positions are metres in `map`."""
 
 from dataclasses import dataclass
 
 from hoi_perception.arrays import Floats
+from hoi_perception.lens import Lens
+from hoi_perception.records import Interaction, Interactions
+from hoi_perception.transforms import Transform
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """One camera's result for one frame."""
+
+    camera: str
+    interactions: Interactions
+    lens: Lens | None = None
+    pose: Transform | None = None
+    """The optical frame in `map`, at the frame's stamp."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +41,8 @@ class FusedPerson:
     """(33, 3); NaN rows where unknown."""
     posture: str | None
     interactions: tuple[Activity, ...]
+    reported: tuple[Interaction, ...] = ()
+    """This instant's classes from all views together. Unlike `interactions`, they may flicker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +55,12 @@ class People:
 
 @dataclass(frozen=True, slots=True)
 class Episode:
-    """Announced once when it starts and once when it ends; person, class and start identify it."""
+    """Announced once when it starts and once when it ends; person, verb and start identify it."""
 
     person: int
     verb: str
     object: str | None
+    """The name with the most evidence so far, so the end may say `bottle` after `cup`."""
     start_s: float
     end_s: float | None
     """None in the announcement of its start."""

@@ -1,8 +1,24 @@
-"""A camera's intrinsics."""
+"""A camera's intrinsics: from pixels to rays and back."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from hoi_perception.arrays import Floats
+from hoi_perception.errors import UserError
+from hoi_perception.yaml_file import read_yaml
+
+_COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+_ASPECT_TOLERANCE = 0.01
+# OpenCV's default of five rounds leaves the corners of a wide lens several pixels out.
+_UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
+# OpenCV 5 folded the variant that takes criteria into the plain function.
+_undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
 
 
 @dataclass(frozen=True)
@@ -12,3 +28,110 @@ class Lens:
     matrix: Floats
     distortion: Floats
     distortion_model: str = "plumb_bob"
+
+    def rays(self, points_px: Floats) -> Floats:
+        """(..., 2) pixels of the raw picture give (..., 3) points at z = 1 in the optical frame."""
+        flat = np.ascontiguousarray(points_px, dtype=np.float64).reshape(-1, 1, 2)
+        if self.distortion_model == "equidistant" and flat.size:
+            ideal = cv2.fisheye.undistortPoints(flat, self.matrix, self.distortion)
+        elif self.distortion.any() and flat.size:
+            ideal = _undistort(
+                flat, self.matrix, self.distortion, R=None, P=None, criteria=_UNTIL_EXACT
+            )
+        else:
+            ideal = (flat - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        rays = np.ones((*points_px.shape[:-1], 3))
+        rays[..., :2] = ideal.reshape(points_px.shape)
+        return rays
+
+    def project(self, points_camera: Floats) -> Floats:
+        """(..., 3) points in front of the camera give (..., 2) pixels of the raw picture."""
+        flat = np.ascontiguousarray(points_camera, dtype=np.float64).reshape(-1, 1, 3)
+        shape = (*points_camera.shape[:-1], 2)
+        if not flat.size:
+            return np.empty(shape)
+        model: Any = cv2.fisheye if self.distortion_model == "equidistant" else cv2
+        pixels, _ = model.projectPoints(
+            flat, np.zeros(3), np.zeros(3), self.matrix, self.distortion
+        )
+        return np.asarray(pixels).reshape(shape)
+
+    def fitted(self, size: tuple[int, int]) -> "Lens":
+        """This lens for the same picture at another resolution."""
+        if size == self.size:
+            return self
+        if abs(size[0] * self.size[1] / (size[1] * self.size[0]) - 1) > _ASPECT_TOLERANCE:
+            raise UserError(
+                f"the calibration is for {self.size[0]}x{self.size[1]} pictures, and these are "
+                f"{size[0]}x{size[1]}, another shape: calibrate the camera in the mode it runs in"
+            )
+        return _resized(self, size)
+
+
+def _resized(lens: Lens, size: tuple[int, int]) -> Lens:
+    scale = np.divide(size, lens.size)
+    matrix = lens.matrix.copy()
+    matrix[:2] *= scale[:, None]
+    matrix[:2, 2] += (scale - 1) / 2  # Pixel 0 is centred half a pixel inside the edge.
+    return replace(lens, size=size, matrix=matrix)
+
+
+class _CameraMatrix(BaseModel):
+    data: list[FiniteFloat] = Field(min_length=9, max_length=9)
+
+
+class _Coefficients(BaseModel):
+    data: list[FiniteFloat]
+
+
+class _CalibrationFile(BaseModel):
+    image_width: PositiveInt
+    image_height: PositiveInt
+    camera_matrix: _CameraMatrix
+    distortion_model: str = "plumb_bob"
+    distortion_coefficients: _Coefficients
+
+
+def load_lens(path: Path) -> Lens | None:
+    """Read a ROS camera_calibration file. None if it holds an uncalibrated camera's zeros."""
+    file = read_yaml(path, _CalibrationFile)
+    try:
+        lens = _checked_lens(
+            (file.image_width, file.image_height),
+            file.camera_matrix.data,
+            file.distortion_coefficients.data,
+            file.distortion_model,
+        )
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    if lens is None:
+        logging.getLogger(__name__).warning("%s: camera_matrix is zero, so not calibrated", path)
+    return lens
+
+
+def lens_from_camera_info(info: Any) -> Lens | None:
+    """From a sensor_msgs/CameraInfo of rclpy or rosbags. None if the camera is uncalibrated."""
+    lens = _checked_lens((info.width, info.height), info.k, info.d, info.distortion_model)
+    if lens is None:
+        return None
+    if info.roi.width and info.roi.height:
+        lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
+        lens = replace(lens, size=(info.roi.width, info.roi.height))
+    binning = np.maximum((info.binning_x, info.binning_y), 1)
+    return _resized(lens, (lens.size[0] // int(binning[0]), lens.size[1] // int(binning[1])))
+
+
+def _checked_lens(size: tuple[int, int], k: Any, d: Any, model: str) -> Lens | None:
+    matrix = np.array(k, dtype=np.float64).reshape(3, 3)
+    given = np.trim_zeros(np.array(d, dtype=np.float64), "b")
+    if matrix[0, 0] == 0:
+        return None
+    if not (np.isfinite([*matrix.flat, *given]).all() and min(*matrix.diagonal(), *size) > 0):
+        raise UserError("the calibration needs finite numbers, and a size and focal lengths over 0")
+    model = model or "plumb_bob"
+    if model not in _COEFFICIENTS:
+        raise UserError(f"distortion_model {model!r} is not one of {', '.join(_COEFFICIENTS)}")
+    count = _COEFFICIENTS[model]
+    if len(given) > count:
+        raise UserError(f"{model} has {count} distortion coefficients, not {len(given)}")
+    return Lens(size, matrix, np.pad(given, (0, count - len(given))), model)
