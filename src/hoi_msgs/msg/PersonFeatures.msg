@@ -1,0 +1,3 @@
+Body body
+FeatureGroups groups  # of the person alone
+Pair[] pairs
