@@ -1,0 +1,98 @@
+"""A layer: where and when time went on one activity."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from hoi_mapping.floor.grid import Grid
+from hoi_mapping.floor.zones import Corners, contains
+from hoi_perception.arrays import Bools, Floats, Ints
+
+BLUR_M = 0.3
+"""About the error of a position from one camera."""
+MARGIN_CELLS = 6
+REACH_CELLS = 1000
+"""A position further than this from the rest comes from a bad calibration, and is left out."""
+
+
+@dataclass(frozen=True, slots=True)
+class Layer:
+    grid: Grid
+    slot_starts_s: Floats
+    slot_totals_s: Floats
+    """Seconds spent in each slot of time, with a position or without."""
+    slots: Ints
+    """With `cells` (flat, in `grid`) and `seconds`: one entry for each cell visited in a slot."""
+    cells: Ints
+    seconds: Floats
+
+    @classmethod
+    def of_cells(
+        cls,
+        cell_m: float,
+        slot_starts_s: Floats,
+        slot_totals_s: Floats,
+        slots: Ints,
+        x: Ints,
+        y: Ints,
+        seconds: Floats,
+    ) -> Self:
+        """`x` and `y` count cells from the map's origin."""
+        near = _is_near_the_rest(x) & _is_near_the_rest(y)
+        slots, x, y, seconds = slots[near], x[near], y[near], seconds[near]
+        (left, columns), (bottom, rows) = _extent(x), _extent(y)
+        grid = Grid(cell_m, (left * cell_m, bottom * cell_m), (rows, columns))
+        cells = (y - bottom).astype(np.intp) * columns + (x - left)
+        return cls(grid, slot_starts_s, slot_totals_s, slots, cells, seconds.astype(float))
+
+    @property
+    def total_s(self) -> float:
+        return float(self.slot_totals_s.sum())
+
+    def seconds_by_cell(self) -> Floats:
+        rows, columns = self.grid.shape
+        sums = np.bincount(self.cells, self.seconds, rows * columns)
+        return sums.astype(float).reshape(rows, columns)
+
+    def seconds_by_slot(self, zone: Corners) -> Floats:
+        inside = cells_in(zone, self.grid).ravel()[self.cells]
+        sums = np.bincount(self.slots[inside], self.seconds[inside], len(self.slot_starts_s))
+        return sums.astype(float)
+
+
+def cells_in(zone: Corners, grid: Grid) -> Bools:
+    """The cells whose centre is in the zone."""
+    corners = np.array(zone)
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    window, _ = grid.window((low + high) / 2, float(np.linalg.norm(high - low)) / 2)
+    rows, columns = np.mgrid[window]
+    inside = np.zeros(grid.shape, dtype=bool)
+    inside[window] = contains(zone, grid.to_map(np.stack([columns, rows], axis=-1) + 0.5))
+    return inside
+
+
+def heat(seconds: Floats, source: Grid, target: Grid) -> Floats:
+    """Seconds by cell, smoothed onto another grid: 0 for never, 1 at the busiest place.
+
+    The square root keeps a corridor in sight beside a desk that is used all day.
+    """
+    smooth = cv2.GaussianBlur(seconds.astype(np.float32), (0, 0), BLUR_M / source.resolution_m)
+    smooth /= max(float(smooth.max()), 1e-9)
+    origin, *steps = source.to_cells(target.to_map(np.array([[0, 0], [1, 0], [0, 1]]) + 0.5)) - 0.5
+    target_to_source = np.column_stack([steps[0] - origin, steps[1] - origin, origin])
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    resampled = cv2.warpAffine(np.sqrt(smooth), target_to_source, target.shape[::-1], flags=flags)
+    return np.clip(resampled, 0, 1, dtype=np.float32)
+
+
+def _is_near_the_rest(values: Ints) -> Bools:
+    middle = int(np.median(values[:: len(values) // 1000 + 1])) if len(values) else 0
+    return np.abs(values - middle) <= REACH_CELLS
+
+
+def _extent(values: Ints) -> tuple[int, int]:
+    """The first cell and the count of cells that hold `values` and their blur."""
+    low, high = (int(values.min()), int(values.max())) if len(values) else (0, 0)
+    return low - MARGIN_CELLS, high - low + 1 + 2 * MARGIN_CELLS

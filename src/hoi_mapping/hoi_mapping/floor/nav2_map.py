@@ -1,0 +1,87 @@
+"""Reads a Nav2 map as Jazzy's map_server does."""
+
+import logging
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
+from hoi_perception.errors import UserError
+from hoi_perception.yaml_file import read_yaml
+
+UNEXPLORED_GREY = 205
+"""What map savers write for unknown space."""
+
+log = logging.getLogger(__name__)
+
+
+class MapFile(BaseModel):
+    """As in Nav2, other keys are ignored."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    image: str = Field(min_length=1)
+    resolution: float = Field(ge=0.001, le=10)
+    origin: tuple[float, float, float]
+    negate: bool
+    occupied_thresh: float = Field(ge=0, le=1)
+    free_thresh: float = Field(ge=0, le=1)
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+
+def load_map(path: Path) -> Raster:
+    entry = read_yaml(path, MapFile)
+    if entry.free_thresh >= entry.occupied_thresh:
+        raise UserError(f"{path}: free_thresh must be below occupied_thresh")
+    grey, is_opaque = _read_picture(path, path.parent / entry.image)
+    cell_of_grey = _cell_of_grey(entry)
+    if cell_of_grey[UNEXPLORED_GREY] == FREE and (grey == UNEXPLORED_GREY).any():
+        log.warning(
+            "%s: free_thresh %g makes Nav2 take unexplored space (grey 205) for free floor. "
+            "Here it stays unknown; set free_thresh: 0.196 to have Nav2 agree.",
+            path,
+            entry.free_thresh,
+        )
+        cell_of_grey[UNEXPLORED_GREY] = UNKNOWN
+    cells = np.where(is_opaque, cell_of_grey[grey], np.int8(UNKNOWN))[::-1]
+    x, y, yaw_rad = entry.origin
+    grid = Grid(entry.resolution, (x, y), (cells.shape[0], cells.shape[1]), yaw_rad)
+    warn_of_yaw(grid, str(path))
+    return Raster(grid, np.ascontiguousarray(cells))
+
+
+def warn_of_yaw(grid: Grid, name: str) -> None:
+    if abs(grid.yaw_rad) > 1e-6:
+        log.warning(
+            "%s: the origin's yaw is %g rad. Nav2's costmaps ignore it, so they will disagree "
+            "with this floor plan; save the map with a yaw of 0.",
+            name,
+            grid.yaw_rad,
+        )
+
+
+def _read_picture(path: Path, image: Path) -> tuple[np.ndarray, np.ndarray]:
+    """Grey levels, and where the picture is opaque."""
+    if not image.is_file():
+        raise UserError(f"{path}: its image {image} does not exist")
+    picture = cv2.imread(str(image), cv2.IMREAD_UNCHANGED)
+    if picture is None:
+        raise UserError(f"{path}: its image {image} is damaged or not a picture")
+    if picture.dtype == np.uint16:
+        picture = cv2.convertScaleAbs(picture, alpha=1 / 257)
+    pixels = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGRA if picture.ndim == 2 else cv2.COLOR_BGR2BGRA)
+    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY), pixels[..., 3] == 255
+
+
+def _cell_of_grey(entry: MapFile) -> Cells:
+    grey = np.arange(256)
+    if entry.mode == "raw":
+        return np.where(grey <= OCCUPIED, grey, UNKNOWN).astype(np.int8)
+    occupancy = grey / 255 if entry.negate else 1 - grey / 255
+    scaled = (occupancy - entry.free_thresh) / (entry.occupied_thresh - entry.free_thresh)
+    between = np.rint(scaled * 100) if entry.mode == "scale" else UNKNOWN
+    is_free, is_occupied = occupancy <= entry.free_thresh, occupancy >= entry.occupied_thresh
+    return np.select([is_occupied, is_free], [OCCUPIED, FREE], between).astype(np.int8)

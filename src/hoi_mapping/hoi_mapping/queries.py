@@ -1,0 +1,157 @@
+"""The four questions that the services and `hoi query` answer. Unknown positions are NaN."""
+
+import time
+from collections import defaultdict
+from datetime import datetime
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zones_at
+from hoi_mapping.store.reader import Period, Store
+from hoi_mapping.store.schema import PRESENCE
+from hoi_perception.errors import UserError
+
+NOW_LASTS_S = 5
+PLACE_RADIUS_M = 1.0
+MAX_PLACES = 10
+LEAST_SHARE = 0.01
+
+
+class Occupant(NamedTuple):
+    """One for each thing a person is doing, or one with no verb."""
+
+    person: int
+    verb: str
+    object: str
+    duration_s: float
+    posture: str
+    x_m: float
+    y_m: float
+    zones: tuple[str, ...]
+
+
+class PastEpisode(NamedTuple):
+    run: int
+    """People are numbered afresh in each run."""
+    person: int
+    verb: str
+    object: str
+    start_s: float
+    end_s: float
+    score: float
+    x_m: float
+    y_m: float
+    zones: tuple[str, ...]
+
+
+class Place(NamedTuple):
+    x_m: float
+    y_m: float
+    zones: tuple[str, ...]
+    duration_s: float
+    share: float
+
+
+class ZoneHour(NamedTuple):
+    zone: str
+    start_s: float
+    duration_s: float
+    """Summed over people: two people for the whole hour give 7200."""
+
+
+def happening_now(store: Store, zone: str = "") -> list[Occupant]:
+    """An empty list means an empty room. When nothing is watching, that is an error."""
+    now = store.document("now")
+    if not now or not now["cameras"] or time.time() - now["received_s"] > NOW_LASTS_S:
+        raise UserError("no camera is reporting to this store at the moment")
+    zones = store.zones()
+    if zone:
+        _corners(zones, zone)
+    xy_map = np.array([person["xy"] for person in now["people"]]).reshape(-1, 2)
+    return [
+        Occupant(person["id"], verb, thing, lasted_s, person["posture"], x, y, names)
+        for person, (x, y), names in zip(
+            now["people"], xy_map.tolist(), zones_at(zones, xy_map), strict=True
+        )
+        for verb, thing, lasted_s in person["doing"] or [("", "", 0.0)]
+        if not zone or zone in names
+    ]
+
+
+def past_episodes(
+    store: Store, period: Period, zone: str = "", activity: str = ""
+) -> list[PastEpisode]:
+    """Whole episodes that overlap the period, oldest first."""
+    zones = store.zones()
+    _check_activity(store, activity)
+    corners = _corners(zones, zone) if zone else None
+    rows = [row for row in store.episodes(period) if not activity or row[2] == activity]
+    xy_map = np.array([row[-2:] for row in rows], dtype=float).reshape(-1, 2)
+    chosen = np.flatnonzero(contains(corners, xy_map)) if corners else np.arange(len(rows))
+    xy_map = xy_map[chosen]
+    return [
+        PastEpisode._make((*rows[index][:-2], *xy, names))
+        for index, xy, names in zip(chosen, xy_map.tolist(), zones_at(zones, xy_map), strict=True)
+    ]
+
+
+def usual_places(store: Store, period: Period, activity: str = "") -> list[Place]:
+    """The spots that took most of an activity's time, most first. No time is in two of them."""
+    _check_activity(store, activity)
+    layer, zones = store.layer(activity or PRESENCE, period), store.zones()
+    left_s, placed_s = layer.seconds_by_cell(), float(layer.seconds.sum())
+    sigma_cells = PLACE_RADIUS_M / 2 / layer.grid.resolution_m
+    places: list[Place] = []
+    while len(places) < MAX_PLACES and left_s.any():
+        peak = np.unravel_index(
+            cv2.GaussianBlur(left_s, (0, 0), sigma_cells).argmax(), left_s.shape
+        )
+        peak_map = layer.grid.to_map(np.array(peak[::-1]) + 0.5)
+        window, distances_m = layer.grid.window(peak_map, PLACE_RADIUS_M)
+        taken_s = left_s[window] * (distances_m <= PLACE_RADIUS_M)
+        duration_s = float(taken_s.sum())
+        if duration_s < LEAST_SHARE * placed_s and places:
+            break
+        left_s[window] -= taken_s
+        centre = (np.mgrid[window][::-1] * taken_s).sum(axis=(1, 2)) / duration_s + 0.5
+        xy_map = layer.grid.to_map(centre)
+        x, y = xy_map.tolist()
+        places.append(
+            Place(x, y, *zones_at(zones, xy_map[None]), duration_s, duration_s / placed_s)
+        )
+    return sorted(places, key=lambda place: -place.duration_s)
+
+
+def zone_use(store: Store, period: Period, zone: str = "", activity: str = "") -> list[ZoneHour]:
+    """For each zone, the local hours in which it was used."""
+    zones = store.zones()
+    if not zones:
+        raise UserError("the store has no zones; name some under `zones` in the site file")
+    _check_activity(store, activity)
+    layer = store.layer(activity or PRESENCE, period)
+    hours_s = [_start_of_hour(start_s) for start_s in layer.slot_starts_s.tolist()]
+    hours: list[ZoneHour] = []
+    for name in [zone] if zone else zones:
+        used_s: defaultdict[float, float] = defaultdict(float)
+        by_slot = layer.seconds_by_slot(_corners(zones, name)).tolist()
+        for hour_s, seconds in zip(hours_s, by_slot, strict=True):
+            used_s[hour_s] += seconds
+        hours += [ZoneHour(name, *hour) for hour in sorted(used_s.items()) if hour[1] > 0]
+    return hours
+
+
+def _start_of_hour(time_s: float) -> float:
+    return datetime.fromtimestamp(time_s).replace(minute=0, second=0).timestamp()
+
+
+def _corners(zones: Zones, name: str) -> Corners:
+    if name not in zones:
+        raise UserError(unknown_name("zone", name, zones))
+    return zones[name]
+
+
+def _check_activity(store: Store, name: str) -> None:
+    if name and name not in (recorded := store.layer_names()):
+        raise UserError(unknown_name("recorded activity", name, recorded))
