@@ -8,6 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from hoi_mapping.floor.layers import cells_in
 from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zones_at
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
@@ -61,7 +62,7 @@ class ZoneHour(NamedTuple):
     """Summed over people: two people for the whole hour give 7200."""
 
 
-def happening_now(store: Store, zone: str = "") -> list[Occupant]:
+def happening_now(store: Store, zone: str = "", activity: str = "") -> list[Occupant]:
     """An empty list means an empty room. When nothing is watching, that is an error."""
     now = store.document("now")
     if not now or not now["cameras"] or time.time() - now["received_s"] > NOW_LASTS_S:
@@ -76,7 +77,7 @@ def happening_now(store: Store, zone: str = "") -> list[Occupant]:
             now["people"], xy_map.tolist(), zones_at(zones, xy_map), strict=True
         )
         for verb, thing, lasted_s in person["doing"] or [("", "", 0.0)]
-        if not zone or zone in names
+        if (not zone or zone in names) and activity in ("", verb, person["posture"])
     ]
 
 
@@ -97,11 +98,13 @@ def past_episodes(
     ]
 
 
-def usual_places(store: Store, period: Period, activity: str = "") -> list[Place]:
+def usual_places(store: Store, period: Period, zone: str = "", activity: str = "") -> list[Place]:
     """The spots that took most of an activity's time, most first. No time is in two of them."""
     _check_activity(store, activity)
     layer, zones = store.layer(activity or PRESENCE, period), store.zones()
     left_s, placed_s = layer.seconds_by_cell(), float(layer.seconds.sum())
+    if zone:
+        left_s *= cells_in(_corners(zones, zone), layer.grid)
     sigma_cells = PLACE_RADIUS_M / 2 / layer.grid.resolution_m
     places: list[Place] = []
     while len(places) < MAX_PLACES and left_s.any():

@@ -1,12 +1,12 @@
 """The site file's `map`, `zones`, `store` and `robot` entries."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from hoi_mapping.floor.zones import Polygon, unknown_name
 from hoi_perception.settings import Settings
+from hoi_perception.yaml_file import RelativePath
 
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 
@@ -19,7 +19,7 @@ _KEYS_OF_ACTION = {
 
 
 class StoreSettings(Settings):
-    path: Path | None = Field(
+    path: RelativePath | None = Field(
         default=None, description="The store's file. By default, space.db in the output folder."
     )
     retention_days: float | None = Field(
@@ -78,7 +78,7 @@ class RobotSettings(Settings):
 class SpaceSettings(Settings):
     """All of a site that is not a camera."""
 
-    map: Path | None = Field(default=None, description="A Nav2 map's YAML file.")
+    map: RelativePath | None = Field(default=None, description="A Nav2 map's YAML file.")
     zones: dict[str, Polygon] = Field(
         default={}, description="Named polygons: lists of [x, y] corners in the map frame."
     )

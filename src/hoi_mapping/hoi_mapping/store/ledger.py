@@ -23,6 +23,7 @@ class EpisodeEntry:
     """The run's offset when the episode began."""
     start_s: float
     end_s: float
+    object: str = ""
     score: float = 0.0
     xy_map: Point | None = None
     has_ended: bool = False
@@ -36,7 +37,7 @@ class Ledger:
         self._timeline = timeline
         self._dwell: dict[tuple[str, int, Run], defaultdict[Cell, float]] = {}
         self._changed_dwell: set[tuple[str, int, Run]] = set()
-        self._episodes: dict[tuple[float, int, str, str], EpisodeEntry] = {}
+        self._episodes: dict[tuple[float, int, str], EpisodeEntry] = {}
         self.changed_runs: set[Run] = set()
 
     def add_people(self, people: People) -> None:
@@ -73,8 +74,8 @@ class Ledger:
             entry.xy_map = _point(episode.position_map) or entry.xy_map
             entry.has_ended = True
 
-    def changed_episodes(self) -> list[tuple[int, str, str, EpisodeEntry]]:
-        """Person, verb, object and entry."""
+    def changed_episodes(self) -> list[tuple[int, str, EpisodeEntry]]:
+        """Person, verb and entry."""
         return [(*key[1:], entry) for key, entry in self._episodes.items() if not entry.is_written]
 
     def changed_dwell(self) -> list[tuple[str, int, Run, dict[Cell, float]]]:
@@ -101,7 +102,7 @@ class Ledger:
         self.changed_runs.clear()
 
     def _entry(self, run: Run, person: int, what: Activity | Episode) -> EpisodeEntry:
-        key = (what.start_s, person, what.verb, what.object or "")
+        key = (what.start_s, person, what.verb)
         if key not in self._episodes:
             start_s = what.start_s + run.offset_s
             self._episodes[key] = EpisodeEntry(
@@ -118,6 +119,7 @@ class Ledger:
                 xy_map = _point(what.position_map)
             self._credit(entry.run, what.verb, xy_map, end_s - entry.end_s)
         entry.end_s, entry.score, entry.is_written = end_s, what.score, False
+        entry.object = what.object or ""
         entry.run.longest_episode_s = max(entry.run.longest_episode_s, end_s - entry.start_s)
         self.changed_runs.add(entry.run)
 

@@ -36,9 +36,9 @@ CREATE VIEW IF NOT EXISTS counted_runs AS
         SELECT max(id) FROM runs WHERE recording = run.recording AND end_s - start_s >= 0.98 * (
             SELECT max(end_s - start_s) FROM runs WHERE recording = run.recording));
 CREATE TABLE IF NOT EXISTS episodes (
-    start_s REAL, person INTEGER, verb TEXT, object TEXT, run INTEGER,
-    end_s REAL NOT NULL, score REAL NOT NULL, x_m REAL, y_m REAL,
-    PRIMARY KEY (start_s, person, verb, object, run)
+    start_s REAL, person INTEGER, verb TEXT, run INTEGER,
+    object TEXT NOT NULL, end_s REAL NOT NULL, score REAL NOT NULL, x_m REAL, y_m REAL,
+    PRIMARY KEY (start_s, person, verb, run)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS dwell (
     layer TEXT NOT NULL, slot INTEGER NOT NULL, run INTEGER NOT NULL,

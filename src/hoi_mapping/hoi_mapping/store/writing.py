@@ -22,16 +22,17 @@ def write_runs(connection: sqlite3.Connection, ledger: Ledger, fingerprint: str 
 
 
 def write_episodes(connection: sqlite3.Connection, ledger: Ledger, is_live: bool) -> None:
-    for person, verb, thing, entry in ledger.changed_episodes():
-        key = (entry.start_s, person, verb, thing)
+    for person, verb, entry in ledger.changed_episodes():
+        key = (entry.start_s, person, verb)
         if is_live and entry.start_s < entry.run.start_s:
             # It outlived a restart of the recorder, and the run before holds its first part.
             connection.execute(
-                "DELETE FROM episodes WHERE (start_s, person, verb, object) = (?, ?, ?, ?)", key
+                "DELETE FROM episodes WHERE (start_s, person, verb) = (?, ?, ?)", key
             )
+        xy_map = entry.xy_map or (None, None)
         connection.execute(
             "INSERT OR REPLACE INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*key, entry.run.id, entry.end_s, float(entry.score), *(entry.xy_map or (None, None))),
+            (*key, entry.run.id, entry.object, entry.end_s, float(entry.score), *xy_map),
         )
 
 

@@ -1,0 +1,87 @@
+"""The goal rule: known-free floor, with clearance, at a polite distance, on the person's side of
+any wall, facing them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import atan2, pi
+
+import numpy as np
+
+from hoi_mapping.floor.grid import FREE, Raster
+from hoi_mapping.records import FusedPerson
+from hoi_mapping.robot.reach import Disc, Reach
+from hoi_mapping.robot.rules import Spell
+from hoi_perception.arrays import Bools, Floats
+from hoi_perception.landmarks import SHOULDERS
+
+BEARINGS = 72
+FURTHER_M = np.array([0.0, 0.2, 0.4, 0.6])
+"""Tried in turn when there is no room at the rule's distance. The robot never comes nearer."""
+SEAT_REACH_M = 0.6
+"""A person may seem to be this far inside what the map calls occupied: their chair or desk."""
+
+
+@dataclass(frozen=True, slots=True)
+class Goal:
+    x_m: float
+    y_m: float
+    yaw_rad: float
+
+    @property
+    def xy_map(self) -> Floats:
+        return np.array([self.x_m, self.y_m])
+
+
+def choose_goal(
+    spell: Spell,
+    reach: Reach,
+    clearance_m: float,
+    avoid: Iterable[Disc],
+    robot_xy: Floats | None,
+) -> Goal | None:
+    """Of the places that will do: the nearest ring, then in the person's sight and on the way."""
+    bearings = np.linspace(-pi, pi, BEARINGS, endpoint=False)
+    directions = np.tile(np.column_stack([np.cos(bearings), np.sin(bearings)]), (len(FURTHER_M), 1))
+    further_m = np.repeat(FURTHER_M, BEARINGS)
+    places = spell.xy_map + directions * (spell.rule.distance_m + further_m)[:, None]
+
+    rows, columns, will_do = reach.floor.grid.locate(places)
+    # A cell's clearance is measured from its centre, and a place may lie anywhere in it.
+    needed_m = reach.robot_radius_m + clearance_m + reach.floor.grid.resolution_m
+    will_do &= reach.clearance_m[rows, columns] >= needed_m
+    will_do &= _is_in_the_open_from(spell.xy_map, places, reach.floor)
+    for disc in avoid:
+        will_do &= ~disc.covers(places, reach.robot_radius_m + clearance_m)
+    penalty = 10 * further_m - directions @ _facing(spell.person)
+    if robot_xy is not None:
+        will_do &= reach.can_reach(robot_xy, places)
+        penalty += 0.3 * np.linalg.norm(places - robot_xy, axis=1)
+    if not will_do.any():
+        return None
+    best = np.where(will_do, penalty, np.inf).argmin()
+    x_m, y_m = places[best].tolist()
+    return Goal(x_m, y_m, atan2(-directions[best, 1], -directions[best, 0]))
+
+
+def _is_in_the_open_from(xy_map: Floats, places: Floats, floor: Raster) -> Bools:
+    """Whether only free floor lies between each place and the free cell nearest the person."""
+    window, distances_m = floor.grid.window(xy_map, SEAT_REACH_M)
+    is_free = (floor.cells[window] == FREE) & (distances_m <= SEAT_REACH_M)
+    if not is_free.any():
+        return np.zeros(len(places), dtype=bool)
+    nearest = np.mgrid[window][::-1, is_free][:, distances_m[is_free].argmin()]
+    start = floor.grid.to_map(nearest + 0.5)
+    steps = int(np.linalg.norm(places - start, axis=1).max() / floor.grid.resolution_m * 2) + 2
+    rows, columns, _ = floor.grid.locate(np.linspace(start, places, steps))
+    # Stepping row first and column second, a line cannot slip between two diagonal wall cells.
+    crossed = np.vstack([floor.cells[rows, columns], floor.cells[rows[1:], columns[:-1]]])
+    return np.asarray((crossed == FREE).all(axis=0))
+
+
+def _facing(person: FusedPerson) -> Floats:
+    """The direction of the chest on the floor; zero when it is not known."""
+    if person.landmarks_map is None:
+        return np.zeros(2)
+    left, right = person.landmarks_map[SHOULDERS, :2]
+    forward = np.nan_to_num([left[1] - right[1], right[0] - left[0]])
+    return np.asarray(forward / max(float(np.linalg.norm(forward)), 0.1))

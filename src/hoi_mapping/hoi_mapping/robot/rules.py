@@ -1,0 +1,96 @@
+"""Which rules hold for whom: an activity or posture that has lasted so long, perhaps in a zone."""
+
+from dataclasses import dataclass
+
+from hoi_mapping.floor.zones import Zones, contains
+from hoi_mapping.records import Activity, FusedPerson, People
+from hoi_mapping.settings import Action, Rule
+from hoi_perception.arrays import Floats
+
+UNSEEN_S = 2.0
+"""Someone unseen for longer has left, though a rule's `pause_s` may keep counting for them."""
+
+
+@dataclass(eq=False)
+class Spell:
+    """A stretch of time in which one person meets one rule's condition, but for short pauses."""
+
+    rule: Rule
+    person: FusedPerson
+    """As last seen with a position."""
+    xy_map: Floats
+    start_s: float
+    met_s: float
+    """When the condition was last met."""
+    seen_s: float
+    activity: Activity | None
+
+    @property
+    def reason(self) -> str:
+        what = " and ".join(filter(None, (self.rule.activity, self.rule.posture)))
+        where = f" in {self.rule.zone}" if self.rule.zone else ""
+        return f"person {self.person.id} ({what}{where})"
+
+
+class RuleWatch:
+    def __init__(self, rules: tuple[Rule, ...], zones: Zones) -> None:
+        self._rules = [rule for rule in rules if rule.do != "prefer_quiet"]
+        self._zones = zones
+        self._spells: dict[tuple[int, int], Spell] = {}
+        self.time_s = 0.0
+
+    def observe(self, people: People) -> None:
+        if people.time_s < self.time_s:
+            self.forget()
+        self.time_s = people.time_s
+        for person in people.people:
+            if person.position_map is not None:
+                for number in range(len(self._rules)):
+                    self._follow(number, person, person.position_map[:2])
+        self._spells = {
+            key: spell
+            for key, spell in self._spells.items()
+            if self.time_s - spell.met_s <= spell.rule.pause_s
+        }
+
+    def forget(self) -> None:
+        self._spells.clear()
+
+    def due(self, action: Action) -> list[Spell]:
+        """The spells that have lasted long enough, of people who are still here."""
+        return [
+            spell
+            for spell in self._spells.values()
+            if spell.rule.do == action
+            and spell.met_s - spell.start_s >= spell.rule.for_s
+            and self.time_s - spell.seen_s <= UNSEEN_S
+        ]
+
+    def _follow(self, number: int, person: FusedPerson, xy_map: Floats) -> None:
+        rule, now_s = self._rules[number], self.time_s
+        activity = _activity_named(rule, person)
+        is_met = (
+            (activity is not None or rule.activity is None)
+            and rule.posture in (None, person.posture)
+            and (rule.zone is None or bool(contains(self._zones[rule.zone], xy_map)))
+        )
+        spell = self._spells.get((number, person.id))
+        if spell is None:
+            if is_met:
+                # An episode knows when it began, but not in which zone or posture.
+                start_s = (
+                    activity.start_s if activity and not (rule.zone or rule.posture) else now_s
+                )
+                spell = Spell(rule, person, xy_map, start_s, now_s, now_s, activity)
+                self._spells[number, person.id] = spell
+            return
+        spell.person, spell.xy_map, spell.seen_s = person, xy_map, now_s
+        if is_met:
+            spell.met_s, spell.activity = now_s, activity
+
+
+def _activity_named(rule: Rule, person: FusedPerson) -> Activity | None:
+    for activity in person.interactions:
+        if activity.verb == rule.activity and rule.object in (None, activity.object):
+            return activity
+    return None
