@@ -43,6 +43,8 @@ class FusedPerson:
     interactions: tuple[Activity, ...]
     reported: tuple[Interaction, ...] = ()
     """This instant's classes from all views together. Unlike `interactions`, they may flicker."""
+    track_ids: tuple[int, ...] = ()
+    """The id that each of `cameras` has for this person."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,14 @@ class People:
     people: tuple[FusedPerson, ...]
     cameras: tuple[str, ...]
     """The cameras heard from lately. With none, an empty room cannot be told from a blind one."""
+
+    def positions(self, camera: str) -> dict[int, Floats]:
+        """Positions in `map`, by the ids that one camera has for the people it sees."""
+        return {
+            person.track_ids[person.cameras.index(camera)]: person.position_map
+            for person in self.people
+            if camera in person.cameras and person.position_map is not None
+        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,72 @@
+"""One timeline from cameras whose clocks disagree.
+
+A camera's lag is arrival time minus stamp, at its lowest lately: its clock's error plus the least
+delay. The camera with the smallest lag sets the timeline, and the others are shifted onto it.
+"""
+
+import math
+from dataclasses import dataclass
+
+JUMP_S = 1.0
+"""A stamp that goes back by less is a message out of order; by more, a new start."""
+_IN_STEP_S = 0.3
+"""Lags that differ by less are taken for delays, and the stamps are believed."""
+_WINDOW_S = 3.0
+
+
+@dataclass(slots=True)
+class _Clock:
+    stamp_s: float
+    arrival_s: float
+    window_start_s: float
+    window_lag_s: float = math.inf
+    earlier_lag_s: float = math.inf
+
+    @property
+    def lag_s(self) -> float:
+        return min(self.window_lag_s, self.earlier_lag_s)
+
+    def note(self, stamp_s: float, arrival_s: float) -> None:
+        if arrival_s - self.window_start_s > _WINDOW_S:
+            was_silent = arrival_s - self.arrival_s > _WINDOW_S
+            self.earlier_lag_s = math.inf if was_silent else self.window_lag_s
+            self.window_start_s, self.window_lag_s = arrival_s, math.inf
+        self.window_lag_s = min(self.window_lag_s, arrival_s - stamp_s)
+        self.stamp_s, self.arrival_s = stamp_s, arrival_s
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    time_s: float
+    """On the common timeline."""
+    restarted: bool
+    """The camera's own clock went back, so its person ids mean nothing any more."""
+    delayed: bool
+    """The message was held up on its way, so an old time says nothing about the clock."""
+
+
+class Clocks:
+    def __init__(self) -> None:
+        # Dead cameras stay, so that the timeline does not move when the best clock goes.
+        self._clocks: dict[str, _Clock] = {}
+
+    def tick(self, camera: str, stamp_s: float, arrival_s: float) -> Tick | None:
+        """None for a message that a newer one has overtaken."""
+        clock = self._clocks.get(camera)
+        restarted = clock is not None and stamp_s < clock.stamp_s - JUMP_S
+        if clock is None or restarted:
+            clock = self._clocks[camera] = _Clock(stamp_s, arrival_s, arrival_s)
+        if stamp_s < clock.stamp_s:
+            return None
+        clock.note(stamp_s, arrival_s)
+        delayed = arrival_s - stamp_s > clock.lag_s + _IN_STEP_S
+        return Tick(stamp_s + self.shift_s(camera), restarted, delayed)
+
+    def shift_s(self, camera: str) -> float:
+        """What is added to the camera's stamps."""
+        best_lag_s = min((clock.lag_s for clock in self._clocks.values()), key=abs)
+        shift_s = self._clocks[camera].lag_s - best_lag_s
+        return shift_s if abs(shift_s) > _IN_STEP_S else 0.0
+
+    def silence_s(self, camera: str, now_s: float) -> float:
+        return abs(now_s - self._clocks[camera].arrival_s)

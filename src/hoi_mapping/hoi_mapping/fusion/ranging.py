@@ -1,0 +1,112 @@
+"""How far a person's hips are from one camera: by depth, by the feet, or by body size."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hoi_perception.arrays import Bools, Floats
+from hoi_perception.landmarks import ANKLES, HEELS, HIPS, SHOULDERS, TOES, VISIBLE, Landmark
+from hoi_perception.transforms import Transform
+
+FEET = np.array([ANKLES, HEELS, TOES])
+"""Parts by sides."""
+_FEET_HEIGHTS_M = np.array([[0.08], [0.04], [0.02]])
+_FOOT_HEIGHT_SIGMA_M = 0.04
+_STANCE_SIGMA_M = 0.12
+_SIZE_SIGMA = 0.12
+"""As a share of the range: people differ in size, and the pose network sees an average one."""
+_BOX_SIZE_SIGMA = 0.3
+_DEPTH_SIGMA_M = 0.06
+_TORSO_M = 0.5
+_RANGE_LIMITS_M = (0.2, 100.0)
+# The face and the hands have many landmarks close together, which would outvote the limbs.
+_SIZE_WEIGHTS = np.where(np.arange(len(Landmark)) <= Landmark.RIGHT_MOUTH, 0.2, 1.0)
+_SIZE_WEIGHTS[Landmark.LEFT_WRIST : Landmark.RIGHT_THUMB + 1] = 0.1
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The people in one picture. Rays have length 1 and are in the optical frame."""
+
+    rays: Floats
+    hip_rays: Floats
+    shape_m: Floats
+    """The pose network's body. It saw a crop, so z runs along the ray to the hips."""
+    visibility: Floats
+    pose: Transform
+
+    @cached_property
+    def cosines(self) -> Floats:
+        """Of the angle between each landmark's ray and the hips'."""
+        return np.asarray(np.maximum(np.einsum("nli,ni->nl", self.rays, self.hip_rays), 0.1))
+
+    def landmark_ranges_m(self, hip_range_m: Floats) -> Floats:
+        return (hip_range_m[:, None] + self.shape_m[..., 2]) / self.cosines
+
+
+def from_picture(figures: Figures, box_only: Bools) -> tuple[Floats, Floats]:
+    """Ranges and their sigmas: by the feet, as far as body size agrees that they are on z = 0."""
+    size_m = _by_size(figures)
+    size_sigma_m = size_m * np.where(box_only, _BOX_SIZE_SIGMA, _SIZE_SIGMA)
+    feet_m, feet_sigma_m = _by_feet(figures)
+    surprise = np.abs(feet_m - size_m) / np.hypot(size_sigma_m, feet_sigma_m)
+    on_the_floor = np.exp(-((surprise / 2) ** 4))
+    gain = on_the_floor * size_sigma_m**2 / (size_sigma_m**2 + feet_sigma_m**2)
+    return size_m + gain * (feet_m - size_m), size_sigma_m * np.sqrt(1 - gain)
+
+
+def from_depth(
+    figures: Figures, points_camera_m: Floats, range_m: Floats, sigma_m: Floats
+) -> tuple[Floats, Floats]:
+    """Ranges and their sigmas, with the given ones kept for people who have no depth."""
+    along_m = np.einsum("nli,ni->nl", points_camera_m, figures.hip_rays)
+    hips_m = _known_mean(along_m[:, HIPS])
+    up_along_ray = figures.hip_rays @ figures.pose.rotation[2]
+    upright_m = _known_mean(along_m[:, SHOULDERS]) - _TORSO_M * up_along_ray
+    # Seated, the hips' pixels show the lap. Shoulders that are about above them correct for it.
+    measured_m = np.where(np.abs(hips_m - upright_m) < 0.3, (hips_m + upright_m) / 2, hips_m)
+    guessed_m = np.where(
+        np.isnan(upright_m), _known_mean(along_m - figures.shape_m[..., 2]), upright_m
+    )
+    cases = [np.isfinite(measured_m), np.isfinite(guessed_m)]
+    noise_m = 0.003 * range_m**2  # A stereo camera's error grows with the square of the range.
+    sigmas_m = [_DEPTH_SIGMA_M + noise_m, 2 * _DEPTH_SIGMA_M + noise_m]
+    return np.select(cases, [measured_m, guessed_m], range_m), np.select(cases, sigmas_m, sigma_m)
+
+
+def _by_size(figures: Figures) -> Floats:
+    """The body's spread in metres over its spread in angle."""
+    weights = _SIZE_WEIGHTS * (figures.visibility**2 + 0.01)
+    weights /= weights.sum(axis=1, keepdims=True)
+    tangents = figures.rays / figures.cosines[..., None]
+    angle = np.maximum(_spread(tangents, weights), 1e-6)
+    centre_m = _spread(figures.shape_m[..., :2], weights) / angle
+    hips_m = centre_m - (weights * figures.shape_m[..., 2]).sum(axis=1)
+    return np.asarray(np.clip(hips_m, *_RANGE_LIMITS_M))
+
+
+def _by_feet(figures: Figures) -> tuple[Floats, Floats]:
+    """Feet that are hidden or above the horizon get an infinite sigma."""
+    height_m = figures.pose.translation[2]
+    descent = -(figures.rays[:, FEET] @ figures.pose.rotation[2]) / figures.cosines[:, FEET]
+    parts_m = (height_m - _FEET_HEIGHTS_M) / np.maximum(descent, 1e-6)
+    feet_m = (parts_m - figures.shape_m[:, FEET, 2]).mean(axis=1)
+    usable = (figures.visibility[:, FEET].mean(axis=1) >= VISIBLE) & (feet_m > 0)
+    # A lifted foot seems farther away than it is, so the nearer one is the one on the floor.
+    range_m = np.where(usable, feet_m, np.inf).min(axis=1)
+    found = range_m < _RANGE_LIMITS_M[1]
+    range_m = np.where(found, range_m, _RANGE_LIMITS_M[1])
+    slide_m = range_m * (_FOOT_HEIGHT_SIGMA_M + 0.005 * range_m) / max(height_m, 0.01)
+    return range_m, np.where(found, np.hypot(_STANCE_SIGMA_M, slide_m), np.inf)
+
+
+def _spread(points: Floats, weights: Floats) -> Floats:
+    offsets = points - np.einsum("nl,nli->ni", weights, points)[:, None]
+    return np.asarray(np.sqrt(np.einsum("nl,nli,nli->n", weights, offsets, offsets)))
+
+
+def _known_mean(values: Floats) -> Floats:
+    """Each row's mean without its NaNs; NaN if that is all there is."""
+    counts = np.isfinite(values).sum(axis=1)
+    return np.asarray(np.nansum(values, axis=1) / np.where(counts, counts, np.nan))

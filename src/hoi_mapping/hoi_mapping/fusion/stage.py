@@ -1,0 +1,139 @@
+"""Any number of cameras in; one list of people and one stream of episodes out."""
+
+import math
+
+import numpy as np
+
+from hoi_mapping.fusion import evidence, scene
+from hoi_mapping.fusion.clocks import JUMP_S, Clocks
+from hoi_mapping.fusion.episodes import Episodes
+from hoi_mapping.fusion.identities import Identities
+from hoi_mapping.fusion.settings import FusionSettings
+from hoi_mapping.fusion.sightings import Shot
+from hoi_mapping.fusion.tracks import Track
+from hoi_mapping.records import Activity, Episode, FusedPerson, People, View
+from hoi_perception.arrays import Floats
+
+_LONGEST_WAIT_S = 1 / 15
+
+
+class Fusion:
+    """`observe` each view, and `step` whenever `is_due`. Live, also `step` from a timer."""
+
+    def __init__(self, settings: FusionSettings) -> None:
+        self._settings = settings
+        self._clocks = Clocks()
+        self._identities = Identities(settings.same_scene)
+        self._episodes = Episodes(settings)
+        self._shots: dict[str, Shot] = {}
+        """The latest of each living camera."""
+        self._dead: set[str] = set()
+        self._waiting: set[str] = set()
+        self._waiting_since_s = self._time_s = self._now_s = 0.0
+
+    def observe(self, view: View, arrival_s: float | None = None) -> None:
+        """Live, `arrival_s` is the receiver's clock. Without it, give views in time order."""
+        stamp_s = view.interactions.time_s
+        self._now_s = stamp_s if arrival_s is None else arrival_s
+        tick = self._clocks.tick(view.camera, stamp_s, self._now_s)
+        if tick is None:
+            return
+        leap_s = tick.time_s - self._time_s
+        if leap_s > self._settings.camera_timeout_s or (leap_s < -JUMP_S and not tick.delayed):
+            self._start_over()
+        elif tick.restarted:
+            self._identities.forget_camera(view.camera)
+        self._time_s = max(self._time_s, tick.time_s) if self._shots else tick.time_s
+        self._shots[view.camera] = Shot(view, tick.time_s)
+        self._dead.discard(view.camera)
+        if not self._waiting:
+            self._waiting_since_s = self._time_s
+        self._waiting.add(view.camera)
+
+    @property
+    def is_due(self) -> bool:
+        """Every living camera has a new view, or the first of them has waited long enough."""
+        return bool(self._waiting) and (
+            len(self._waiting) >= len(self._shots)
+            or self._time_s - self._waiting_since_s >= _LONGEST_WAIT_S - 1e-6
+        )
+
+    def step(self, now_s: float | None = None) -> tuple[People, tuple[Episode, ...]]:
+        """The people now, and the episodes that began or ended. `now_s` is on arrival's clock."""
+        self._waiting.clear()
+        self._bury_silent_cameras(self._now_s if now_s is None else now_s)
+        cameras = tuple(sorted(self._shots))
+        oldest_s = self._time_s - self._settings.camera_timeout_s
+        shots = [self._shots[name] for name in cameras if self._shots[name].time_s >= oldest_s]
+        tracks = self._identities.update(shots, self._time_s)
+        placed = [track for track in tracks if track.is_placed]
+        skeletons = scene.skeletons_map(placed, self._time_s) if placed else ()
+        skeleton_of = dict(zip(placed, skeletons, strict=True))
+        people = tuple(self._person(track, skeleton_of.get(track)) for track in tracks)
+        gone_s = self._time_s - self._settings.end_after_s if cameras else math.inf
+        self._episodes.forget(gone_s, but=frozenset(track.id for track in tracks))
+        return People(self._time_s, people, cameras), self._episodes.take_events()
+
+    def finish(self) -> tuple[Episode, ...]:
+        """End every open episode, as at the end of the input. Fusion can go on afterwards."""
+        self._start_over()
+        self._clocks = Clocks()
+        self._dead.clear()
+        return self._episodes.take_events()
+
+    def notes(self) -> dict[str, str]:
+        """By camera: why it gives no position, or that it is dead or its clock is off."""
+        notes = dict.fromkeys(sorted(self._dead), "silent, and left out until it returns")
+        for camera, shot in self._shots.items():
+            shift_s = self._clocks.shift_s(camera)
+            clock = f"its stamps are {abs(shift_s):.1f} s {'behind' if shift_s > 0 else 'ahead'}"
+            parts = (shot.note, f"{clock}, which is corrected" if shift_s else "")
+            if any(parts):
+                notes[camera] = "; ".join(filter(None, parts))
+        return notes
+
+    def _start_over(self) -> None:
+        self._episodes.forget(math.inf)
+        self._identities.forget_all()
+        self._shots.clear()
+        self._waiting.clear()
+
+    def _bury_silent_cameras(self, now_s: float) -> None:
+        for camera in list(self._shots):
+            if self._clocks.silence_s(camera, now_s) > self._settings.camera_timeout_s:
+                del self._shots[camera]
+                self._dead.add(camera)
+                self._identities.forget_camera(camera)
+
+    def _person(self, track: Track, skeleton_map: Floats | None) -> FusedPerson:
+        position_map = sigma_m = None
+        if skeleton_map is not None and track.hips_map is not None:
+            position_map = np.append(track.hips_map[:2], 0.0)
+            sigma_m = math.sqrt(track.covariance[0, 0] + track.covariance[1, 1])
+        cameras = tuple(sorted(track.sightings))
+        sightings = [track.sightings[camera] for camera in cameras]
+        seen = evidence.combine(sightings, track.seen_s)
+        self._episodes.update(track.id, track.seen_s, seen, position_map)
+        activities = tuple(
+            Activity(
+                episode.verb,
+                episode.object,
+                episode.score,
+                episode.start_s,
+                None
+                if skeleton_map is None
+                else scene.object_map(track, episode.verb, skeleton_map),
+            )
+            for episode in self._episodes.under_way(track.id)
+        )
+        return FusedPerson(
+            track.id,
+            cameras,
+            position_map,
+            sigma_m,
+            skeleton_map,
+            evidence.posture(sightings, track.seen_s),
+            activities,
+            seen.reported,
+            tuple(sighting.person.body.id for sighting in sightings),
+        )
