@@ -1,0 +1,6 @@
+# Field for field as in Nav2 for Jazzy.
+std_msgs/Header header
+uint8 type
+string filter_mask_topic
+float32 base
+float32 multiplier

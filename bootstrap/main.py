@@ -1,0 +1,73 @@
+"""What each command needs to have set up, and how it then starts."""
+
+import os
+import platform
+import signal
+import sys
+from pathlib import Path
+
+from bootstrap.checks import run_checks
+from bootstrap.colcon import build_step
+from bootstrap.packages import PRODUCT, environment_step, install_step
+from bootstrap.steps import Step, bring_up_to_date
+from bootstrap.workspace import SetupError, Workspace
+
+PARTS = ("ros", "mediapipe", "yolo", "realsense", "test")
+NEEDS = {
+    "demo": ["ros"],
+    "launch": ["ros"],
+    "exec": ["ros"],
+    "bench": ["mediapipe", "yolo"],
+    "test": list(PARTS),
+}
+OWN_HELP = f"""\
+./hoi sets up what a command needs under .hoi/. Besides the commands below, it has:
+  test [PYTEST_ARGUMENT...]  Run lint, types, import contracts and tests.
+  exec PROGRAM [ARGUMENT...] Run a program with ROS 2 and these packages in its environment.
+  setup [PART...]            Only set up. Parts: {", ".join(PARTS)}; all if none is named."""
+
+
+def main(arguments: list[str]) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _dispatch(Workspace.at(Path(__file__).resolve().parents[1]), arguments or ["--help"])
+    except KeyboardInterrupt:
+        print("\nhoi: interrupted; the same command goes on from here", file=sys.stderr)
+        sys.exit(130)
+    except (SetupError, OSError) as error:
+        sys.exit(f"hoi: {error}")
+
+
+def _dispatch(workspace: Workspace, arguments: list[str]) -> None:
+    command, *rest = arguments
+    parts = (rest or list(PARTS)) if command == "setup" else NEEDS.get(command, [])
+    if not set(parts) <= set(PARTS) or arguments == ["exec"]:
+        raise SetupError(f"cannot make sense of `{' '.join(arguments)}`.\n{OWN_HELP}")
+    if command == "--help":
+        print(OWN_HELP, flush=True)
+    bring_up_to_date(workspace, _steps(workspace, parts))
+    if command == "test":
+        run_checks(workspace, rest)
+    elif command == "exec":
+        _become(workspace, rest)
+    elif command != "setup":
+        # -P keeps the caller's folder off the import path.
+        _become(workspace, [str(workspace.python), "-P", "-m", "hoi_bringup", *arguments])
+
+
+def _steps(workspace: Workspace, parts: list[str]) -> list[Step]:
+    groups = [PRODUCT, *(part for part in parts if part != "ros")]
+    if "ros" not in parts:
+        return [environment_step(workspace), install_step(workspace, groups)]
+    if not workspace.sourced and (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        raise SetupError("ROS 2 has wheels only for Linux on x86-64: source a ROS 2 installation")
+    groups += ["colcon"] if workspace.sourced else ["colcon", "ros-wheels"]
+    return [environment_step(workspace), install_step(workspace, groups), build_step(workspace)]
+
+
+def _become(workspace: Workspace, command: list[str]) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and a program inherits that.
+    try:
+        os.execvpe(command[0], command, workspace.environment())
+    except FileNotFoundError:
+        raise SetupError(f"there is no program called {command[0]}") from None
