@@ -1,0 +1,15 @@
+"""What fusion publishes, relative to the space's namespace."""
+
+from hoi_msgs import msg
+
+from hoi_mapping.nodes import conversions
+from hoi_perception.nodes.links import Topic
+
+PEOPLE = Topic("people", msg.People, conversions.encode_people, conversions.decode_people)
+EVENTS = Topic(
+    "events",
+    msg.InteractionEvent,
+    conversions.encode_episode,
+    conversions.decode_episode,
+    qos=1000,
+)

@@ -1,0 +1,47 @@
+"""Nodes announce that they are ready, and players that they have finished, to the whole graph.
+
+That lets a recording start once everything can hear it, and the graph end when all have played.
+"""
+
+import threading
+import time
+from collections.abc import Iterable
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from std_msgs.msg import Header
+
+from hoi_perception.nodes.fields import seconds, stamp
+from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.namespaces import SPACE
+
+READY = f"{SPACE}/ready"
+FINISHED = f"{SPACE}/finished"
+
+
+class Announcer:
+    def __init__(self, node: Node, topic: str) -> None:
+        self._name = node.get_fully_qualified_name()
+        self._publisher = node.create_publisher(Header, topic, LATCHED)
+
+    def announce(self) -> None:
+        self._publisher.publish(Header(stamp=stamp(time.time()), frame_id=self._name))
+
+
+class RollCall:
+    def __init__(self, node: Node, topic: str, names: Iterable[str]) -> None:
+        self.missing = frozenset(names)
+        self.is_complete = threading.Event()
+        self.last_s = 0.0 if self.missing else time.time()
+        """When the last of them announced itself. Every roll call of the same names agrees."""
+        if not self.missing:
+            self.is_complete.set()
+        qos = QoSProfile(depth=1000, durability=LATCHED.durability)
+        node.create_subscription(Header, topic, self._note, qos)
+
+    def _note(self, announcement: Header) -> None:
+        if announcement.frame_id in self.missing:
+            self.missing -= {announcement.frame_id}
+            self.last_s = max(self.last_s, seconds(announcement.stamp))
+            if not self.missing:
+                self.is_complete.set()

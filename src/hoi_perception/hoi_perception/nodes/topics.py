@@ -1,0 +1,40 @@
+"""The topics of one camera, relative to its namespace."""
+
+from hoi_msgs import msg
+from sensor_msgs.msg import CameraInfo, Image
+
+from hoi_perception.lens import lens_from_camera_info
+from hoi_perception.nodes import conversions, image_messages
+from hoi_perception.nodes.links import LATCHED, Topic
+from hoi_perception.sources.ros_images import decode_depth, decode_image
+
+IMAGE = Topic("image", Image, image_messages.encode_image, decode_image, qos=1)
+DEPTH = Topic("depth_image", Image, image_messages.encode_depth, decode_depth, qos=1)
+CAMERA_INFO = Topic("camera_info", CameraInfo, image_messages.encode_lens, lens_from_camera_info)
+ANNOTATED = Topic("annotated", Image, image_messages.encode_image, decode_image, qos=1)
+LENS = Topic("lens", CameraInfo, image_messages.encode_lens, lens_from_camera_info, LATCHED)
+"""The calibration in use, sent only when it changes."""
+
+DETECTIONS = Topic(
+    "detections",
+    msg.Detections,
+    conversions.encode_detections,
+    conversions.decode_detections,
+    in_memory=True,
+)
+BODIES = Topic(
+    "bodies", msg.Bodies, conversions.encode_bodies, conversions.decode_bodies, in_memory=True
+)
+PAIR_FEATURES = Topic(
+    "pair_features",
+    msg.PairFeatures,
+    conversions.encode_features,
+    conversions.decode_features,
+    in_memory=True,
+)
+INTERACTIONS = Topic(
+    "interactions",
+    msg.Interactions,
+    conversions.encode_interactions,
+    conversions.decode_interactions,
+)
