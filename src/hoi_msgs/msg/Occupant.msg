@@ -1,0 +1,11 @@
+# One thing that a person is doing now. Someone who does nothing has one with no verb.
+
+uint32 person       # FusedPerson.id
+string verb
+string object
+float64 duration_s  # so far
+string posture
+
+float64 x_m     # in the map frame; NaN when there is no position
+float64 y_m
+string[] zones  # those that hold the position
