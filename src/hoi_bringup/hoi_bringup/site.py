@@ -1,0 +1,85 @@
+"""The site file: a space's cameras, map, zones and robot rules. Paths count from the file."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+
+from hoi_mapping.fusion.settings import FusionSettings
+from hoi_mapping.settings import SpaceSettings, StoreSettings
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.sources import addresses
+from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.transforms import CameraPose
+from hoi_perception.yaml_file import beside_file, read_yaml
+
+MAX_CAMERAS = 64
+
+
+def _with_located_models(settings: PerceptionSettings, info: ValidationInfo) -> PerceptionSettings:
+    located: dict[str, object] = {}
+    if settings.model:
+        located["model"] = beside_file(settings.model, info)
+    if settings.detector != PerceptionSettings().detector:
+        located["detector"] = str(beside_file(settings.detector, info))
+    return settings.model_copy(update=located)
+
+
+Perception = Annotated[PerceptionSettings, AfterValidator(_with_located_models)]
+
+
+def overridden(settings: PerceptionSettings, by: PerceptionSettings) -> PerceptionSettings:
+    """`settings`, but for the values that were given explicitly in `by`."""
+    return settings.model_copy(update=by.model_dump(exclude_unset=True))
+
+
+class Camera(SourceSettings):
+    source: str = Field(
+        min_length=1,
+        description="A video, photo folder, bag, camera index, URL, `realsense` or ROS topic.",
+    )
+    pose: CameraPose | None = Field(default=None, description="Without it, TF places the camera.")
+    perception: Perception = PerceptionSettings()
+
+    @property
+    def is_topic(self) -> bool:
+        return addresses.is_topic(self.source)
+
+    @field_validator("source", "depth")
+    @classmethod
+    def _locate(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text is None or text == "none" or info.context is None:
+            return text
+        path = beside_file(text, info)
+        # A folder may well be called `01` or `realsense`.
+        is_named_like_a_device = len(text) > 1 and not addresses.is_url(text) and path.is_dir()
+        return str(path) if addresses.is_path(text) or is_named_like_a_device else text
+
+
+class Site(SpaceSettings):
+    cameras: dict[str, Camera] = Field(min_length=1, max_length=MAX_CAMERAS)
+    perception: Perception = Field(
+        default=PerceptionSettings(), description="For every camera that does not say otherwise."
+    )
+    fusion: FusionSettings = FusionSettings()
+
+    @field_validator("map")
+    @classmethod
+    def _locate_map(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        return path and beside_file(path, info)
+
+    @field_validator("store")
+    @classmethod
+    def _locate_store(cls, store: StoreSettings, info: ValidationInfo) -> StoreSettings:
+        return store.model_copy(update={"path": store.path and beside_file(store.path, info)})
+
+    @model_validator(mode="after")
+    def _hand_perception_to_cameras(self) -> Self:
+        for name, camera in self.cameras.items():
+            perception = overridden(self.perception, camera.perception)
+            self.cameras[name] = camera.model_copy(update={"perception": perception})
+        return self
+
+
+def load_site(path: Path) -> Site:
+    return read_yaml(path, Site)

@@ -1,0 +1,132 @@
+"""A rosbag2 recording's messages, read straight from its files.
+
+metadata.yaml is not needed: it is written last, so a crash loses it, and its layout differs
+between ROS releases. The files' names and first bytes say all that it would.
+"""
+
+import logging
+import sqlite3
+import struct
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from pydantic import BaseModel
+from rosbags.rosbag2 import ReaderError
+from rosbags.serde import SerdeError
+from rosbags.typesys import Stores, get_typestore
+
+from hoi_perception.errors import UserError
+from hoi_perception.sources.bags.files import storage_files
+from hoi_perception.sources.bags.storage import McapFile, RawMessage, SqliteFile, Topic
+from hoi_perception.yaml_file import read_yaml
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_DAMAGE = (ReaderError, sqlite3.DatabaseError, zstd.ZstdError, struct.error, RuntimeError)
+_log = logging.getLogger(__name__)
+
+
+class Bag:
+    """A bag's folder or one of its files: mcap or sqlite3, split or compressed, whole or cut."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.topics: dict[str, Topic] = {}
+        """Those that have messages."""
+        self._types = get_typestore(Stores.ROS2_JAZZY)
+        self._files: dict[str, McapFile | SqliteFile] = {}
+        self._resources = ExitStack()
+        self._scratch = Path(self._resources.enter_context(TemporaryDirectory(prefix="hoi-bag-")))
+        paths = storage_files(path)
+        if not paths:
+            raise UserError(f"{path} is not a bag: it holds no .mcap or .db3 file")
+        problems = [problem for each in paths if (problem := self._add_file(each))]
+        if not self._files:
+            self.close()
+            raise UserError(problems[0])
+        for problem in [*problems, *_missing_files(path, paths)]:
+            _log.warning("%s", problem)
+
+    def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:
+        """In the order of recording. Finish or drop one iteration before starting the next."""
+        for name, file in self._files.items():
+            try:
+                for message in file.messages(topics):
+                    is_packed = message.cdr.startswith(_ZSTD_MAGIC)
+                    yield (
+                        message._replace(cdr=zstd.decompress(message.cdr)) if is_packed else message
+                    )
+            except _DAMAGE as error:
+                _log.warning("%s cannot be read to its end: %s", name, error)
+
+    def deserialise(self, message: RawMessage) -> Any:
+        """For ROS's standard message types."""
+        try:
+            return self._types.deserialize_cdr(message.cdr, self.topics[message.topic].type)
+        except (SerdeError, struct.error, ValueError, AssertionError, IndexError):
+            raise UserError(f"a message on {message.topic} is damaged") from None
+
+    def first(self, topic: str) -> Any | None:
+        """The topic's first message that is whole."""
+        for message in self.messages([topic]):
+            with suppress(UserError):
+                return self.deserialise(message)
+        return None
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _add_file(self, path: Path) -> str | None:
+        """Returns the reason if it cannot."""
+        try:
+            plain = _unpacked(path, self._scratch) if path.suffix == ".zstd" else path
+            file = McapFile(plain, self._scratch) if plain.suffix == ".mcap" else SqliteFile(plain)
+        except (*_DAMAGE, TypeError) as error:
+            return f"{path} cannot be read as a bag: {error}"
+        self._files[path.name] = file
+        self._resources.enter_context(closing(file))
+        for topic in file.topics:
+            earlier = self.topics[topic.name].messages if topic.name in self.topics else 0
+            if topic.messages:
+                self.topics[topic.name] = topic._replace(messages=earlier + topic.messages)
+        return None
+
+
+def _unpacked(path: Path, scratch: Path) -> Path:
+    plain = scratch / path.stem
+    with zstd.open(path) as packed, plain.open("wb") as unpacked, suppress(EOFError):
+        while block := packed.read1(1 << 20):
+            unpacked.write(block)
+    return plain
+
+
+class _Listing(BaseModel):
+    relative_file_paths: list[Path]
+
+
+class _Metadata(BaseModel):
+    rosbag2_bagfile_information: _Listing
+
+
+def _missing_files(folder: Path, present: list[Path]) -> list[str]:
+    try:
+        listing = read_yaml(folder / "metadata.yaml", _Metadata).rosbag2_bagfile_information
+    except UserError:
+        return []
+    listed = {path.name.removesuffix(".zstd") for path in listing.relative_file_paths}
+    missing = listed - {path.name.removesuffix(".zstd") for path in present}
+    return [f"{folder} lacks {name}, which its metadata.yaml lists" for name in sorted(missing)]

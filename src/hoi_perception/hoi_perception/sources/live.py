@@ -1,0 +1,95 @@
+"""What live sources share: only the newest frame is kept, and a lost connection is made again."""
+
+import logging
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from hoi_perception.arrays import Floats, Image
+from hoi_perception.errors import UserError
+from hoi_perception.lens import Lens
+from hoi_perception.records import Frame
+from hoi_perception.sources.source import Source
+
+STALL_S = 4.0
+_RETRY_S = 1.0
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """Its pixels are converted on demand, which spares the work for a frame that is dropped."""
+
+    image: Callable[[], Image]
+    depth_m: Callable[[], Floats] | None = None
+    lens: Lens | None = None
+
+
+class LiveSource(Source):
+    """Captures on its own thread from the start of the iteration, and stamps frames on arrival."""
+
+    is_live = True
+
+    def __init__(self, name: str, connection: Iterator[Capture]) -> None:
+        super().__init__(name)
+        self._first_connection = connection
+        self._changed = threading.Condition()
+        self._newest: tuple[int, float, Capture] | None = None
+        self._arrived = 0
+        self._last_arrival_s = time.monotonic()
+        self._failure: str | None = None
+
+    @abstractmethod
+    def _connect(self) -> Iterator[Capture]:
+        """This and its iterator raise UserError when the camera cannot be reached."""
+
+    @property
+    def problem(self) -> str | None:
+        is_stalled = time.monotonic() - self._last_arrival_s > STALL_S
+        return self._failure or (f"{self.name} sends no frames" if is_stalled else None)
+
+    def close(self) -> None:
+        with self._changed:
+            super().close()
+            self._changed.notify_all()
+
+    def _frames(self) -> Iterator[Frame]:
+        self._last_arrival_s = time.monotonic()
+        threading.Thread(target=self._capture, name="capture", daemon=True).start()
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._newest or self._closed.is_set())
+                newest, self._newest = self._newest, None
+            if newest is None:
+                return
+            index, time_s, capture = newest
+            depth_m = capture.depth_m() if capture.depth_m else None
+            yield Frame(self.name, index, time_s, capture.image(), False, depth_m, capture.lens)
+
+    def _capture(self) -> None:
+        connections = iter([self._first_connection])
+        del self._first_connection  # A lost device must be let go before it can be opened again.
+        while not self._closed.is_set():
+            try:
+                self._receive(next(connections, None) or self._connect())
+            except UserError as error:
+                if self._failure is None:
+                    _log.warning("%s; reconnecting", error)
+                self._failure = str(error)
+            self._closed.wait(_RETRY_S)
+
+    def _receive(self, connection: Iterator[Capture]) -> None:
+        for capture in connection:
+            if self._closed.is_set():
+                return
+            if self._failure:
+                _log.warning("%s is back", self.name)
+            self._failure, self._last_arrival_s = None, time.monotonic()
+            with self._changed:
+                self.dropped += self._newest is not None
+                self._newest = self._arrived, time.time(), capture
+                self._arrived += 1
+                self._changed.notify()
+        raise UserError(f"{self.name} stopped sending")

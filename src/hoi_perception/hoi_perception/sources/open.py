@@ -1,0 +1,90 @@
+"""From what a user typed to a source of frames."""
+
+from pathlib import Path
+
+import av
+
+from hoi_perception.errors import UserError
+from hoi_perception.lens import load_lens
+from hoi_perception.sources import addresses, photos
+from hoi_perception.sources.bags.files import storage_files
+from hoi_perception.sources.camera import CameraSource
+from hoi_perception.sources.realsense.device import RealSenseCamera
+from hoi_perception.sources.realsense.recording import TOPIC_PREFIX, RealSenseRecording
+from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.sources.source import Source
+from hoi_perception.sources.stream import open_url
+from hoi_perception.sources.video import VideoSource
+
+
+def open_source(text: str, settings: SourceSettings | None = None) -> Source:
+    """A video, photo, folder of photos, bag, camera index, stream URL or `realsense[:SERIAL]`."""
+    settings = settings or SourceSettings()
+    lens = load_lens(settings.calibration) if settings.calibration else None
+    source = _open(text, settings)
+    source.lens = lens or source.lens
+    return source
+
+
+def _open(text: str, settings: SourceSettings) -> Source:
+    if addresses.is_url(text):
+        return open_url(text)
+    if addresses.is_camera(text):
+        return CameraSource(text)
+    if addresses.is_realsense(text):
+        serial = text.partition(":")[2].removeprefix("_")
+        return RealSenseCamera(serial, with_depth=not settings.ignores_depth)
+    path = _existing(text)
+    if path.suffix == ".bag" and path.is_file():
+        return _open_ros1_bag(path, settings)
+    if storage_files(path):
+        return _open_bag(path, settings)
+    if path.is_dir() or path.suffix.lower() in photos.SUFFIXES:
+        return photos.PhotoSource(path, settings)
+    return _open_video(path)
+
+
+def _existing(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not text or not path.exists():
+        advice = "; a live ROS topic needs `hoi launch`" if addresses.is_topic(text) else ""
+        raise UserError(f"{addresses.without_secrets(text)}: no such file or folder{advice}")
+    if path.is_file() and not path.stat().st_size:
+        raise UserError(f"{path} is empty")
+    return path
+
+
+def _open_bag(path: Path, settings: SourceSettings) -> Source:
+    # Imported here because rosbags takes a tenth of a second to load.
+    from hoi_perception.sources.bags.reader import Bag
+    from hoi_perception.sources.bags.source import BagSource
+
+    bag = Bag(path)
+    if any(topic.startswith(TOPIC_PREFIX) for topic in bag.topics):
+        bag.close()
+        return RealSenseRecording(storage_files(path)[0], with_depth=not settings.ignores_depth)
+    return BagSource(bag, settings)
+
+
+def _open_ros1_bag(path: Path, settings: SourceSettings) -> Source:
+    with path.open("rb") as file:
+        if TOPIC_PREFIX.encode() not in file.read(1 << 22):
+            raise UserError(
+                f"{path} is not a RealSense recording; convert a ROS 1 bag with `rosbags-convert`"
+            )
+    return RealSenseRecording(path, with_depth=not settings.ignores_depth)
+
+
+def _open_video(path: Path) -> Source:
+    try:
+        # Absolute, or FFmpeg would take the start of `12:30.mp4` for a protocol.
+        return VideoSource(path.name, av.open(str(path.absolute())))
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    except av.FFmpegError:
+        with path.open("rb") as file:
+            is_mp4 = file.read(8).endswith(b"ftyp")
+        cause = (
+            "was cut off before its index was written" if is_mp4 else "is not a video, photo or bag"
+        )
+        raise UserError(f"{path} {cause}") from None

@@ -1,0 +1,98 @@
+"""A photo, or a folder of photos, with depth pictures beside them if there are any."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoi_perception.arrays import Floats, Image, Ints
+from hoi_perception.errors import UserError
+from hoi_perception.records import Frame
+from hoi_perception.sources.pixels import decode_16_bits, decode_colour, to_metres
+from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.sources.source import Source
+
+_HEIC = {".heic", ".heif"}
+SUFFIXES = _HEIC | {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".webp", ".avif"),
+    *(".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".jp2"),
+}
+
+
+def read_photo(path: Path) -> Image:
+    """Upright 8-bit BGR, whatever the file's orientation, channels and bit depth."""
+    if path.suffix.lower() in _HEIC:
+        raise UserError(f"{path} is a HEIC photo, which cannot be decoded; export it as JPEG")
+    return np.asarray(_read(path, decode_colour), np.uint8)
+
+
+def in_natural_order(folder: Path) -> list[Path]:
+    """A folder's entries, without hidden ones, and with `2.jpg` before `10.jpg`."""
+
+    def key(path: Path) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda number: number[0].zfill(24), path.name), path.name
+
+    return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=key)
+
+
+class PhotoSource(Source):
+    def __init__(self, path: Path, settings: SourceSettings) -> None:
+        super().__init__(path.resolve().name)
+        self._is_folder = path.is_dir()
+        self._paths = _photos_in(path) if self._is_folder else [path]
+        self._fps = settings.fps
+        self._depth = (
+            Path(settings.depth) if settings.depth and not settings.ignores_depth else None
+        )
+        if self._depth and not self._depth.exists():
+            raise UserError(f"{self._depth}: no such depth folder or file")
+        self.frame_count = len(self._paths)
+
+    def _frames(self) -> Iterator[Frame]:
+        for index, path in enumerate(self._paths):
+            try:
+                image = read_photo(path)
+            except UserError as error:
+                if not self._is_folder:
+                    raise
+                self._skip(f"a photo: {error}")
+                continue
+            depth_m = self._depth_for(path, image)
+            if self._fps:
+                yield Frame(self.name, index, index / self._fps, image, depth_m=depth_m)
+            else:
+                yield Frame(path.name, index, 0.0, image, is_photo=True, depth_m=depth_m)
+
+    def _depth_for(self, photo: Path, image: Image) -> Floats | None:
+        if self._depth is None:
+            return None
+        path = self._depth / f"{photo.stem}.png" if self._depth.is_dir() else self._depth
+        try:
+            millimetres = _read(path, decode_16_bits)
+        except UserError as error:
+            self._warn_once(f"no depth for {photo.name}: {error}")
+            return None
+        if millimetres.shape != image.shape[:2]:
+            self._warn_once(f"ignored unaligned depth: {self._depth} and the photos differ in size")
+            return None
+        return to_metres(millimetres)
+
+
+def _photos_in(folder: Path) -> list[Path]:
+    entries = in_natural_order(folder)
+    photos = [path for path in entries if path.suffix.lower() in SUFFIXES and not path.is_dir()]
+    if not photos:
+        advice = f"; name something in it, such as {entries[0]}" if entries else ""
+        raise UserError(f"{folder} holds no photos and no bag{advice}")
+    return photos
+
+
+def _read(path: Path, decode: Callable[[NDArray[np.uint8]], Ints]) -> Ints:
+    try:
+        return decode(np.fromfile(path, np.uint8))
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    except UserError as error:
+        raise UserError(f"{path} {error}") from None

@@ -1,0 +1,59 @@
+"""Conversions and limits that every kind of source shares."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hoi_perception.arrays import Floats, Image, Ints
+from hoi_perception.errors import UserError
+
+MAX_PIXELS = 250_000_000
+
+
+def check_size(width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_PIXELS:
+        raise UserError(f"a picture of {width}x{height} is outside 1 to {MAX_PIXELS:,} pixels")
+
+
+def to_8_bits(pixels: Ints) -> Image:
+    """Sensors put 10 or 12 bits into 16 unshifted, which at full scale would be nearly black."""
+    if pixels.dtype.itemsize == 1:
+        return pixels.astype(np.uint8, copy=False)
+    brightest = int(pixels.max())
+    white = next(top for top in (1023, 4095, 65535) if brightest <= top)
+    return np.asarray(cv2.convertScaleAbs(pixels.astype(np.uint16), alpha=255 / white), np.uint8)
+
+
+def to_metres(raw: Ints, unit_m: float = 0.001) -> Floats:
+    """Zero, which depth cameras give for no reading, becomes NaN."""
+    depth_m = np.multiply(raw, unit_m, dtype=np.float32)
+    depth_m[raw == 0] = np.nan
+    return depth_m
+
+
+def decode_colour(encoded: NDArray[np.uint8]) -> Image:
+    """A JPEG, PNG or the like, upright by its EXIF tag."""
+    pixels = _decode(encoded, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if pixels.dtype not in (np.uint8, np.uint16):
+        raise UserError(f"holds {pixels.dtype} values, not 8-bit or 16-bit colour")
+    return to_8_bits(pixels)
+
+
+def decode_16_bits(encoded: NDArray[np.uint8]) -> Ints:
+    pixels = _decode(encoded, cv2.IMREAD_UNCHANGED)
+    if pixels.dtype != np.uint16 or pixels.ndim != 2:
+        raise UserError("is not depth, which has one channel of 16 bits")
+    return pixels
+
+
+def _decode(encoded: NDArray[np.uint8], flags: int) -> Ints:
+    if not encoded.size:
+        raise UserError("is empty")
+    try:
+        pixels = cv2.imdecode(encoded, flags)
+    except cv2.error:
+        raise UserError("is too large a picture to decode") from None
+    if pixels is None:
+        raise UserError("is damaged, or not a picture in a known format")
+    check_size(pixels.shape[1], pixels.shape[0])
+    return np.asarray(pixels)

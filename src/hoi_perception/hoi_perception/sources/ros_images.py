@@ -1,0 +1,149 @@
+"""The one decoder of ROS `Image` and `CompressedImage` messages, from rclpy or from a bag.
+
+A message that cannot be decoded raises a UserError that names the cause.
+"""
+
+import struct
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hoi_perception.arrays import Floats, Image
+from hoi_perception.errors import UserError
+from hoi_perception.sources import pixels
+
+_BAYER = {
+    "rggb": cv2.COLOR_BayerBG2BGR,  # OpenCV names a pattern by its second row and column.
+    "bggr": cv2.COLOR_BayerRG2BGR,
+    "gbrg": cv2.COLOR_BayerGR2BGR,
+    "grbg": cv2.COLOR_BayerGB2BGR,
+}
+_LAYOUTS: dict[str, tuple[int, int | None]] = {
+    "bgr": (3, None),
+    "rgb": (3, cv2.COLOR_RGB2BGR),
+    "bgra": (4, cv2.COLOR_BGRA2BGR),
+    "rgba": (4, cv2.COLOR_RGBA2BGR),
+    "mono": (1, cv2.COLOR_GRAY2BGR),
+    **{f"bayer_{pattern}": (1, code) for pattern, code in _BAYER.items()},
+}
+_COLOUR: dict[str, tuple[str, int, int | None]] = {
+    **{f"{name}8": ("u1", *layout) for name, layout in _LAYOUTS.items()},
+    **{f"{name}16": ("u2", *layout) for name, layout in _LAYOUTS.items()},
+    **dict.fromkeys(("uyvy", "yuv422"), ("u1", 2, cv2.COLOR_YUV2BGR_UYVY)),
+    **dict.fromkeys(("yuyv", "yuv422_yuy2"), ("u1", 2, cv2.COLOR_YUV2BGR_YUY2)),
+    "8uc1": ("u1", *_LAYOUTS["mono"]),
+    "8uc3": ("u1", *_LAYOUTS["bgr"]),
+    "8uc4": ("u1", *_LAYOUTS["bgra"]),
+}
+"""An encoding's element type, channels, and conversion to BGR."""
+_HALF_CHROMA = {"nv21": cv2.COLOR_YUV2BGR_NV21, "nv12": cv2.COLOR_YUV2BGR_NV12}
+_DEPTH_HEADER = struct.Struct("<iff")
+
+
+def stamp_s(header: Any) -> float:
+    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
+
+
+def encoding_of(message: Any) -> str:
+    """In lower case. For a compressed message, the encoding that it had before compression."""
+    text = message.format if _is_compressed(message) else message.encoding
+    return str(text.partition(";")[0].strip().lower())
+
+
+def is_depth(message: Any) -> bool:
+    return encoding_of(message) in ("16uc1", "32fc1") or _has_depth_header(message)
+
+
+def decode_image(message: Any) -> Image:
+    """The result may share the message's memory."""
+    encoding = encoding_of(message)
+    if is_depth(message):
+        raise UserError(f"{encoding.upper()} is a depth image; give a colour topic as the image")
+    try:
+        if _is_compressed(message):
+            return _compressed_colour(message, encoding)
+        return _raw_colour(message, encoding)
+    except cv2.error:
+        raise UserError(f"the image's size is not possible for {encoding}") from None
+
+
+def decode_depth(message: Any) -> Floats:
+    """Metres along z, with NaN where there is no reading. The encoding gives the unit."""
+    encoding = encoding_of(message)
+    if _is_compressed(message):
+        return _compressed_depth(message, encoding)
+    if encoding in ("16uc1", "mono16"):
+        return pixels.to_metres(_rows(message, "u2", 1)[..., 0])
+    if encoding == "32fc1":
+        return _only_readings(_rows(message, "f4", 1)[..., 0])
+    raise UserError(f"depth must be 16UC1, mono16 or 32FC1, not {message.encoding!r}")
+
+
+def _is_compressed(message: Any) -> bool:
+    return hasattr(message, "format")
+
+
+def _has_depth_header(message: Any) -> bool:
+    return _is_compressed(message) and "compressedDepth" in message.format
+
+
+def _raw_colour(message: Any, encoding: str) -> Image:
+    if encoding in _HALF_CHROMA:
+        planes = _rows(message, "u1", 1, message.height * 3 // 2)
+        return np.asarray(cv2.cvtColor(planes, _HALF_CHROMA[encoding]), np.uint8)
+    if encoding not in _COLOUR:
+        raise UserError(f"cannot decode the encoding {message.encoding!r}; publish rgb8 or bgr8")
+    element, channels, conversion = _COLOUR[encoding]
+    image = pixels.to_8_bits(_rows(message, element, channels))
+    return image if conversion is None else np.asarray(cv2.cvtColor(image, conversion), np.uint8)
+
+
+def _rows(message: Any, element: str, channels: int, rows: int | None = None) -> NDArray[Any]:
+    """(rows, width, channels), without padding and in this machine's byte order."""
+    pixels.check_size(message.width, message.height)
+    data, rows, step = np.frombuffer(message.data, np.uint8), rows or message.height, message.step
+    stored = np.dtype((">" if message.is_bigendian else "<") + element)
+    row_bytes = message.width * channels * stored.itemsize
+    if data.size == rows * row_bytes:
+        step = row_bytes  # The data leaves no room for padding, whatever the driver put in `step`.
+    if step < row_bytes or data.size < rows * step:
+        raise UserError(
+            f"{data.size} bytes with a step of {step} do not make a"
+            f" {message.width}x{message.height} {message.encoding} image"
+        )
+    packed = np.ascontiguousarray(data[: rows * step].reshape(rows, step)[:, :row_bytes])
+    return packed.view(stored).astype(element, copy=False).reshape(rows, message.width, channels)
+
+
+def _compressed_colour(message: Any, encoding: str) -> Image:
+    try:
+        image = pixels.decode_colour(np.frombuffer(message.data, np.uint8))
+    except UserError as error:
+        raise UserError(f"the compressed image ({message.format!r}) {error}") from None
+    # Colour is stored as BGR whatever it was before, but a Bayer mosaic is stored as it came.
+    if encoding.startswith("bayer") and encoding in _COLOUR and "bgr8" not in message.format:
+        return np.asarray(cv2.cvtColor(image[..., 0], _BAYER[encoding[6:10]]), np.uint8)
+    return image
+
+
+def _compressed_depth(message: Any, encoding: str) -> Floats:
+    if "rvl" in message.format:
+        raise UserError(
+            "compressedDepth in RVL is not supported; set the transport's format to png"
+        )
+    data = np.frombuffer(message.data, np.uint8)
+    try:
+        raw = pixels.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
+    except UserError as error:
+        raise UserError(f"the compressed depth image ({message.format!r}) {error}") from None
+    if encoding != "32fc1":
+        return pixels.to_metres(raw)
+    _, scale, offset = _DEPTH_HEADER.unpack_from(data.data)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return _only_readings(scale / (pixels.to_metres(raw, 1.0) - offset))
+
+
+def _only_readings(depth_m: Floats) -> Floats:
+    return np.where(np.isfinite(depth_m) & (depth_m > 0), depth_m, np.float32(np.nan))

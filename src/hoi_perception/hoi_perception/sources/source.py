@@ -1,0 +1,92 @@
+"""What every source of frames offers."""
+
+import logging
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Self
+
+from hoi_perception.errors import UserError
+from hoi_perception.lens import Lens
+from hoi_perception.records import Frame
+from hoi_perception.transforms import Transform
+
+_log = logging.getLogger(__name__)
+
+
+class Source(ABC):
+    """Iterate over it once. A file's times count from 0; a live source's are Unix times."""
+
+    is_live = False
+    has_exact_start = False
+    """`start_stamp_s` is good enough to line this recording up with another."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        """Fit to show: it holds no password."""
+        self.frame_count: int | None = None
+        """How many frames to expect, where that is known."""
+        self.start_stamp_s: float | None = None
+        """Unix time of the first frame of a recording that states it."""
+        self.lens: Lens | None = None
+        """The calibration that frames are given, fitted to their size."""
+        self.skipped = 0
+        """Frames that could not be read."""
+        self.dropped = 0
+        """Live frames that a newer one replaced before they were taken."""
+        self._closed = threading.Event()
+        self._warned: set[str] = set()
+
+    @property
+    def problem(self) -> str | None:
+        """Why a live source gives no frames at present."""
+        return None
+
+    def take_pose(self, frame: Frame) -> Transform | None:
+        """The camera in `map` at one of its frames, for a source that knows. Ask once a frame."""
+        return None
+
+    def __iter__(self) -> Iterator[Frame]:
+        is_empty = True
+        for frame in self._frames():
+            if self._closed.is_set():
+                return
+            is_empty = False
+            yield replace(frame, lens=self._lens_for(frame, self.lens)) if self.lens else frame
+        if is_empty and not self._closed.is_set():
+            raise UserError(f"{self.name} holds no frame that can be read")
+
+    @abstractmethod
+    def _frames(self) -> Iterator[Frame]: ...
+
+    def close(self) -> None:
+        """Ends the iteration. Any thread may call it."""
+        self._closed.set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _skip(self, cause: str) -> None:
+        self.skipped += 1
+        self._warn_once(f"skipped {cause}")
+
+    def _lens_for(self, frame: Frame, lens: Lens) -> Lens | None:
+        try:
+            fitted = lens.fitted(frame.size)
+        except UserError as error:
+            self._warn_once(f"no positions, because {error}")
+            return None
+        if fitted is not lens:
+            sizes = ("x".join(map(str, size)) for size in (lens.size, frame.size))
+            self._warn_once(f"rescaled the calibration from {' to '.join(sizes)}")
+        return fitted
+
+    def _warn_once(self, message: str, kind: str | None = None) -> None:
+        """Messages of one `kind` count as the same."""
+        if (kind or message) not in self._warned:
+            self._warned.add(kind or message)
+            _log.warning("%s: %s", self.name, message)

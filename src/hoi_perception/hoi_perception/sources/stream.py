@@ -1,0 +1,61 @@
+"""A network camera: RTSP, MJPEG over HTTP, or whatever else FFmpeg can open by URL."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import av
+from av.container import InputContainer
+
+from hoi_perception.errors import UserError
+from hoi_perception.sources.addresses import without_secrets
+from hoi_perception.sources.live import STALL_S, Capture, LiveSource
+from hoi_perception.sources.source import Source
+from hoi_perception.sources.video import UprightPictures, VideoSource, video_stream
+
+_CONNECT_S = 8.0
+# UDP loses pieces of large frames. FFmpeg's own 5 s of probing would come before the first frame.
+_OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000", "fpsprobesize": "0"}
+
+
+def open_url(url: str) -> Source:
+    """A file served over HTTP has an end, and is read as a file: whole, and once."""
+    container = _open(url)
+    if url.lower().startswith("http") and container.duration:
+        return VideoSource(without_secrets(url), container)
+    return StreamSource(url, container)
+
+
+class StreamSource(LiveSource):
+    def __init__(self, url: str, container: InputContainer) -> None:
+        self._url = url
+        name = without_secrets(url)
+        super().__init__(name, self._captures(container, video_stream(container, name)))
+
+    def _connect(self) -> Iterator[Capture]:
+        container = _open(self._url)
+        return self._captures(container, video_stream(container, self.name))
+
+    def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
+        upright = UprightPictures()
+        try:
+            with container:
+                for packet in container.demux(stream):
+                    try:
+                        yield from (Capture(partial(upright, frame)) for frame in packet.decode())
+                    except av.InvalidDataError:
+                        self._skip("a damaged frame")
+        except av.FFmpegError as error:
+            raise _explain(self._url, error) from None
+
+
+def _open(url: str) -> InputContainer:
+    try:
+        return av.open(url, options=_OPTIONS, timeout=(_CONNECT_S, STALL_S))
+    except av.FFmpegError as error:
+        raise _explain(url, error) from None
+
+
+def _explain(url: str, error: av.FFmpegError) -> UserError:
+    """FFmpeg's own message repeats the URL, password and all."""
+    cause = "no answer in time" if isinstance(error, av.ExitError) else error.strerror
+    return UserError(f"{without_secrets(url)} cannot be read: {cause}")

@@ -1,0 +1,100 @@
+"""A video file, decoded by FFmpeg: every frame, upright, with the container's own stamps."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from hoi_perception.arrays import Image
+from hoi_perception.errors import UserError
+from hoi_perception.records import Frame
+from hoi_perception.sources.pixels import check_size
+from hoi_perception.sources.source import Source
+from hoi_perception.sources.timeline import Timeline
+
+_TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
+_FIRST_REAL_YEAR = 2000  # A recorder whose clock is not set writes 1904 or 1970.
+
+
+class VideoSource(Source):
+    def __init__(self, name: str, container: InputContainer) -> None:
+        super().__init__(name)
+        self._container = container
+        self._stream = video_stream(container, name)
+        self._stream.thread_type = "AUTO"
+        self._rate_hz = float(self._stream.average_rate or self._stream.guessed_rate or 30)
+        duration_s = (container.duration or 0) / av.time_base
+        self.frame_count = self._stream.frames or round(duration_s * self._rate_hz) or None
+        with suppress(KeyError, ValueError):
+            created = datetime.fromisoformat(container.metadata["creation_time"])
+            self.start_stamp_s = created.timestamp() if created.year >= _FIRST_REAL_YEAR else None
+
+    def _frames(self) -> Iterator[Frame]:
+        timeline, upright = Timeline(1 / self._rate_hz), UprightPictures()
+        with self._container:
+            for index, decoded in enumerate(self._decoded()):
+                yield Frame(self.name, index, timeline.time_s(decoded.time), upright(decoded))
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        packets = 0
+        try:
+            for packet in self._container.demux(self._stream):
+                if packet.size:
+                    packets += 1
+                    yield from self._decode(packet)
+        except av.FFmpegError as error:
+            self._warn_once(f"cannot be read to its end: {error.strerror}")
+        yield from self._decode(None)
+        # AVI's count includes repeated frames, for which it stores nothing.
+        if packets + 1 < self._stream.frames and self._container.format.name != "avi":
+            self._warn_once(f"holds {packets} of the {self._stream.frames} frames that it lists")
+
+    def _decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
+        try:
+            frames = self._stream.decode(packet)
+        except av.FFmpegError:
+            self._skip("a damaged frame")
+            return []
+        for frame in frames:
+            if self._stream.time_base:  # Frames flushed at the end come without one.
+                frame.time_base = self._stream.time_base
+        return frames
+
+
+class UprightPictures:
+    """Turns one stream's decoded frames into BGR, as a player would show them."""
+
+    def __init__(self) -> None:
+        self._reformatter = VideoReformatter()
+        self._display: list[int] | None = None
+
+    def __call__(self, frame: av.VideoFrame) -> Image:
+        if self._display is None:
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            self._display = (
+                np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
+            )
+        pixels = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = self._display
+        if abs(b) > abs(a):
+            pixels, a, d = cv2.transpose(pixels), c, b
+        if a < 0 or d < 0:
+            pixels = cv2.flip(pixels, -1 if a < 0 and d < 0 else int(a < 0))
+        return np.ascontiguousarray(pixels, np.uint8)
+
+
+def video_stream(container: InputContainer, name: str) -> av.VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, av.VideoStream) or container.format.name in _TEXT_FORMATS:
+        raise UserError(f"{name} holds no video")
+    if stream.codec_context is None:
+        raise UserError(f"{name} is in a video format that cannot be decoded")
+    if stream.width:
+        check_size(stream.width, stream.height)
+    return stream
