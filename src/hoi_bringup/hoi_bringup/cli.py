@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hoi_bringup.interrupts import exit_on_interrupt
 from hoi_perception.errors import UserError
+from hoi_perception.sources.addresses import without_secrets
 
 COMMANDS = {path.stem: path for path in sorted(Path(__file__).parent.glob("commands/[!_]*.py"))}
 
@@ -19,7 +20,7 @@ def main() -> None:
         try:
             _dispatch(sys.argv[1:] or ["--help"])
         except UserError as error:
-            sys.exit(f"hoi: {' '.join(str(error).splitlines())}")
+            sys.exit(f"hoi: {without_secrets(' '.join(str(error).splitlines()))}")
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             sys.exit(f"hoi: {place}{error.strerror or error}")

@@ -32,6 +32,11 @@ def is_path(text: str) -> bool:
     return not (is_url(text) or is_camera(text) or is_realsense(text) or is_topic(text))
 
 
+def name_of(text: str) -> str:
+    """A file's own name, or any other source as it was written, without secrets."""
+    return without_secrets(text) if is_url(text) else Path(text).absolute().name
+
+
 def without_secrets(text: str) -> str:
     """Masks the logins and tokens of any URL in `text`."""
     if is_url(text):

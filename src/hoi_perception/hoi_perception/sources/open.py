@@ -37,6 +37,8 @@ def _open(text: str, settings: SourceSettings) -> Source:
     path = _existing(text)
     if path.suffix == ".bag" and path.is_file():
         return _open_ros1_bag(path, settings)
+    if path.name == "metadata.yaml":
+        path = path.parent
     if storage_files(path):
         return _open_bag(path, settings)
     if path.is_dir() or path.suffix.lower() in photos.SUFFIXES:

@@ -48,7 +48,7 @@ class PhotoSource(Source):
         )
         if self._depth and not self._depth.exists():
             raise UserError(f"{self._depth}: no such depth folder or file")
-        self.frame_count = len(self._paths)
+        self.frame_count, self.is_photos = len(self._paths), not settings.fps
 
     def _frames(self) -> Iterator[Frame]:
         for index, path in enumerate(self._paths):
@@ -84,7 +84,8 @@ def _photos_in(folder: Path) -> list[Path]:
     entries = in_natural_order(folder)
     photos = [path for path in entries if path.suffix.lower() in SUFFIXES and not path.is_dir()]
     if not photos:
-        advice = f"; name something in it, such as {entries[0]}" if entries else ""
+        inner = next((path for path in entries if path.is_dir()), None)
+        advice = f"; folders in it, such as {inner.name}, are not searched" if inner else ""
         raise UserError(f"{folder} holds no photos and no bag{advice}")
     return photos
 

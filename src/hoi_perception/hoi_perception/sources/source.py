@@ -29,6 +29,10 @@ class Source(ABC):
         """How many frames to expect, where that is known."""
         self.start_stamp_s: float | None = None
         """Unix time of the first frame of a recording that states it."""
+        self.is_photos = False
+        """Its frames are unrelated to each other."""
+        self.part = ""
+        """What tells it from others besides its files' content, such as the topic in a bag."""
         self.lens: Lens | None = None
         """The calibration that frames are given, fitted to their size."""
         self.skipped = 0

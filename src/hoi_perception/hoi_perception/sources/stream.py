@@ -21,7 +21,9 @@ def open_url(url: str) -> Source:
     """A file served over HTTP has an end, and is read as a file: whole, and once."""
     container = _open(url)
     if url.lower().startswith("http") and container.duration:
-        return VideoSource(without_secrets(url), container)
+        source = VideoSource(without_secrets(url), container)
+        source.part = source.name
+        return source
     return StreamSource(url, container)
 
 

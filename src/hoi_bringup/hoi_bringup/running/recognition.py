@@ -1,0 +1,157 @@
+"""A site's sources, pipelines and fusion, chained with no ROS and writing no files."""
+
+import heapq
+import itertools
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Self
+
+from hoi_bringup.site import Site
+from hoi_mapping.fusion.stage import Fusion
+from hoi_mapping.records import Episode, People, View
+from hoi_perception.errors import UserError
+from hoi_perception.records import Frame
+from hoi_perception.sources.open import open_source
+from hoi_perception.sources.source import Source
+
+_TICK_S = 0.25
+_SAME_OCCASION_S = 3600.0
+"""Bags that start further apart than this are taken to have clocks that were not set."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    frame: Frame
+    view: View
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    results: tuple[Result, ...]
+    """The frames that were fused in this step."""
+    people: People
+    episodes: tuple[Episode, ...]
+    """Those that started or ended."""
+
+
+class Recognition:
+    """`fuse` each of `arrivals()`, which is where the time goes, and `finish` at the end."""
+
+    def __init__(self, site: Site) -> None:
+        with ExitStack() as opened:
+            self.sources = {
+                name: opened.enter_context(open_source(camera.source, camera))
+                for name, camera in site.cameras.items()
+            }
+            _check_one_kind(self.sources)
+            # Imported here, so that a mistyped source is reported before the models' runtime loads.
+            from hoi_perception.pipeline import Pipeline
+
+            self._pipelines = {name: Pipeline(c.perception) for name, c in site.cameras.items()}
+            self._opened = opened.pop_all()
+        self._site = site
+        self.is_live = any(source.is_live for source in self.sources.values())
+        self.fusion = Fusion(site.fusion)
+        self._unfused: list[Result] = []
+
+    def arrivals(self) -> Iterator[list[Result]]:
+        """Recordings give each instant's results in time order; live cameras, whatever is ready."""
+        streams = [self._results(name) for name in self.sources]
+        if self.is_live:
+            return _as_they_come(streams)
+        merged = heapq.merge(*streams, key=_instant)
+        return (list(results) for _, results in itertools.groupby(merged, _instant))
+
+    def fuse(self, results: list[Result]) -> Step | None:
+        """None while fusion waits for other cameras."""
+        now_s = time.time() if self.is_live else None
+        for result in results:
+            self.fusion.observe(result.view, now_s)
+        self._unfused += results
+        is_photo = any(result.frame.is_photo for result in results)
+        if results and not self.fusion.is_due:
+            return None
+        step = self._step(now_s)
+        if is_photo:
+            self.fusion.finish()
+            return replace(step, episodes=())
+        return step
+
+    def finish(self) -> Step:
+        """What still waits, and the end of every open episode."""
+        step = self._step(None)
+        return replace(step, episodes=step.episodes + self.fusion.finish())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def _step(self, now_s: float | None) -> Step:
+        results, self._unfused = tuple(self._unfused), []
+        return Step(results, *self.fusion.step(now_s))
+
+    def _results(self, name: str) -> Iterator[Result]:
+        source, pose = self.sources[name], self._site.cameras[name].pose
+        fixed_pose, delay_s = pose and pose.transform(), self._delay_s(source)
+        frames = (replace(frame, time_s=frame.time_s + delay_s) for frame in source)
+        for frame, interactions in self._pipelines[name].run(frames, live=source.is_live):
+            view = View(name, interactions, frame.lens, fixed_pose or source.take_pose(frame))
+            yield Result(frame, view)
+
+    def _delay_s(self, source: Source) -> float:
+        """Bags line up by their stamps. Other recordings are taken to start together."""
+        if not source.has_exact_start:
+            return 0.0
+        starts_s = (
+            each.start_stamp_s or 0 for each in self.sources.values() if each.has_exact_start
+        )
+        delays_s = ((source.start_stamp_s or 0) - start_s for start_s in starts_s)
+        return max(delay_s for delay_s in delays_s if delay_s < _SAME_OCCASION_S)
+
+
+def _check_one_kind(sources: dict[str, Source]) -> None:
+    kinds = {
+        "live"
+        if source.is_live
+        else "unrelated photos"
+        if source.is_photos
+        else "a recording": name
+        for name, source in sources.items()
+    }
+    if len(kinds) > 1:
+        mix = " and ".join(f"camera {name} is {kind}" for kind, name in kinds.items())
+        raise UserError(f"{mix}, so they share no clock and cannot run together")
+
+
+def _instant(result: Result) -> float:
+    return result.frame.index if result.frame.is_photo else result.frame.time_s
+
+
+def _as_they_come(streams: list[Iterator[Result]]) -> Iterator[list[Result]]:
+    """An empty list marks a moment of silence. The short queue leaves dropping to the sources."""
+    ready: queue.Queue[Result | Exception] = queue.Queue(len(streams))
+
+    def forward(stream: Iterator[Result]) -> None:
+        try:
+            for result in stream:
+                ready.put(result)
+        except Exception as error:
+            ready.put(error)
+
+    for stream in streams:
+        threading.Thread(target=forward, args=(stream,), name="camera", daemon=True).start()
+    while True:
+        try:
+            arrival = ready.get(timeout=_TICK_S)
+        except queue.Empty:
+            yield []
+            continue
+        if isinstance(arrival, Exception):
+            raise arrival
+        yield [arrival]

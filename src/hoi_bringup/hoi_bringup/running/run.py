@@ -1,0 +1,97 @@
+"""Running a site, from its sources to the files in the output folder."""
+
+import itertools
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from hoi_bringup.interrupts import uninterrupted
+from hoi_bringup.running.overlays import Overlays
+from hoi_bringup.running.recognition import Recognition, Step
+from hoi_bringup.running.terminal import Terminal
+from hoi_bringup.site import Site
+from hoi_mapping.floor.nav2_map import load_map
+from hoi_mapping.report.page import write_report
+from hoi_mapping.results.folder import claimed
+from hoi_mapping.results.lines import ResultLines
+from hoi_mapping.store.recorder import Recorder
+from hoi_mapping.store.recording import Recording, identify
+from hoi_perception.errors import UserError
+
+
+def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = False) -> None:
+    """Whatever ends the run, open episodes are closed and every file is left whole."""
+    floor = load_map(site.map) if site.map else None
+    store = site.store.path or out / "space.db"
+    with Recognition(site) as recognition, ExitStack() as files:
+        terminal = Terminal(recognition)
+        arrivals = recognition.arrivals()
+        first = next(arrivals, [])  # A source or model that fails does so before `out` is touched.
+        with uninterrupted():
+            files.enter_context(claimed(out))
+            recorder = Recorder(
+                store,
+                _recording(site, recognition),
+                zones=site.zones,
+                floor=floor,
+                retention_days=site.store.retention_days,
+            )
+            files.callback(write_report, store, out / "report.html")
+            files.enter_context(recorder)
+            lines = files.enter_context(ResultLines(out, all_scores))
+            overlays = (
+                files.enter_context(Overlays(out, len(site.cameras) == 1)) if overlay else None
+            )
+            files.enter_context(terminal)
+        outputs = _Outputs(lines, recorder, overlays, terminal)
+        try:
+            for results in itertools.chain([first], arrivals):
+                with uninterrupted():
+                    if step := recognition.fuse(results):
+                        outputs.write(step)
+        finally:
+            with uninterrupted():
+                outputs.write(recognition.finish())
+                files.close()
+                print(f"{terminal.summary()}; results in {out}", file=sys.stderr)
+    if lines.lost or recorder.fault:
+        raise UserError(f"not all results could be written to {out}")
+
+
+class _Outputs:
+    def __init__(
+        self, lines: ResultLines, recorder: Recorder, overlays: Overlays | None, terminal: Terminal
+    ) -> None:
+        self._lines, self._recorder = lines, recorder
+        self._overlays, self._terminal = overlays, terminal
+        self._is_placed = self._is_photos = False
+
+    def write(self, step: Step) -> None:
+        for result in step.results:
+            frame, view = result.frame, result.view
+            self._is_placed |= bool(view.pose and view.lens)
+            self._is_photos = frame.is_photo
+            source = frame.source if frame.is_photo else view.camera
+            self._lines.write_frame(
+                source, frame.index, view.interactions, step.people, view.camera
+            )
+            if self._overlays:
+                self._overlays.add(result)
+        if self._is_placed and step.results:
+            self._lines.write_people(step.people)
+        self._lines.write_episodes(step.episodes)
+        if not self._is_photos:  # A photo has no time to account for.
+            self._recorder.record(step.people, step.episodes)
+        self._terminal.show(step)
+
+
+def _recording(site: Site, recognition: Recognition) -> Recording | None:
+    """What the store knows these recordings by, so that it counts them once."""
+    if recognition.is_live:
+        return None
+    paths = [Path(camera.source).expanduser() for camera in site.cameras.values()]
+    starts_s = [source.start_stamp_s for source in recognition.sources.values()]
+    recording = identify(paths, min(filter(None, starts_s), default=None))
+    parts = sorted(source.part for source in recognition.sources.values())
+    return replace(recording, fingerprint=recording.fingerprint + "".join(parts))
