@@ -76,7 +76,9 @@ def looking(at: tuple[float, float, float], start: tuple[float, float, float]) -
 class Camera:
     """Its tracker gives a new id to anyone who was out of the last picture."""
 
-    def __init__(self, name: str, pose: Transform, lens: Lens = LENS, noise_px: float = 1.5):
+    def __init__(
+        self, name: str, pose: Transform, lens: Lens = LENS, noise_px: float = 1.5
+    ) -> None:
         self.name, self.pose, self.lens, self._noise_px = name, pose, lens, noise_px
         self.ids: dict[int, int] = {}
         self._last_id = 0

@@ -7,6 +7,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import yaml
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
 
 from hoi_perception.arrays import Floats
@@ -109,6 +110,25 @@ def load_lens(path: Path) -> Lens | None:
     return lens
 
 
+def calibration_yaml(lens: Lens) -> str:
+    """The text of a ROS camera_calibration file."""
+    matrices = {
+        "camera_matrix": lens.matrix,
+        "distortion_coefficients": lens.distortion[None],
+        "rectification_matrix": np.eye(3),
+        "projection_matrix": np.pad(lens.matrix, ((0, 0), (0, 1))),
+    }
+    content = {
+        "image_width": lens.size[0],
+        "image_height": lens.size[1],
+        "distortion_model": lens.distortion_model,
+    } | {
+        name: {"rows": len(rows), "cols": len(rows[0]), "data": rows.ravel().round(8).tolist()}
+        for name, rows in matrices.items()
+    }
+    return yaml.safe_dump(content, default_flow_style=None, sort_keys=False)
+
+
 def lens_from_camera_info(info: Any) -> Lens | None:
     """From a sensor_msgs/CameraInfo of rclpy or rosbags. None if the camera is uncalibrated."""
     lens = _checked_lens((info.width, info.height), info.k, info.d, info.distortion_model)
@@ -126,8 +146,10 @@ def _checked_lens(size: tuple[int, int], k: Any, d: Any, model: str) -> Lens | N
     given = np.trim_zeros(np.array(d, dtype=np.float64), "b")
     if matrix[0, 0] == 0:
         return None
-    if not (np.isfinite([*matrix.flat, *given]).all() and min(*matrix.diagonal(), *size) > 0):
+    if not (np.isfinite([*matrix.flat, *given]).all() and min(*matrix.diagonal()[:2], *size) > 0):
         raise UserError("the calibration needs finite numbers, and a size and focal lengths over 0")
+    if matrix[2, :2].any():
+        raise UserError("the camera matrix should end in 0, 0, 1: write it row by row")
     model = model or "plumb_bob"
     if model not in _COEFFICIENTS:
         raise UserError(f"distortion_model {model!r} is not one of {', '.join(_COEFFICIENTS)}")

@@ -28,8 +28,8 @@ class _Clock:
 
     def note(self, stamp_s: float, arrival_s: float) -> None:
         if arrival_s - self.window_start_s > _WINDOW_S:
-            was_silent = arrival_s - self.arrival_s > _WINDOW_S
-            self.earlier_lag_s = math.inf if was_silent else self.window_lag_s
+            # The old lag outlives a silence, or a mended link's backlog would pass for the present.
+            self.earlier_lag_s = self.window_lag_s
             self.window_start_s, self.window_lag_s = arrival_s, math.inf
         self.window_lag_s = min(self.window_lag_s, arrival_s - stamp_s)
         self.stamp_s, self.arrival_s = stamp_s, arrival_s

@@ -1,0 +1,1 @@
+"""Placing a camera on the map."""

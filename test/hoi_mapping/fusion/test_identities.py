@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from simulated_room import LENS, Actor, Camera, looking
+
+
+@pytest.mark.parametrize("placed", [False, True])
+def test_one_camera_keeps_its_own_ids(run, cameras, placed):
+    for step, names in enumerate([(0, 1), (1,), (0, 1), (), (1, 2)]):
+        view = cameras[0].view(step / 10, [Actor(name, (name, -name)) for name in names], placed)
+        own_ids = sorted(person.body.id for person in view.interactions.people)
+        assert [person.id for person in run.together(view)] == own_ids
+
+
+@pytest.mark.parametrize("camera_x", [2.5, 4.0], ids=["overlap", "blind gap"])
+def test_people_who_pass_each_other_keep_their_ids_from_view_to_view(run, camera_x):
+    left, right = (
+        Camera(f"{x}", looking((x, 0, 0.9), (x, -3.5, 2))) for x in (-camera_x, camera_x)
+    )
+    for time_s in np.arange(0, 8, 1 / 15):
+        x = 1.2 * (time_s - 4)
+        actors = [Actor(0, (x, -0.3)), Actor(1, (-x, 0.3))]
+        people = run.together(left.view(time_s, actors), right.view(time_s, actors))
+        for person in people:
+            assert person.position_map[:2] == pytest.approx(actors[person.id - 1].xy, abs=0.3)
+    assert [person.cameras for person in people] == [(right.name,), (left.name,)]
+    assert any(not instant.people for instant in run.instants) == (camera_x == 4)
+
+
+def test_a_close_crowd_of_all_sizes_is_matched_across_views(run, cameras):
+    sizes = np.random.default_rng(0).uniform(0.85, 1.15, 16)
+    actors = [Actor(n, (n % 4 * 0.7 - 1, n // 4 * 0.7 - 1), size=sizes[n]) for n in range(16)]
+    for time_s in np.arange(0, 1, 0.1):
+        people = run.together(*(camera.view(time_s, actors) for camera in cameras))
+    expected = {tuple(camera.ids[actor.name] for camera in cameras) for actor in actors}
+    assert {person.track_ids for person in people} == expected
+    assert len(run.ids) == 16
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_camera_that_swaps_two_people_is_overruled(run, cameras, count):
+    actors = [Actor(0, (-1, 0.5)), Actor(1, (1, -0.5))]
+    for step in range(20):
+        if step == 10:
+            cameras[0].ids = {0: 2, 1: 1}
+        people = run.together(*(camera.view(step / 10, actors) for camera in cameras[:count]))
+        assert [person.position_map[0] for person in people] == pytest.approx([-1, 1], abs=0.3)
+    assert [(person.id, person.track_ids[0]) for person in people] == [(1, 2), (2, 1)]
+
+
+def test_someone_counted_twice_at_first_becomes_one_under_the_older_id(run, cameras):
+    for step in range(10):
+        misplaced = [Actor(0, (2 * (step < 2), 2 * (step < 2)))]
+        views = (
+            cameras[0].view(step / 10, [Actor(0, (0, 0))]),
+            cameras[1].view(step / 10, misplaced),
+        )
+        people = run.together(*views)
+    assert len(run.instants[0].people) == 2
+    assert [(person.id, person.cameras) for person in people] == [(1, ("a", "b"))]
+
+
+def test_cameras_may_differ_in_rate_and_size(run, cameras):
+    slow = Camera("slow", cameras[1].pose, LENS.fitted((320, 180)), noise_px=0.5)
+    for step in range(120):
+        walker = [Actor(0, (step / 30 - 2, 0))]
+        run.feed(cameras[0].view(step / 30, walker))
+        if step % 10 == 0:
+            run.feed(replace(slow.view(step / 30 + 0.01, walker), lens=LENS))
+    assert run.ids == {1}
+    assert len(run.instants) > 30
+    for instant in run.instants:
+        assert instant.people[0].position_map[0] == pytest.approx(instant.time_s - 2, abs=0.3)
+
+
+@pytest.mark.parametrize("first_is_placed", [False, True])
+def test_uncalibrated_cameras_share_their_main_person(run, cameras, first_is_placed):
+    subject, far_away = Actor(0, (-2, -2)), Actor(1, (3, 2))
+    first = cameras[0].view(0, [far_away, subject], first_is_placed)
+    people = run.together(first, cameras[1].view(0, [subject], False))
+    assert sorted(person.track_ids for person in people) == [(1,), (2, 1)]
+
+
+def test_uncalibrated_cameras_do_not_guess_among_equals(run, cameras):
+    actors = [Actor(0, (-0.5, 0)), Actor(1, (0.5, 0))]
+    assert len(run.together(*(camera.view(0, actors, False) for camera in cameras[:2]))) == 4
+
+
+def test_uncalibrated_cameras_in_separate_rooms(recorder, cameras):
+    views = [camera.view(0, [Actor(0, (0, 0))], False) for camera in cameras[:2]]
+    assert [person.id for person in recorder(same_scene=False).together(*views)] == [1, 2]
