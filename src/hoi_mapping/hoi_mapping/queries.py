@@ -3,19 +3,18 @@
 import time
 from collections import defaultdict
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from hoi_mapping.floor.layers import cells_in
+from hoi_mapping.floor.layers import busiest_spots, cells_in
 from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zones_at
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.errors import UserError
 
 NOW_LASTS_S = 5
-PLACE_RADIUS_M = 1.0
 MAX_PLACES = 10
 LEAST_SHARE = 0.01
 
@@ -82,13 +81,16 @@ def happening_now(store: Store, zone: str = "", activity: str = "") -> list[Occu
 
 
 def past_episodes(
-    store: Store, period: Period, zone: str = "", activity: str = ""
+    store: Store, period: Period, zone: str = "", activity: str = "", limit: int = -1
 ) -> list[PastEpisode]:
     """Whole episodes that overlap the period, oldest first."""
     zones = store.zones()
     _check_activity(store, activity)
     corners = _corners(zones, zone) if zone else None
-    rows = [row for row in store.episodes(period) if not activity or row[2] == activity]
+    rows = store.episodes(period, limit)
+    if len(rows) == limit:
+        raise UserError(f"the period holds {limit} episodes or more; ask for a shorter one")
+    rows = [row for row in rows if activity in ("", row[2])]
     xy_map = np.array([row[-2:] for row in rows], dtype=float).reshape(-1, 2)
     chosen = np.flatnonzero(contains(corners, xy_map)) if corners else np.arange(len(rows))
     xy_map = xy_map[chosen]
@@ -102,29 +104,15 @@ def usual_places(store: Store, period: Period, zone: str = "", activity: str = "
     """The spots that took most of an activity's time, most first. No time is in two of them."""
     _check_activity(store, activity)
     layer, zones = store.layer(activity or PRESENCE, period), store.zones()
-    left_s, placed_s = layer.seconds_by_cell(), float(layer.seconds.sum())
+    seconds, placed_s = layer.seconds_by_cell(), float(layer.seconds.sum())
     if zone:
-        left_s *= cells_in(_corners(zones, zone), layer.grid)
-    sigma_cells = PLACE_RADIUS_M / 2 / layer.grid.resolution_m
-    places: list[Place] = []
-    while len(places) < MAX_PLACES and left_s.any():
-        peak = np.unravel_index(
-            cv2.GaussianBlur(left_s, (0, 0), sigma_cells).argmax(), left_s.shape
-        )
-        peak_map = layer.grid.to_map(np.array(peak[::-1]) + 0.5)
-        window, distances_m = layer.grid.window(peak_map, PLACE_RADIUS_M)
-        taken_s = left_s[window] * (distances_m <= PLACE_RADIUS_M)
-        duration_s = float(taken_s.sum())
-        if duration_s < LEAST_SHARE * placed_s and places:
-            break
-        left_s[window] -= taken_s
-        centre = (np.mgrid[window][::-1] * taken_s).sum(axis=(1, 2)) / duration_s + 0.5
-        xy_map = layer.grid.to_map(centre)
-        x, y = xy_map.tolist()
-        places.append(
-            Place(x, y, *zones_at(zones, xy_map[None]), duration_s, duration_s / placed_s)
-        )
-    return sorted(places, key=lambda place: -place.duration_s)
+        seconds *= cells_in(_corners(zones, zone), layer.grid)
+    places = [
+        Place(*xy_map, zones_at(zones, np.array([xy_map]))[0], spent_s, spent_s / placed_s)
+        for xy_map, spent_s in islice(busiest_spots(seconds, layer.grid), MAX_PLACES)
+    ]
+    places.sort(key=lambda place: -place.duration_s)
+    return places[:1] + [place for place in places[1:] if place.share >= LEAST_SHARE]
 
 
 def zone_use(store: Store, period: Period, zone: str = "", activity: str = "") -> list[ZoneHour]:

@@ -1,13 +1,14 @@
 """The site file's `map`, `zones`, `store` and `robot` entries."""
 
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.floor.zones import Polygon, unknown_name
+from hoi_mapping.floor.zones import Polygon, Zones, unknown_name
 from hoi_perception.settings import Settings
 from hoi_perception.yaml_file import RelativePath
 
+Posture = Literal["walking", "standing", "sitting"]
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 
 _KEYS_OF_ACTION = {
@@ -18,12 +19,15 @@ _KEYS_OF_ACTION = {
 }
 
 
-class StoreSettings(Settings):
-    path: RelativePath | None = Field(
-        default=None, description="The store's file. By default, space.db in the output folder."
-    )
+class RetentionSettings(Settings):
     retention_days: float | None = Field(
         default=None, gt=0, description="Delete what is older. By default nothing is deleted."
+    )
+
+
+class StoreSettings(RetentionSettings):
+    path: RelativePath | None = Field(
+        default=None, description="The store's file. By default, space.db in the output folder."
     )
 
 
@@ -31,9 +35,7 @@ class Rule(Settings):
     do: Action = Field(description="What the robot is told.")
     activity: str | None = Field(default=None, min_length=1, description="A verb: `calling`.")
     object: str | None = Field(default=None, description="Only with this object: `laptop`.")
-    posture: Literal["walking", "standing", "sitting"] | None = Field(
-        default=None, description="Only in this posture."
-    )
+    posture: Posture | None = Field(default=None, description="Only in this posture.")
     zone: str | None = Field(default=None, description="Only in this zone.")
     for_s: float = Field(default=0, ge=0, description="How long it must have lasted.")
     pause_s: float = Field(default=2, ge=0, description="A shorter break does not end it.")
@@ -49,6 +51,8 @@ class Rule(Settings):
             raise ValueError(f"a {self.do} rule needs an `activity` or a `posture`")
         if self.do == "prefer_quiet" and self.activity and self.posture:
             raise ValueError("a prefer_quiet rule takes an `activity` or a `posture`, not both")
+        if self.activity in get_args(Posture):
+            raise ValueError(f"write `posture: {self.activity}`: it is not an activity")
         if self.object and not self.activity:
             raise ValueError("`object` needs an `activity`")
         for key in sorted(set().union(*_KEYS_OF_ACTION.values()) - _KEYS_OF_ACTION[self.do]):
@@ -57,10 +61,16 @@ class Rule(Settings):
         return self
 
 
-class RobotSettings(Settings):
-    rules: tuple[Rule, ...] = Field(default=(), description="With none, the robot is told nothing.")
+class RobotBodySettings(Settings):
     base_frame: str = Field(default="base_link", min_length=1, description="The robot's TF frame.")
+    nav2_namespace: str = Field(
+        default="", pattern=r"^(/[A-Za-z]\w*)*$", description="Nav2's, if it has one: `/robot1`."
+    )
     radius_m: float = Field(default=0.22, gt=0, le=2, description="Nav2's `robot_radius`.")
+
+
+class RobotSettings(RobotBodySettings):
+    rules: tuple[Rule, ...] = Field(default=(), description="With none, the robot is told nothing.")
     clearance_m: float = Field(
         default=0.15, ge=0, le=2, description="Free floor round the robot at a goal."
     )
@@ -74,21 +84,26 @@ class RobotSettings(Settings):
         default=10, ge=0, description="How long masks round people outlast stale perception."
     )
 
+    def check_zones(self, zones: Zones) -> None:
+        for number, rule in enumerate(self.rules, 1):
+            if rule.zone is not None and rule.zone not in zones:
+                raise ValueError(f"robot rule {number}: {unknown_name('zone', rule.zone, zones)}")
 
-class SpaceSettings(Settings):
-    """All of a site that is not a camera."""
 
+class FloorSettings(Settings):
     map: RelativePath | None = Field(default=None, description="A Nav2 map's YAML file.")
     zones: dict[str, Polygon] = Field(
         default={}, description="Named polygons: lists of [x, y] corners in the map frame."
     )
+
+
+class SpaceSettings(FloorSettings):
+    """All of a site that is not a camera."""
+
     store: StoreSettings = StoreSettings()
     robot: RobotSettings = RobotSettings()
 
     @model_validator(mode="after")
     def _check_zones_of_rules(self) -> Self:
-        for number, rule in enumerate(self.robot.rules, 1):
-            if rule.zone is not None and rule.zone not in self.zones:
-                problem = unknown_name("zone", rule.zone, self.zones)
-                raise ValueError(f"robot rule {number}: {problem}")
+        self.robot.check_zones(self.zones)
         return self

@@ -12,7 +12,7 @@ Cells = NDArray[np.int8]
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
 PLAIN_RESOLUTION_M = 0.05
-PLAIN_MARGIN_M = 2
+PLAIN_MARGIN_M = 10
 PLAIN_REACH_M = 100
 
 
@@ -60,11 +60,11 @@ class Raster:
     cells: Cells
 
 
-def plain_grid(xy_map: Floats, margin_m: float = PLAIN_MARGIN_M) -> Grid:
-    """Stands in for a map: whole metres round (N, 2) points, less any that stray absurdly far."""
-    points = xy_map if len(xy_map) else np.zeros((1, 2))
-    middle = np.median(points, axis=0)
-    low = np.floor(np.maximum(points.min(axis=0), middle - PLAIN_REACH_M) - margin_m)
-    high = np.ceil(np.minimum(points.max(axis=0), middle + PLAIN_REACH_M) + margin_m)
+def plain_floor(xy_map: Floats) -> Raster:
+    """Stands in for a map: open floor round (N, 2) points, less any that stray absurdly far."""
+    middle = np.median(xy_map, axis=0)
+    low = np.floor(np.maximum(xy_map.min(axis=0), middle - PLAIN_REACH_M) - PLAIN_MARGIN_M)
+    high = np.ceil(np.minimum(xy_map.max(axis=0), middle + PLAIN_REACH_M) + PLAIN_MARGIN_M)
     columns, rows = np.rint((high - low) / PLAIN_RESOLUTION_M).astype(int).tolist()
-    return Grid(PLAIN_RESOLUTION_M, (float(low[0]), float(low[1])), (rows, columns))
+    grid = Grid(PLAIN_RESOLUTION_M, (float(low[0]), float(low[1])), (rows, columns))
+    return Raster(grid, np.full(grid.shape, FREE, dtype=np.int8))

@@ -1,5 +1,6 @@
 """A layer: where and when time went on one activity."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,7 @@ from hoi_perception.arrays import Bools, Floats, Ints
 
 BLUR_M = 0.3
 """About the error of a position from one camera."""
+SPOT_RADIUS_M = 1.0
 MARGIN_CELLS = 6
 REACH_CELLS = 1000
 """A position further than this from the rest comes from a bad calibration, and is left out."""
@@ -71,6 +73,21 @@ def cells_in(zone: Corners, grid: Grid) -> Bools:
     inside = np.zeros(grid.shape, dtype=bool)
     inside[window] = contains(zone, grid.to_map(np.stack([columns, rows], axis=-1) + 0.5))
     return inside
+
+
+def busiest_spots(seconds: Floats, grid: Grid) -> Iterator[tuple[tuple[float, float], float]]:
+    """The middle of each spot and the seconds spent within a metre, none of them counted twice."""
+    left_s = seconds.copy()
+    while left_s.any():
+        smooth = cv2.GaussianBlur(left_s, (0, 0), SPOT_RADIUS_M / 2 / grid.resolution_m)
+        row, column = np.unravel_index((smooth * (left_s > 0)).argmax(), grid.shape)
+        peak_map = grid.to_map(np.array([column, row]) + 0.5)
+        window, distances_m = grid.window(peak_map, SPOT_RADIUS_M)
+        taken_s = left_s[window] * (distances_m <= SPOT_RADIUS_M)
+        left_s[window] -= taken_s
+        middle = (np.mgrid[window][::-1] * taken_s).sum(axis=(1, 2)) / taken_s.sum()
+        x_m, y_m = grid.to_map(middle + 0.5).tolist()
+        yield (x_m, y_m), float(taken_s.sum())
 
 
 def heat(seconds: Floats, source: Grid, target: Grid) -> Floats:

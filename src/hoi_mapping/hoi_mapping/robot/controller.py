@@ -1,17 +1,18 @@
 """From people and rules to masks and goals, and what becomes of both when cameras go silent."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from math import inf
 
 from hoi_mapping.floor.grid import Raster
+from hoi_mapping.floor.zones import Zones
 from hoi_mapping.records import People
 from hoi_mapping.robot.approach import Approach, Navigator
 from hoi_mapping.robot.goal import Goal, choose_goal
 from hoi_mapping.robot.mask_keeper import MaskKeeper
 from hoi_mapping.robot.reach import Disc, Reach
 from hoi_mapping.robot.rules import RuleWatch, Spell
-from hoi_mapping.settings import SpaceSettings
+from hoi_mapping.settings import RobotSettings
 from hoi_perception.arrays import Floats
 
 BYSTANDER_M = 0.5
@@ -23,26 +24,27 @@ class Controller:
 
     def __init__(
         self,
-        space: SpaceSettings,
-        floor: Raster | None,
+        settings: RobotSettings,
+        zones: Zones,
         navigator: Navigator,
         tell: Callable[[int, str], None],
     ) -> None:
         """`tell` is given a logging level and a sentence for each thing that the robot is told."""
-        self._settings = space.robot
+        self._settings = settings
         self._tell = tell
-        self._watch = RuleWatch(space.robot.rules, space.zones)
+        self._watch = RuleWatch(settings.rules, zones)
         self._people = People(0.0, (), ())
         self._heard_s = -inf
         self._in_force: dict[Spell, str] = {}
-        self.masks = MaskKeeper(space.robot, floor)
+        self.masks = MaskKeeper(settings)
         self.approach = Approach(navigator, tell)
         self.is_stale = True
-        self._reach = self._reach_on(floor) if floor else None
+        self._reach: Reach | None = None
 
     def set_floor(self, floor: Raster) -> None:
         self.masks.set_floor(floor)
-        self._reach = self._reach_on(floor)
+        is_rotated = floor.grid != self.masks.grid
+        self._reach = Reach(floor, self._settings.radius_m) if is_rotated else self.masks.reach
 
     def observe(self, people: People, now_s: float) -> None:
         if people.cameras:
@@ -75,10 +77,12 @@ class Controller:
         self._update_masks(None)
         self.masks.set_quiet(None)
 
-    def _reach_on(self, floor: Raster) -> Reach:
-        if floor.grid == self.masks.grid:
-            return self.masks.reach
-        return Reach(floor, self._settings.radius_m)
+    def problems(self) -> Iterator[str]:
+        if self.is_stale and self._people.cameras:
+            yield "perception is stale, so the robot is told nothing new"
+        if self._people.people and all(each.position_map is None for each in self._people.people):
+            yield "people are seen but have no position, so no rule applies; place the cameras"
+        yield from filter(None, (self.approach.obstacle, self.approach.failure))
 
     def _update_masks(self, robot_xy: Floats | None) -> None:
         keep_away, slow = self._watch.due("keep_away"), self._watch.due("slow_down")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hoi_mapping.floor.grid import Cells, Grid, Raster, plain_grid
+from hoi_mapping.floor.grid import Cells, Grid, Raster, plain_floor
 from hoi_mapping.robot.masks import keepout_mask, speed_mask
 from hoi_mapping.robot.reach import Disc, Reach
 from hoi_mapping.robot.rules import Spell
@@ -14,21 +14,20 @@ from hoi_perception.arrays import Floats
 
 FOLLOW_M = 0.2
 """A disc stays put until its person is this far off, because Nav2 logs each new mask."""
-PLAIN_MARGIN_M = 10
 
 
 class MaskKeeper:
     """`keepout` and `speed` are replaced, never changed, so `is` tells whether one is new."""
 
-    def __init__(self, settings: RobotSettings, floor: Raster | None) -> None:
+    def __init__(self, settings: RobotSettings) -> None:
         self._settings = settings
-        self._is_plain = floor is None
+        self._is_plain = True
         self._discs: dict[Spell, Disc] = {}
         self.keep_away: tuple[Disc, ...] = ()
         self.lethal: tuple[Disc, ...] = ()
         self._limits: list[tuple[Disc, int]] = []
         self.quiet: Cells | None = None
-        self._lay_out(floor or _open_floor(np.zeros((0, 2))))
+        self._lay_out(plain_floor(np.zeros((1, 2))))
 
     @property
     def grid(self) -> Grid:
@@ -71,7 +70,7 @@ class MaskKeeper:
         if robot_xy is not None:
             needed = np.vstack([needed, robot_xy])
         if not self.grid.locate(needed)[2].all():
-            floor = _open_floor(needed)
+            floor = plain_floor(needed)
             if floor.grid != self.grid:
                 self._lay_out(floor)
 
@@ -86,8 +85,3 @@ class MaskKeeper:
 
     def _draw_keepout(self) -> None:
         self.keepout = keepout_mask(self.grid, self.keep_away, self.lethal, self.quiet)
-
-
-def _open_floor(xy_map: Floats) -> Raster:
-    grid = plain_grid(xy_map, PLAIN_MARGIN_M)
-    return Raster(grid, np.zeros(grid.shape, dtype=np.int8))

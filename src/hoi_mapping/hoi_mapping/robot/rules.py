@@ -75,7 +75,7 @@ class RuleWatch:
             and (rule.zone is None or bool(contains(self._zones[rule.zone], xy_map)))
         )
         spell = self._spells.get((number, person.id))
-        if spell is None:
+        if spell is None or now_s - spell.seen_s > max(rule.pause_s, UNSEEN_S):
             if is_met:
                 # An episode knows when it began, but not in which zone or posture.
                 start_s = (

@@ -39,7 +39,7 @@ class Recorder:
         self.fault: str | None = None
         """Why the last write failed. What it held stays in memory and is written later."""
         self._path = path
-        self._fingerprint = recording and recording.fingerprint
+        self._fingerprint = recording.fingerprint if recording else None
         self._retention_days = retention_days
         self._next_expiry_s = 0.0
         self._queue: deque[People | Episode | Raster] = deque([floor] if floor else [])
@@ -93,11 +93,12 @@ class Recorder:
             self._write()
 
     def _add_up(self) -> None:
-        latest = None
+        latest: People | None = None
         for _ in range(len(self._queue)):
             match self._queue.popleft():
-                case People() as latest:
-                    self._ledger.add_people(latest)
+                case People() as people:
+                    self._ledger.add_people(people)
+                    latest = people
                 case Episode() as episode:
                     self._ledger.add_episode(episode)
                 case floor:

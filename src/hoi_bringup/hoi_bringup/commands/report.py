@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hoi_bringup.period import PeriodOptions
+from hoi_mapping.report.page import write_report
+
+
+def command(
+    store: Annotated[Path, typer.Argument(help="A space.db, or the folder that holds it.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The page. By default, report.html beside the store.")
+    ] = None,
+    *,
+    when: PeriodOptions,
+) -> None:
+    """Write the space-use report: one HTML page that needs no network."""
+    out = out or (store if store.is_dir() else store.parent)
+    out = out / "report.html" if out.is_dir() else out
+    write_report(store, out, when.period())
+    print(out)

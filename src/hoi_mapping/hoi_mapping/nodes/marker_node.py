@@ -1,0 +1,70 @@
+"""Draws people, zones and cameras for rviz, and gives TF the cameras that the site file places."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from pydantic import Field
+from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
+
+from hoi_mapping.floor.zones import Polygon
+from hoi_mapping.markers.shapes import Shape, camera_shapes, people_shapes, zone_shapes
+from hoi_mapping.nodes.marker_messages import REDRAW_S, MarkerOutlet
+from hoi_mapping.nodes.topics import PEOPLE
+from hoi_mapping.nodes.transform_messages import encode_transforms
+from hoi_perception.lens import Lens
+from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.namespaces import camera_namespace
+from hoi_perception.nodes.topics import LENS
+from hoi_perception.settings import Settings
+from hoi_perception.transforms import CameraPose, Transform
+
+ANCHOR_FRAME = "hoi/space"
+"""Always at the map's origin. rviz draws nothing in a frame that TF has not heard of."""
+
+
+class MarkerNodeSettings(Settings):
+    zones: dict[str, Polygon] = Field(default={}, description="Named polygons in the map frame.")
+    cameras: dict[str, CameraPose | None] = Field(
+        default={}, description="Each camera's pose in the map; null for one that TF places."
+    )
+
+
+class MarkerNode(ManagedNode[MarkerNodeSettings]):
+    kind, settings_type = "markers", MarkerNodeSettings
+
+    def advertise(self) -> None:
+        self._people = MarkerOutlet(self, "markers/people")
+        self._site = MarkerOutlet(self, "markers/site")
+        self._static_frames = self.create_publisher(TFMessage, "/tf_static", LATCHED)
+
+    def activate(self) -> None:
+        self._lenses: dict[str, tuple[str, Lens | None]] = {}
+        poses = {ANCHOR_FRAME: Transform.identity()}
+        for name, pose in self.settings.cameras.items():
+            self.listen(LENS.under(camera_namespace(name)), partial(self._on_lens, name), True)
+            if pose:
+                poses[_placed_frame(name)] = pose.transform()
+        self._static_frames.publish(encode_transforms(poses, self.now_s))
+        self.listen(PEOPLE, lambda people, _: self._people.draw(people_shapes(people)), True)
+        self.every(REDRAW_S, lambda: self._site.draw(self._site_shapes()))
+
+    def deactivate(self) -> None:
+        self._people.draw(())
+        self._site.draw(())
+
+    def _on_lens(self, camera: str, lens: Lens | None, header: Header) -> None:
+        self._lenses[camera] = header.frame_id, lens
+
+    def _site_shapes(self) -> Iterator[Shape]:
+        yield from zone_shapes(self.settings.zones)
+        for name, pose in self.settings.cameras.items():
+            frame, lens = self._lenses.get(name, ("", None))
+            if pose or (frame and lens):
+                yield from camera_shapes(name, _placed_frame(name) if pose else frame, lens)
+
+
+def _placed_frame(camera: str) -> str:
+    """Not the image's own frame, to which the camera's driver may already give a parent."""
+    return f"{camera_namespace(camera).lstrip('/')}/optical_frame"

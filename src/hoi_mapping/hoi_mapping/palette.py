@@ -1,0 +1,26 @@
+"""Each activity's colour, the same in the report and in rviz."""
+
+from zlib import crc32
+
+from hoi_mapping.store.schema import PRESENCE
+
+_KNOWN = {
+    PRESENCE: "#3056b5",
+    "calling": "#d6453d",
+    "working": "#12897e",
+    "reading": "#8250c4",
+    "drinking": "#d9820b",
+    "holding": "#c2479b",
+    "sitting": "#5b7386",
+    "standing": "#8a6d3b",
+    "walking": "#5c9422",
+}
+_TAUGHT = ("#0e86c4", "#a39200", "#b4532a", "#2e7d32", "#6a1b4d", "#4a47d6", "#00616b")
+
+
+def colour(activity: str) -> str:
+    return _KNOWN.get(activity) or _TAUGHT[crc32(activity.encode()) % len(_TAUGHT)]
+
+
+def rgb(activity: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour(activity)[1:]))

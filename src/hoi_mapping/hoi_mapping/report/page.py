@@ -1,0 +1,39 @@
+"""Writes the report: one HTML file with no script, which loads nothing."""
+
+from pathlib import Path
+
+import jinja2
+
+from hoi_mapping.palette import colour
+from hoi_mapping.report import wording
+from hoi_mapping.report.content import gather
+from hoi_mapping.store.reader import ALWAYS, Period, read_store
+from hoi_perception.errors import UserError
+
+_SIGNATURE = b'<meta name="generator" content="hoi report">'
+
+
+def write_report(store: Path, page: Path, period: Period = ALWAYS) -> None:
+    """Replaces an earlier report, but no other file."""
+    if page.is_file():
+        with page.open("rb") as existing:
+            start = existing.read(512)
+        if start and _SIGNATURE not in start:
+            raise UserError(f"{page} exists and is not a report; choose another file")
+    with read_store(store) as opened:
+        content = gather(opened, period)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(duration=wording.duration, named=wording.title, colour=colour)
+    html = templates.get_template("page.html").render(content, spanning=wording.span)
+    page.parent.mkdir(parents=True, exist_ok=True)
+    draft = page.with_name(f".{page.name}.part")
+    try:
+        draft.write_text(html, encoding="utf-8")
+        draft.replace(page)
+    finally:
+        draft.unlink(missing_ok=True)
