@@ -46,7 +46,7 @@ def calibrate(site: Path, name: str | None, clues: Clues, out: Path, overwrite: 
         raise UserError(f"{name} has a pose in {site} already; add --overwrite to replace it")
     frame, points, noise_px = _picture_and_points(camera, clues)
     points_px, floor_xy = points[:, :2], points[:, 2:]
-    lens, pose = frame.lens, camera.pose and camera.pose.transform()
+    lens, pose = frame.lens, camera.pose.transform() if camera.pose else None
     if camera.calibration is not None and lens is None:
         raise UserError(
             f"{camera.calibration} does not describe these pictures: correct it, "

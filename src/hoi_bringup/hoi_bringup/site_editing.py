@@ -31,7 +31,7 @@ def edited_site(path: Path, camera: str, values: Mapping[str, Any]) -> bytes:
 
 
 def _with_value(text: str, keys: tuple[str, ...], value: Any) -> str:
-    mapping = yaml.compose(text, yaml.SafeLoader)
+    mapping: Any = yaml.compose(text, yaml.SafeLoader)
     for key in keys[:-1]:
         mapping = _entries(mapping)[key][1]
     if keys[-1] not in _entries(mapping):

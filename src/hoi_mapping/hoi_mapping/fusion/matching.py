@@ -72,6 +72,7 @@ class Matcher:
                     worst[owner] = blame, camera, row
         for owner, (_, camera, row) in worst.items():
             totals.add_at(owner, Estimates.unknown() - camera.hips[row])
+            tracks[owner].stray = tracks[owner].sightings[camera.shot.camera]
             if self._has_lasted(tracks[owner], time_s):
                 del tracks[owner].members[camera.shot.camera]
                 del tracks[owner].sightings[camera.shot.camera]

@@ -8,7 +8,7 @@ import numpy as np
 from hoi_mapping.fusion import ranging
 from hoi_mapping.fusion.estimates import Estimates
 from hoi_perception import boxes
-from hoi_perception.arrays import Bools, Floats
+from hoi_perception.arrays import Floats
 from hoi_perception.landmarks import HIPS, VISIBLE, Landmark
 from hoi_perception.lens import Lens
 from hoi_perception.records import Body
@@ -20,6 +20,7 @@ _POINTING_SIGMA_RAD = 0.01
 """The error of a good calibration."""
 _LIMB_SIGMA_M = 0.15
 _SPEED_SIGMA_M_S = 1.0
+_RAY_TRUST = 3.0
 _HALF_BOX_M = 0.8
 
 
@@ -33,17 +34,23 @@ class Placement:
     along_m2: Floats
 
     def hips(self, age_s: float) -> Estimates:
-        return self._aged(-1, age_s)
+        """With errors wide enough to match people by."""
+        return self._aged(-1, age_s, 1.0)
 
-    def landmarks(self, age_s: float) -> Estimates:
-        return self._aged(slice(-1), age_s)
+    def for_triangulation(self, age_s: float) -> Estimates:
+        """All points, with more trust in the rays.
 
-    def _aged(self, which: int | slice, age_s: float) -> Estimates:
+        Someone short, or on a step, misleads every camera's range alike, so ranges do not average
+        out as rays do. They should decide only what the rays leave open.
+        """
+        return self._aged(slice(None), age_s, _RAY_TRUST)
+
+    def _aged(self, which: int | slice, age_s: float, ray_trust: float) -> Estimates:
         moved_m2 = (_SPEED_SIGMA_M_S * age_s) ** 2
         return Estimates.along_rays(
             self.points_map[:, which],
             self.directions_map[:, which],
-            self.across_m2[:, which] + moved_m2,
+            self.across_m2[:, which] / ray_trust + moved_m2,
             self.along_m2[:, which] + moved_m2,
         )
 
@@ -55,7 +62,7 @@ def place(bodies: Sequence[Body], lens: Lens, pose: Transform) -> Placement:
     visibility[((pixels < 0) | (pixels > lens.size)).any(axis=-1)] = 0
     seen = visibility >= VISIBLE
     box_only = seen.sum(axis=1) < 3
-    for row in np.flatnonzero(box_only):
+    for row in np.flatnonzero(box_only).tolist():
         pixels[row], shape_m[row], visibility[row] = _figure_in_box(bodies[row].xyxy, lens.size)
     seen[box_only] = False
 
@@ -77,7 +84,7 @@ def place(bodies: Sequence[Body], lens: Lens, pose: Transform) -> Placement:
         along_m2[:, :-1][has_depth] = _JOINT_SIGMA_M**2
     across_m2 = (_JOINT_SIGMA_M + _POINTING_SIGMA_RAD * ranges_m) ** 2
     across_m2[:, -1] *= np.where(seen[:, HIPS].all(axis=1), 1, 6)
-    _mark_unknown(~seen, across_m2, along_m2)
+    across_m2[:, :-1][~seen] = along_m2[:, :-1][~seen] = np.inf
     directions = rays @ pose.rotation.T
     points = pose.translation + directions * ranges_m[..., None]
     return Placement(points, directions, across_m2, along_m2)
@@ -101,8 +108,3 @@ def _measured_points(bodies: Sequence[Body]) -> Floats | None:
     nowhere = np.full((len(Landmark), 3), np.nan)
     measured = [body.landmarks_camera_m for body in bodies]
     return np.array([nowhere if points is None else points for points in measured], np.float64)
-
-
-def _mark_unknown(hidden: Bools, *variances: Floats) -> None:
-    for variance in variances:
-        variance[:, :-1][hidden] = np.inf

@@ -1,53 +1,51 @@
-"""Skeletons and objects in `map`, for display."""
+"""Hips, skeletons and objects in `map`."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from hoi_mapping.fusion.estimates import Estimates
+from hoi_mapping.fusion.sightings import Shot
 from hoi_mapping.fusion.tracks import Track
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.landmarks import INDEX_FINGERS, Landmark
 
 
-def skeletons_map(tracks: Sequence[Track], time_s: float) -> Floats:
-    """(tracks, 33, 3), triangulated where views allow; NaN where no placed camera sees one."""
-    by_camera: dict[str, list[tuple[int, int]]] = {}
-    shots = {}
+def triangulate(tracks: Sequence[Track], time_s: float) -> Floats:
+    """(tracks, 34, 3): the landmarks, NaN where no placed camera sees one, and then the hips."""
+    by_shot: dict[Shot, list[tuple[int, int]]] = {}
     for index, track in enumerate(tracks):
-        for camera, sighting in track.sightings.items():
-            shots[camera] = sighting.shot
-            by_camera.setdefault(camera, []).append((index, sighting.row))
-    totals = Estimates.unknown(len(tracks), len(Landmark))
-    for camera, pairs in by_camera.items():
-        shot = shots[camera]
+        for sighting in track.trusted:
+            by_shot.setdefault(sighting.shot, []).append((index, sighting.row))
+    totals = Estimates.unknown(len(tracks), len(Landmark) + 1)
+    for shot, pairs in by_shot.items():
         if shot.placement:
             indices, rows = np.transpose(pairs)
-            totals.add_at(indices, shot.placement.landmarks(time_s - shot.time_s)[rows])
+            totals.add_at(indices, shot.placement.for_triangulation(time_s - shot.time_s)[rows])
     points, _ = totals.solved()
     points[totals.information[..., 0, 0] == 0] = np.nan
     return points
 
 
-def object_map(track: Track, verb: str, skeleton_map: Floats) -> Floats | None:
+def object_map(track: Track, verb: str, points_map: Floats) -> Floats | None:
     """On the ray to the object in the surest view, as far away as the hand nearest that ray."""
     options = [
         (interaction.score, interaction.object_xyxy, sighting.shot)
-        for sighting in track.sightings.values()
+        for sighting in track.trusted
         for interaction in sighting.person.interactions
         if interaction.verb == verb and interaction.object_xyxy is not None
         if sighting.shot.placement
     ]
-    if not options or track.hips_map is None:
+    if not options:
         return None
     _, xyxy, shot = max(options, key=lambda option: option[0])
     assert shot.lens is not None and shot.pose is not None
     ray = shot.pose.rotation @ shot.lens.rays(boxes.centres(xyxy))
     ray /= np.linalg.norm(ray)
-    hands = skeleton_map[INDEX_FINGERS]
+    hands = points_map[INDEX_FINGERS]
     hands = hands[np.isfinite(hands[:, 0])]
-    offsets = (hands if len(hands) else track.hips_map[None]) - shot.pose.translation
+    offsets = (hands if len(hands) else points_map[-1:]) - shot.pose.translation
     ranges_m = offsets @ ray
     misses_m2 = (offsets**2).sum(axis=1) - ranges_m**2
     return np.asarray(shot.pose.translation + ray * ranges_m[misses_m2.argmin()])

@@ -67,9 +67,9 @@ class Fusion:
         shots = [self._shots[name] for name in cameras if self._shots[name].time_s >= oldest_s]
         tracks = self._identities.update(shots, self._time_s)
         placed = [track for track in tracks if track.is_placed]
-        skeletons = scene.skeletons_map(placed, self._time_s) if placed else ()
-        skeleton_of = dict(zip(placed, skeletons, strict=True))
-        people = tuple(self._person(track, skeleton_of.get(track)) for track in tracks)
+        points_map = scene.triangulate(placed, self._time_s) if placed else ()
+        points_of = dict(zip(placed, points_map, strict=True))
+        people = tuple(self._person(track, points_of.get(track)) for track in tracks)
         gone_s = self._time_s - self._settings.end_after_s if cameras else math.inf
         self._episodes.forget(gone_s, but=frozenset(track.id for track in tracks))
         return People(self._time_s, people, cameras), self._episodes.take_events()
@@ -105,13 +105,12 @@ class Fusion:
                 self._dead.add(camera)
                 self._identities.forget_camera(camera)
 
-    def _person(self, track: Track, skeleton_map: Floats | None) -> FusedPerson:
-        position_map = sigma_m = None
-        if skeleton_map is not None and track.hips_map is not None:
-            position_map = np.append(track.hips_map[:2], 0.0)
+    def _person(self, track: Track, points_map: Floats | None) -> FusedPerson:
+        position_map = sigma_m = landmarks_map = None
+        if points_map is not None:
+            landmarks_map, position_map = points_map[:-1], np.append(points_map[-1, :2], 0.0)
             sigma_m = math.sqrt(track.covariance[0, 0] + track.covariance[1, 1])
-        cameras = tuple(sorted(track.sightings))
-        sightings = [track.sightings[camera] for camera in cameras]
+        sightings = track.trusted
         seen = evidence.combine(sightings, track.seen_s)
         self._episodes.update(track.id, track.seen_s, seen, position_map)
         activities = tuple(
@@ -120,20 +119,19 @@ class Fusion:
                 episode.object,
                 episode.score,
                 episode.start_s,
-                None
-                if skeleton_map is None
-                else scene.object_map(track, episode.verb, skeleton_map),
+                None if points_map is None else scene.object_map(track, episode.verb, points_map),
             )
             for episode in self._episodes.under_way(track.id)
         )
+        cameras = tuple(sorted(track.sightings))
         return FusedPerson(
-            track.id,
-            cameras,
-            position_map,
-            sigma_m,
-            skeleton_map,
-            evidence.posture(sightings, track.seen_s),
-            activities,
-            seen.reported,
-            tuple(sighting.person.body.id for sighting in sightings),
+            id=track.id,
+            cameras=cameras,
+            position_map=position_map,
+            position_sigma_m=sigma_m,
+            landmarks_map=landmarks_map,
+            posture=evidence.posture(sightings, track.seen_s),
+            interactions=activities,
+            reported=seen.reported,
+            track_ids=tuple(track.members[camera] for camera in cameras),
         )

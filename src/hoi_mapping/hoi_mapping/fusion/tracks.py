@@ -23,6 +23,8 @@ class Track:
     """Each camera's own id for this person. It outlasts a short occlusion."""
     sightings: dict[str, Sighting] = field(default_factory=dict)
     """By camera: those that show the person now."""
+    stray: Sighting | None = None
+    """One that the others contradict at present."""
     hips_map: Floats | None = None
     covariance: Floats = field(default_factory=lambda: np.zeros((3, 3)))
     velocity_m_s: Floats = field(default_factory=lambda: np.zeros(3))
@@ -32,6 +34,10 @@ class Track:
     def is_placed(self) -> bool:
         """Whether a placed camera shows the person now."""
         return any(sighting.shot.placement for sighting in self.sightings.values())
+
+    @property
+    def trusted(self) -> list[Sighting]:
+        return [sighting for sighting in self.sightings.values() if sighting is not self.stray]
 
     def join(self, sighting: Sighting) -> None:
         self.members[sighting.shot.camera] = sighting.person.body.id

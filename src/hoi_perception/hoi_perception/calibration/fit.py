@@ -102,7 +102,9 @@ def _fit_pose(points_px: Floats, floor_xy: Floats, lens: Lens) -> Fit:
         _, turns, shifts, _ = cv2.solvePnPGeneric(*problem, flags=method)
         for start in zip(turns, shifts, strict=True):
             turn, shift = cv2.solvePnPRefineLM(*problem, *start)
-            map_in_camera = Transform(cv2.Rodrigues(turn)[0], shift.ravel())
+            map_in_camera = Transform(
+                np.asarray(cv2.Rodrigues(turn)[0], float), shift.ravel().astype(float)
+            )
             points_camera = map_in_camera.apply(points_map)
             if (points_camera[:, 2] > 0).all():
                 misses_px = np.linalg.norm(lens.project(points_camera) - points_px, axis=1)
