@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import time
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
 from hoi_perception.errors import UserError
+
+_YEAR_2001_S = 978_307_200  # Simulators, and recorders whose clock is not set, start earlier.
 
 
 def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = False) -> None:
@@ -92,6 +95,8 @@ def _recording(site: Site, recognition: Recognition) -> Recording | None:
         return None
     paths = [Path(camera.source).expanduser() for camera in site.cameras.values()]
     starts_s = [source.start_stamp_s for source in recognition.sources.values()]
-    recording = identify(paths, min(filter(None, starts_s), default=None))
+    dates_s = [start_s for start_s in starts_s if start_s and start_s > _YEAR_2001_S]
+    has_files = any(path.exists() for path in paths)
+    recording = identify(paths, min(dates_s, default=None if has_files else time.time()))
     parts = sorted(source.part for source in recognition.sources.values())
     return replace(recording, fingerprint=recording.fingerprint + "".join(parts))

@@ -88,4 +88,5 @@ def _photo_line(result: Result) -> str:
         for person in people
         for each in person.interactions
     ]
-    return f"{result.frame.source}: {', '.join(findings) or ('no interaction' if people else 'nobody')}"
+    nothing = "no interaction" if people else "nobody"
+    return f"{result.frame.source}: {', '.join(findings) or nothing}"

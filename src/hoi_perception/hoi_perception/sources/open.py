@@ -22,6 +22,9 @@ def open_source(text: str, settings: SourceSettings | None = None) -> Source:
     settings = settings or SourceSettings()
     lens = load_lens(settings.calibration) if settings.calibration else None
     source = _open(text, settings)
+    for name in ("topic", "depth", "fps"):
+        if getattr(settings, name) not in (None, "none") and name not in source.reads:
+            raise UserError(f"`{name}` does not apply to a source such as {source.name}")
     source.lens = lens or source.lens
     return source
 

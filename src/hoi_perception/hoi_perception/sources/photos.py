@@ -38,6 +38,8 @@ def in_natural_order(folder: Path) -> list[Path]:
 
 
 class PhotoSource(Source):
+    reads = ("depth", "fps")
+
     def __init__(self, path: Path, settings: SourceSettings) -> None:
         super().__init__(path.resolve().name)
         self._is_folder = path.is_dir()

@@ -93,6 +93,13 @@ def _raw_colour(message: Any, encoding: str) -> Image:
     if encoding in _HALF_CHROMA:
         planes = _rows(message, "u1", 1, message.height * 3 // 2)
         return np.asarray(cv2.cvtColor(planes, _HALF_CHROMA[encoding]), np.uint8)
+    if encoding == "nv24":
+        planes = _rows(message, "u1", 1, message.height * 3)
+        luma, chroma = planes[: message.height], planes[message.height :]
+        uv = chroma.reshape(message.height, message.width, 2)
+        # OpenCV converts studio-range YUV only with shared chroma, so each pixel goes in twice.
+        pairs = np.dstack([luma, uv[..., 0], luma, uv[..., 1]]).reshape(message.height, -1, 2)
+        return np.ascontiguousarray(cv2.cvtColor(pairs, cv2.COLOR_YUV2BGR_YUY2)[:, ::2], np.uint8)
     if encoding not in _COLOUR:
         raise UserError(f"cannot decode the encoding {message.encoding!r}; publish rgb8 or bgr8")
     element, channels, conversion = _COLOUR[encoding]

@@ -18,7 +18,7 @@ from hoi_perception.sources.source import Source
 from hoi_perception.sources.timeline import Timeline
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
-_FIRST_REAL_YEAR = 2000  # A recorder whose clock is not set writes 1904 or 1970.
+_SLACK_S = 0.75  # Sound may run on a little after the last picture.
 
 
 class VideoSource(Source):
@@ -28,31 +28,29 @@ class VideoSource(Source):
         self._stream = video_stream(container, name)
         self._stream.thread_type = "AUTO"
         self._rate_hz = float(self._stream.average_rate or self._stream.guessed_rate or 30)
-        duration_s = (container.duration or 0) / av.time_base
-        self.frame_count = self._stream.frames or round(duration_s * self._rate_hz) or None
+        self._duration_s = (container.duration or 0) / av.time_base
+        self.frame_count = self._stream.frames or round(self._duration_s * self._rate_hz) or None
         with suppress(KeyError, ValueError):
             created = datetime.fromisoformat(container.metadata["creation_time"])
-            self.start_stamp_s = created.timestamp() if created.year >= _FIRST_REAL_YEAR else None
+            self.start_stamp_s = created.timestamp()
 
     def _frames(self) -> Iterator[Frame]:
-        timeline, upright = Timeline(1 / self._rate_hz), UprightPictures()
+        timeline, upright, time_s = Timeline(1 / self._rate_hz), UprightPictures(), 0.0
         with self._container:
             for index, decoded in enumerate(self._decoded()):
-                yield Frame(self.name, index, timeline.time_s(decoded.time), upright(decoded))
+                time_s = timeline.time_s(decoded.time)
+                yield Frame(self.name, index, time_s, upright(decoded))
+        if time_s + 1 / self._rate_hz < self._duration_s - _SLACK_S:
+            self._warn_once(f"was cut short: it holds {time_s:.1f} s of {self._duration_s:.1f} s")
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        packets = 0
         try:
             for packet in self._container.demux(self._stream):
                 if packet.size:
-                    packets += 1
                     yield from self._decode(packet)
         except av.FFmpegError as error:
             self._warn_once(f"cannot be read to its end: {error.strerror}")
         yield from self._decode(None)
-        # AVI's count includes repeated frames, for which it stores nothing.
-        if packets + 1 < self._stream.frames and self._container.format.name != "avi":
-            self._warn_once(f"holds {packets} of the {self._stream.frames} frames that it lists")
 
     def _decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
         try:

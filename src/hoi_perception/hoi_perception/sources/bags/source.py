@@ -24,6 +24,7 @@ _LOOK_AHEAD_NS = 250_000_000
 
 
 class BagSource(Source):
+    reads = ("topic", "depth")
     has_exact_start = True
 
     def __init__(self, bag: Bag, settings: SourceSettings) -> None:

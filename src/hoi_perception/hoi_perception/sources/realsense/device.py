@@ -12,7 +12,7 @@ from hoi_perception.sources.realsense import sdk
 
 class RealSenseCamera(LiveSource):
     def __init__(self, serial: str, with_depth: bool, context: Any = None) -> None:
-        """An empty `serial` takes any camera. `context` is the SDK's, for software devices."""
+        """An empty `serial` takes any camera. `context` is the SDK's list of devices."""
         self._rs = sdk.load_sdk()
         self._context = context or self._rs.context()
         self._serial, self._with_depth = serial, with_depth

@@ -1,0 +1,116 @@
+import av
+import cv2
+import numpy as np
+import pytest
+from video_writing import write_video
+
+from hoi_perception.errors import UserError
+from hoi_perception.sources.open import open_source
+from hoi_perception.sources.settings import SourceSettings
+
+
+def frames_of(path):
+    with open_source(str(path)) as source:
+        return list(source)
+
+
+def noise(count):
+    return list(np.random.default_rng(0).integers(0, 256, (count, 48, 64, 3), np.uint8))
+
+
+def test_times_are_the_containers_and_count_from_zero(tmp_path):
+    video = write_video(tmp_path / "12:30 100%d.mp4", noise(5), [7, 7.04, 7.3, 7.31, 9])
+    frames = frames_of(video)
+    assert [frame.time_s for frame in frames] == pytest.approx([0, 0.04, 0.3, 0.31, 2])
+    assert [(frame.source, frame.index) for frame in frames] == [(video.name, i) for i in range(5)]
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.h264", "libx264"), ("a.avi", "mpeg4"), ("a.mkv", "libx264")]
+)
+def test_other_containers_and_a_bare_stream(tmp_path, name, codec):
+    frames = frames_of(write_video(tmp_path / name, noise(6), codec=codec))
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(6) / 25)
+
+
+def test_time_goes_on_where_joined_files_start_over(tmp_path):
+    part = write_video(tmp_path / "part.ts", noise(50)).read_bytes()
+    (tmp_path / "joined.ts").write_bytes(part * 2)
+    times_s = [frame.time_s for frame in frames_of(tmp_path / "joined.ts")]
+    assert times_s == pytest.approx(np.arange(100) / 25)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_phones_rotation_is_applied(tmp_path, quarters, mirrored):
+    stored = np.zeros((48, 64, 3), np.uint8)
+    stored[:16, :32] = (0, 0, 255)
+    video = write_video(tmp_path / "phone.mp4", [stored] * 2, turn=(90 * quarters, mirrored))
+    shown = np.rot90(stored, quarters)[:, :: -1 if mirrored else 1]
+    for frame in frames_of(video):
+        assert np.abs(frame.image.astype(int) - shown).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.ts", {})]
+)
+def test_a_cut_off_file_yields_what_it_holds(tmp_path, caplog, name, options):
+    video = write_video(tmp_path / name, noise(60), options=options)
+    whole = frames_of(video)
+    assert not caplog.text
+    video.write_bytes(video.read_bytes()[: video.stat().st_size * 6 // 10])
+    cut = frames_of(video)
+    assert 28 <= len(cut) < 45
+    assert np.array_equal(cut[20].image, whole[20].image)
+    assert name == "a.ts" or "cut short" in caplog.text  # A transport stream states no length.
+
+
+def test_a_damaged_frame_is_counted_and_the_rest_go_on(tmp_path):
+    video = write_video(tmp_path / "a.mp4", noise(20))
+    with av.open(str(video)) as container:
+        position = list(container.demux())[10].pos
+    content = bytearray(video.read_bytes())
+    content[position : position + 64] = b"\xff" * 64
+    video.write_bytes(content)
+    with open_source(str(video)) as source:
+        assert (len(list(source)), source.skipped) == (19, 1)
+
+
+def test_pixels_agree_with_opencvs_decoder(data):
+    clip = data / "clips/subject3_fall19.mp4"
+    with open_source(str(clip)) as source:
+        first = next(iter(source))
+    assert np.abs(first.image.astype(int) - cv2.VideoCapture(str(clip)).read()[1]).mean() < 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("gone.mp4", None, "no such file"),
+        ("empty.mp4", b"", "is empty"),
+        ("words.mp4", b"not a video" * 99, "not a video"),
+        ("notes.txt", b"some notes\n" * 99, "no video|not a video"),
+        ("words.jpg", b"not a photo", "not a picture"),
+        ("words.mcap", b"not a bag" * 9, "cannot be read as a bag"),
+        ("words.db3", b"not a bag" * 99, "cannot be read as a bag"),
+        ("old.bag", b"#ROSBAG V2.0\n", "rosbags-convert"),
+    ],
+)
+def test_a_bad_source_is_named_with_its_cause(tmp_path, name, content, cause):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(UserError, match=f"{name}.*({cause})"):
+        frames_of(tmp_path / name)
+
+
+def test_an_mp4_without_its_index_is_explained(tmp_path):
+    video = write_video(tmp_path / "a.mp4", noise(20))
+    video.write_bytes(video.read_bytes()[:5000])
+    with pytest.raises(UserError, match="cut off before its index"):
+        frames_of(video)
+
+
+def test_a_setting_that_would_do_nothing_is_refused(tmp_path):
+    video = write_video(tmp_path / "a.mp4", noise(2))
+    with pytest.raises(UserError, match="`depth` does not apply"):
+        open_source(str(video), SourceSettings(depth="depth"))

@@ -1,0 +1,94 @@
+"""Writes rosbag2 recordings for tests.
+
+write_bag(tmp_path / "bag", camera_messages(open_source(clip), lens=lens, compressed=True))
+"""
+
+import cv2
+import numpy as np
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+START_S = 1_700_000_000.0
+TYPES = get_typestore(Stores.ROS2_JAZZY)
+
+
+def message(kind, *fields):
+    package, name = kind.split("/")
+    return TYPES.types[f"{package}/msg/{name}"](*fields)
+
+
+def header(stamp_s, frame_id):
+    stamp = message("builtin_interfaces/Time", *divmod(round(stamp_s * 1e9), 10**9))
+    return message("std_msgs/Header", stamp, frame_id)
+
+
+def raw_image(pixels, encoding="bgr8", stamp_s=START_S, frame_id="optical", padding=0):
+    """Byte order follows the array's."""
+    height, width = pixels.shape[:2]
+    rows = np.frombuffer(pixels.tobytes(), np.uint8).reshape(height, -1)
+    rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=77)
+    layout = height, width, encoding, int(pixels.dtype.byteorder == ">"), rows.shape[1]
+    return message("sensor_msgs/Image", header(stamp_s, frame_id), *layout, rows.ravel())
+
+
+def compressed_image(payload, format_text="jpeg", stamp_s=START_S, frame_id="optical"):
+    data = np.frombuffer(payload, np.uint8)
+    return message("sensor_msgs/CompressedImage", header(stamp_s, frame_id), format_text, data)
+
+
+def camera_info(lens, frame_id="optical"):
+    projection = np.column_stack([lens.matrix, np.zeros(3)])
+    return message(
+        "sensor_msgs/CameraInfo",
+        *(header(0, frame_id), *lens.size[::-1], lens.distortion_model, lens.distortion),
+        *(lens.matrix.ravel(), np.eye(3).ravel(), projection.ravel(), 0, 0),
+        message("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
+    )
+
+
+def tf_message(parent, child, xyz, quaternion_xyzw=(0, 0, 0, 1), stamp_s=0.0):
+    transform = message(
+        "geometry_msgs/Transform",
+        message("geometry_msgs/Vector3", *xyz),
+        message("geometry_msgs/Quaternion", *quaternion_xyzw),
+    )
+    stamped = message("geometry_msgs/TransformStamped", header(stamp_s, parent), child, transform)
+    return message("tf2_msgs/TFMessage", [stamped])
+
+
+def camera_messages(
+    frames, namespace="/camera", *, lens=None, compressed=False, frame_id="optical", start_s=START_S
+):
+    """(topic, recorded_s, message) for frames, as a driver would publish them."""
+    if lens:
+        yield f"{namespace}/camera_info", start_s, camera_info(lens, frame_id)
+    for frame in frames:
+        stamp_s = start_s + frame.time_s
+        if compressed:
+            jpeg = cv2.imencode(".jpg", frame.image)[1]
+            image = compressed_image(jpeg, "rgb8; jpeg compressed bgr8", stamp_s, frame_id)
+            yield f"{namespace}/image_raw/compressed", stamp_s, image
+        else:
+            yield (
+                f"{namespace}/image_raw",
+                stamp_s,
+                raw_image(frame.image, "bgr8", stamp_s, frame_id),
+            )
+        if frame.depth_m is not None:
+            depth = raw_image(frame.depth_m.astype(np.float32), "32FC1", stamp_s, frame_id)
+            yield f"{namespace}/depth/image_raw", stamp_s + 0.01, depth
+
+
+def write_bag(path, messages, storage="mcap", compression="none"):
+    """`storage` is mcap or sqlite3; `compression` is none, file, message or storage."""
+    writer = Writer(path, version=9, storage_plugin=StoragePlugin[storage.upper()])
+    writer.set_compression(CompressionMode[compression.upper()], CompressionFormat.ZSTD)
+    connections = {}
+    with writer:
+        for topic, recorded_s, content in sorted(messages, key=lambda each: each[1]):
+            kind = content.__msgtype__
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, kind, typestore=TYPES)
+            cdr = TYPES.serialize_cdr(content, kind)
+            writer.write(connections[topic], round(recorded_s * 1e9), cdr)
+    return path
