@@ -32,3 +32,9 @@ def iou(first: Floats, second: Floats) -> Floats:
 
 def clipped(xyxy: Floats, image_size: tuple[int, int]) -> Floats:
     return np.minimum(np.maximum(xyxy, 0), np.array(image_size * 2, dtype=xyxy.dtype))
+
+
+def gaps(xyxy: Floats, points: Floats) -> Floats:
+    """(N, 4) and (M, 2) give the (N, M) distances from box to point, 0 inside."""
+    outside = np.maximum(np.maximum(xyxy[:, None, :2] - points, points - xyxy[:, None, 2:]), 0)
+    return np.asarray(np.hypot(outside[..., 0], outside[..., 1]))

@@ -23,14 +23,14 @@ class DetectionSettings(DeviceSettings):
     keyframe_interval_s: float = Field(
         default=0.45, gt=0, le=10, description="Time between detections while the picture moves."
     )
+    max_people: int = Field(
+        default=32, ge=1, le=100, description="Most people followed in one camera at a time."
+    )
 
 
 class PoseSettings(DeviceSettings):
     pose: Literal["openvino", "mediapipe"] = Field(
         default="openvino", description="The runtime that runs BlazePose."
-    )
-    max_people: int = Field(
-        default=32, ge=1, le=100, description="Most people followed in one camera at a time."
     )
 
 

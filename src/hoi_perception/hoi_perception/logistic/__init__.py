@@ -1,1 +1,1 @@
-"""The logistic classifier: its model, how it is fitted and how it is applied."""
+"""The logistic classifier: its model, and how it is applied."""

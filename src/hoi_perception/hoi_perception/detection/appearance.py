@@ -1,0 +1,45 @@
+"""One appearance vector for each person: SigLIP's embedding of their head, arms and lap."""
+
+from functools import partial
+
+import numpy as np
+
+from hoi_perception import assets
+from hoi_perception.arrays import Floats, Image
+from hoi_perception.networks import siglip
+from hoi_perception.networks.quantised import QuantisedNetwork
+from hoi_perception.resizing import network_input
+
+SIDE = 160
+WEIGHTS = assets.HubFile(
+    "google/siglip-base-patch16-224",
+    "model.safetensors",
+    "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8",
+    revision="7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+)
+NETWORK = QuantisedNetwork("siglip", WEIGHTS, partial(siglip.build, side=SIDE))
+FINGERPRINT = f"siglip-{WEIGHTS.sha256[:12]}-upper-body-{SIDE}"
+"""Models record this. Change it with anything that changes the vectors, such as the crop."""
+
+
+class AppearanceExtractor:
+    def __init__(self, device: str) -> None:
+        self._request = NETWORK.compiled(device).create_infer_request()
+
+    def describe(self, image: Image, people_xyxy: Floats) -> Floats:
+        """(people, 768), each row of unit length."""
+        vectors = np.empty((len(people_xyxy), siglip.WIDTH), dtype=np.float32)
+        for vector, xyxy in zip(vectors, people_xyxy, strict=True):
+            vector[:] = self._request.infer(upper_body(image, xyxy))[0].ravel()
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+
+def upper_body(image: Image, xyxy: Floats) -> Image:
+    """The network's input. Leaving out a standing person's legs enlarges what the hands hold."""
+    x0, y0, x1, y1 = xyxy.tolist()
+    width, height = x1 - x0, y1 - y0
+    height = min(height, max(1.25 * width, 0.6 * height))
+    half, x, y = 0.55 * max(width, height), (x0 + x1) / 2, y0 + height / 2
+    rows = slice(max(int(y - half), 0), int(y + half) + 1)
+    columns = slice(max(int(x - half), 0), int(x + half) + 1)
+    return network_input(image[rows, columns], SIDE, SIDE)

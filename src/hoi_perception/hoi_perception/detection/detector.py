@@ -1,0 +1,22 @@
+"""What a detector back end provides."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from hoi_perception.arrays import Floats, Image
+
+WEAKEST_SCORE = 0.05
+"""Held objects are often barely seen, so detectors report everything down to this score."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    names: tuple[str, ...]
+    scores: Floats
+    xyxy: Floats
+
+
+class Detector(Protocol):
+    """Serves one thread at a time."""
+
+    def detect(self, image: Image) -> Found: ...

@@ -1,0 +1,46 @@
+"""The keyframe rule: detect often while the picture changes, seldom while it does not."""
+
+import cv2
+import numpy as np
+
+from hoi_perception.arrays import Image
+from hoi_perception.records import Frame
+
+STILL_INTERVAL_S = 2.0
+"""Someone who reads or types barely moves, so even a still picture is looked at again."""
+THUMBNAIL = (80, 60)
+CHANGED_LEVELS = 12
+"""A thumbnail pixel averages 16 samples, which puts sensor noise well under this."""
+
+
+class KeyframeRule:
+    def __init__(self) -> None:
+        self._time_s = -np.inf
+        self._size = (0, 0)
+        self._thumbnail: Image | None = None
+        self._was_changing = True
+
+    def accepts(self, frame: Frame, interval_s: float) -> bool:
+        """Whether to detect on `frame`, which then counts as the last keyframe."""
+        elapsed_s = frame.time_s - self._time_s
+        is_new_scene = frame.is_photo or elapsed_s < 0 or frame.size != self._size
+        if elapsed_s < interval_s and not is_new_scene:
+            return False
+        thumbnail = _thumbnail(frame.image)
+        is_changing = (
+            is_new_scene
+            or self._thumbnail is None
+            or cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > CHANGED_LEVELS
+        )
+        # One more look after the last change confirms that whoever left is gone.
+        if not (is_changing or self._was_changing or elapsed_s >= STILL_INTERVAL_S):
+            return False
+        self._time_s, self._size, self._thumbnail = frame.time_s, frame.size, thumbnail
+        self._was_changing = is_changing
+        return True
+
+
+def _thumbnail(image: Image) -> Image:
+    width, height = THUMBNAIL
+    samples = cv2.resize(image, (width * 2, height * 2))
+    return np.asarray(cv2.resize(samples, THUMBNAIL))

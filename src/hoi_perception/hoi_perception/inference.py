@@ -1,0 +1,69 @@
+"""OpenVINO with its analytics off, and each network compiled once."""
+
+import hashlib
+import os
+import tempfile
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # Read once, on import.
+
+import openvino as ov
+import openvino.opset13 as ops
+
+from hoi_perception import assets
+from hoi_perception.errors import UserError
+
+__all__ = ["STREAMS", "compiled", "ops", "ov"]
+
+STREAMS = 2
+"""Inferences of one network that can run side by side, on half of the cores each.
+
+On small networks that is much quicker than giving each inference all cores in turn.
+"""
+
+_lock = threading.Lock()
+_loaded: dict[tuple[str, str], ov.CompiledModel] = {}
+
+
+def compiled(key: str, build: Callable[[], ov.Model], device: str) -> ov.CompiledModel:
+    """The network that `key` stands for, shared within the process and cached on disk."""
+    with _lock:
+        if (key, device) not in _loaded:
+            _loaded[key, device] = _compile(key, build, device)
+        return _loaded[key, device]
+
+
+@cache
+def _core() -> ov.Core:
+    return ov.Core()
+
+
+def _compile(key: str, build: Callable[[], ov.Model], device: str) -> ov.CompiledModel:
+    config: dict[str, object] = {}
+    if device == "CPU":
+        config = {"NUM_STREAMS": STREAMS, "ENABLE_CPU_PINNING": False}
+    elif device.partition(".")[0] not in (found := _core().available_devices):
+        raise UserError(f"OpenVINO has no device {device!r} here; it has {', '.join(found)}")
+    digest = hashlib.sha256(f"{key} {ov.get_version()}".encode()).hexdigest()[:16]
+    graph = assets.cache_dir() / "graphs" / digest / "graph.xml"
+    if not graph.exists():
+        model = build()
+        with suppress(OSError, RuntimeError):  # A read-only or full cache only costs time.
+            _save(model, graph)
+        if not graph.exists():
+            return _core().compile_model(model, device, config)
+        del model
+    return _core().compile_model(_core().read_model(graph), device, config)
+
+
+def _save(model: ov.Model, graph: Path) -> None:
+    """Other processes see the graph whole or not at all."""
+    graph.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=graph.parent) as folder:
+        ov.save_model(model, Path(folder, graph.name), compress_to_fp16=False)
+        for name in ("graph.bin", graph.name):
+            Path(folder, name).replace(graph.with_name(name))

@@ -1,0 +1,144 @@
+"""A fitted model as plain data: one `model.json` in a folder."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
+
+from hoi_perception.arrays import Floats
+from hoi_perception.errors import UserError
+from hoi_perception.features.stage import VERSION as FEATURE_VERSION
+
+FORMAT_VERSION = 1
+SKELETON = "blazepose-33"
+FILE_NAME = "model.json"
+DEFAULT_FOLDER = Path(__file__).parent / "default"
+
+
+def _matrix(rows: Any) -> Floats:
+    try:
+        matrix = np.array(rows, dtype=np.float32)
+    except TypeError as error:
+        raise ValueError("not a table of numbers") from error
+    if matrix.ndim != 2 or not np.isfinite(matrix).all():
+        raise ValueError("not a table of finite numbers")
+    return matrix
+
+
+Matrix = Annotated[
+    Floats,
+    PlainValidator(_matrix),
+    PlainSerializer(lambda matrix: [[float(f"{x:.5g}") for x in row] for row in matrix.tolist()]),
+]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Input(_Data):
+    """One stretch of a head's input vector; zeros when there is nothing to fill it with."""
+
+    group: str
+    length: int = Field(ge=0)
+    objects: tuple[str, ...] = ()
+    """Read the group from the person's pairs with these objects, not from the person."""
+
+
+class Head(_Data):
+    """The paper's equation 2, for one kind of object or for posture."""
+
+    objects: tuple[str, ...] = ()
+    labels: tuple[str, ...] = Field(min_length=1)
+    inputs: tuple[Input, ...]
+    weights: Matrix
+    """A row for "none", then one for each label. The last column is the intercept."""
+    naming_weights: Matrix | None = None
+    """A row for each of `objects`: guesses which one it is when the detector sees none."""
+    least_object_score: float = Field(default=0, ge=0, le=1)
+    """Above 0, the head says "none" unless such an object is detected, as the paper's does."""
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        columns = sum(part.length for part in self.inputs) + 1
+        if self.weights.shape != (len(self.labels) + 1, columns):
+            raise ValueError("the weights do not match the labels and inputs")
+        naming = self.naming_weights
+        if naming is not None and naming.shape != (len(self.objects), columns):
+            raise ValueError("the naming weights do not match the objects and inputs")
+        return self
+
+
+class Variant(_Data):
+    """All the heads for one kind of detector."""
+
+    threshold: float = Field(gt=0, lt=1)
+    heads: tuple[Head, ...]
+    posture: Head | None = None
+
+
+class Model(_Data):
+    format_version: int = FORMAT_VERSION
+    feature_version: int = FEATURE_VERSION
+    skeleton: str = SKELETON
+    extractor: str = ""
+    """Fingerprint of the appearance extractor that `with_appearance` was fitted on."""
+    with_appearance: Variant | None = None
+    geometry_only: Variant
+
+    def variant(self, extractor: str) -> Variant:
+        if self.with_appearance is not None and extractor == self.extractor:
+            return self.with_appearance
+        return self.geometry_only
+
+
+def model_file(folder: Path | None) -> Path:
+    return (folder or DEFAULT_FOLDER) / FILE_NAME
+
+
+def load_model(folder: Path | None) -> Model:
+    """The model in `folder`, or the default one."""
+    path = model_file(folder)
+    if not path.is_file():
+        raise UserError(
+            f"{folder} is not a model: that is a folder with a {FILE_NAME}, as `hoi train` and "
+            "`hoi teach` write. Pickles are never loaded."
+        )
+    try:
+        document = json.loads(path.read_bytes())
+        _check_versions(path, document)
+        return Model.model_validate(document)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise UserError(f"{path} is damaged at {place}: {problem['msg']}") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is not a model in JSON. Pickles are never loaded.") from error
+
+
+def _check_versions(path: Path, document: dict[str, Any]) -> None:
+    for key, known in (("format_version", FORMAT_VERSION), ("feature_version", FEATURE_VERSION)):
+        if document[key] > known:
+            raise UserError(
+                f"{path} has {key} {document[key]}, newer than this release's {known}: upgrade"
+            )
+    if document["skeleton"] != SKELETON:
+        raise UserError(f"{path} was fitted on the skeleton {document['skeleton']}, not {SKELETON}")
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """A running classifier sees the old model or the new one, never part of either."""
+    folder.mkdir(parents=True, exist_ok=True)
+    unfinished = folder / f"{FILE_NAME}.part"
+    unfinished.write_text(model.model_dump_json() + "\n", encoding="utf-8")
+    unfinished.replace(folder / FILE_NAME)

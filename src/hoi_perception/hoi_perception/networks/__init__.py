@@ -1,0 +1,1 @@
+"""Pretrained networks, assembled as OpenVINO graphs straight from their weights."""

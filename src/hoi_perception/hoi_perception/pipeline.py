@@ -1,0 +1,97 @@
+"""One camera's stages, chained with no ROS."""
+
+import queue
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from hoi_perception.detection.stage import DetectionStage, FrameDetector
+from hoi_perception.features.stage import FeatureStage
+from hoi_perception.inference import STREAMS
+from hoi_perception.logistic.stage import ClassifierStage
+from hoi_perception.reading_ahead import read_ahead
+from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.tracking.stage import PoseStage
+
+LOOK_AHEAD_PIXELS = 32 * 1280 * 720
+"""Bounds the frames that wait for their keyframe, which is most of what a large video costs."""
+
+
+class FeaturePipeline:
+    """From frames to features: all that training and teaching need."""
+
+    def __init__(self, settings: PerceptionSettings) -> None:
+        self._settings = settings
+        self._detection = DetectionStage(settings)
+        self._pose = PoseStage(settings)
+        self._features = FeatureStage()
+
+    def process(self, frame: Frame) -> PairFeatures:
+        return self._after_detection(frame, self._detection.process(frame))
+
+    def run(
+        self, frames: Iterable[Frame], live: bool = False
+    ) -> Iterator[tuple[Frame, PairFeatures]]:
+        """A recording gives what `process` would, sooner. A live source never waits to detect."""
+        return self._run_live(frames) if live else self._run_recording(frames)
+
+    def _after_detection(self, frame: Frame, detections: Detections | None) -> PairFeatures:
+        if detections is not None:
+            self._pose.observe(detections)
+        return self._features.process(self._pose.process(frame))
+
+    def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
+        """Keyframes depend on pixels alone, so they are detected ahead of pose and side by side."""
+        idle: queue.SimpleQueue[FrameDetector] = queue.SimpleQueue()
+        for _ in range(STREAMS):
+            idle.put(FrameDetector(self._settings))
+
+        def detect(frame: Frame) -> Detections:
+            detector = idle.get()
+            try:
+                return detector.detect(frame)
+            finally:
+                idle.put(detector)
+
+        def schedule(frame: Frame) -> tuple[Frame, Future[Detections] | None]:
+            return frame, pool.submit(detect, frame) if self._detection.is_keyframe(frame) else None
+
+        def share_of_look_ahead(item: tuple[Frame, Future[Detections] | None]) -> float:
+            width, height = item[0].size
+            return max(width * height / LOOK_AHEAD_PIXELS, 1 / 48 if item[1] is None else 1 / 8)
+
+        pool = ThreadPoolExecutor(STREAMS, "detection")
+        try:
+            for frame, future in read_ahead(map(schedule, frames), share_of_look_ahead):
+                yield frame, self._after_detection(frame, future and future.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
+        detection = DetectionStage(self._settings, live=True)
+        running: Future[Detections] | None = None
+        with ThreadPoolExecutor(1, "detection") as pool:
+            for frame in frames:
+                if running is None and detection.is_keyframe(frame):
+                    running = pool.submit(detection.detect, frame)
+                detections = None
+                if running is not None and (running.done() or self._settings.every_frame):
+                    detections, running = running.result(), None
+                yield frame, self._after_detection(frame, detections)
+
+
+class Pipeline:
+    """From frames to interactions."""
+
+    def __init__(self, settings: PerceptionSettings) -> None:
+        self._classifier = ClassifierStage(settings)
+        self._features = FeaturePipeline(settings)
+
+    def process(self, frame: Frame) -> Interactions:
+        return self._classifier.process(self._features.process(frame))
+
+    def run(
+        self, frames: Iterable[Frame], live: bool = False
+    ) -> Iterator[tuple[Frame, Interactions]]:
+        for frame, features in self._features.run(frames, live):
+            yield frame, self._classifier.process(features)

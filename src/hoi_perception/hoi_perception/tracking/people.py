@@ -1,0 +1,104 @@
+"""Gives each person an id, and keeps it through short occlusions."""
+
+import itertools
+
+import numpy as np
+
+from hoi_perception import anatomy, boxes
+from hoi_perception.arrays import Floats
+from hoi_perception.landmarks import EARS, SHOULDERS
+from hoi_perception.pose.estimator import PoseEstimator
+from hoi_perception.records import Detections, Frame
+from hoi_perception.tracking.track import Track
+
+NEW_PERSON_SCORE = 0.8
+"""A weaker detection can only continue a track. DETR gives coats and shadows up to about this;
+YOLO, which comes with no appearance, is never so sure."""
+UNCONFIRMED_S = 1.0
+"""A pose can cling to furniture, so it carries a person whom the detector misses only this long."""
+FORGET_S = 3.0
+WEAKEST_MATCH = 0.25
+_HEAD_AND_SHOULDERS = [*EARS, *SHOULDERS]
+
+
+class PeopleTracker:
+    def __init__(self, estimator: PoseEstimator) -> None:
+        self._estimator = estimator
+        self._ids = itertools.count(1)
+        self._tracks: list[Track] = []
+
+    @property
+    def shown(self) -> list[Track]:
+        return [track for track in self._tracks if track.is_shown]
+
+    def clear(self) -> None:
+        self._tracks = []
+
+    def follow(self, frame: Frame) -> None:
+        for track in self.shown:
+            track.follow(frame)
+
+    def correct(self, frame: Frame, detections: Detections) -> None:
+        time_s = detections.time_s
+        self._tracks = [t for t in self._tracks if t.is_shown or time_s - t.detected_s <= FORGET_S]
+        owners = self._match(detections)
+        for track in self._tracks:
+            if track not in owners.values():
+                self._miss(track, time_s)
+        new_person_score = NEW_PERSON_SCORE if detections.extractor else 0
+        for index, xyxy in enumerate(detections.people_xyxy):
+            if index not in owners:
+                if detections.people_scores[index] < new_person_score:
+                    continue
+                owners[index] = Track(next(self._ids), self._estimator.follower(), xyxy, time_s)
+                self._tracks.append(owners[index])
+            owners[index].confirm(frame, time_s, xyxy, detections.appearance[index])
+        self._part_shared_poses(frame)
+
+    def _match(self, detections: Detections) -> dict[int, Track]:
+        """The track that each detection continues, best pairs first."""
+        if not self._tracks or not len(detections.people_xyxy):
+            return {}
+        expected = np.array([track.expected_xyxy(detections.time_s) for track in self._tracks])
+        affinity = _closeness(detections.people_xyxy, expected)
+        affinity[affinity < WEAKEST_MATCH] = 0
+        if detections.extractor:
+            looks = detections.appearance @ np.array([t.appearance for t in self._tracks]).T
+            affinity *= np.maximum(looks, 0.1) ** 2
+        owners = {}
+        while affinity.any():
+            detection, track = np.unravel_index(affinity.argmax(), affinity.shape)
+            owners[int(detection)] = self._tracks[track]
+            affinity[detection], affinity[:, track] = 0, 0
+        return owners
+
+    def _miss(self, track: Track, time_s: float) -> None:
+        track.missed_keyframes += 1
+        is_overdue = track.missed_keyframes > 1 and time_s - track.detected_s > UNCONFIRMED_S
+        if track.pose is None or is_overdue:
+            track.hide()
+
+    def _part_shared_poses(self, frame: Frame) -> None:
+        """When one person passes behind another, both poses can end up on the one in front."""
+        posed = [(track, track.pose) for track in self._tracks if track.pose is not None]
+        posed.sort(key=lambda pair: (pair[0].missed_keyframes, -pair[1].fit(pair[0].body.xyxy)))
+        taken = np.empty((0, len(_HEAD_AND_SHOULDERS), 2))
+        for track, pose in posed:
+            points = pose.landmarks_px[_HEAD_AND_SHOULDERS]
+            apart_px = np.linalg.norm(taken - points, axis=2).mean(axis=1)
+            if (apart_px > 0.25 * anatomy.shoulder_width_px(track.body)).all():
+                taken = np.vstack([taken, points[None]])
+            elif track.missed_keyframes:
+                track.hide()
+            else:
+                track.pose = None
+                track.follow(frame)
+
+
+def _closeness(seen: Floats, expected: Floats) -> Floats:
+    """Overlap, plus some credit for a box of like size nearby: hidden people change course."""
+    seen_size, expected_size = np.sqrt(boxes.areas(seen))[:, None], np.sqrt(boxes.areas(expected))
+    larger = np.maximum(seen_size, expected_size)
+    apart = np.linalg.norm(boxes.centres(seen)[:, None] - boxes.centres(expected), axis=2) / larger
+    alike = np.minimum(seen_size, expected_size) / larger
+    return np.asarray(boxes.iou(seen, expected) + 0.6 * alike * np.exp(-((apart / 1.2) ** 2)))

@@ -1,0 +1,100 @@
+"""Fits one multinomial logistic head."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from hoi_perception.arrays import Floats, Ints
+from hoi_perception.logistic.inputs import input_vector
+from hoi_perception.logistic.model import Head, Input
+from hoi_perception.records import PersonFeatures
+
+PAIR_GROUPS = frozenset({"reach", "c_o", "s_o", "d_so", "d_so_3d"})
+NEVER = -20.0
+"""The logit of a class that has no examples."""
+
+
+@dataclass(frozen=True)
+class HeadPlan:
+    """What a head is to tell apart, and from what."""
+
+    labels: tuple[str, ...]
+    spreads: Mapping[str, float]
+    """The groups to read, each with the spread it is scaled to. More spread is less penalty."""
+    objects: tuple[str, ...] = ()
+    cues: tuple[tuple[str, ...], ...] = ()
+    """Other objects whose reach matters: look-alikes, companions, or rivals for the hand."""
+    least_object_score: float = 0
+    spread_of_cues: float = field(default=0.5, repr=False)
+
+    def without(self, *groups: str) -> "HeadPlan":
+        spreads = {name: spread for name, spread in self.spreads.items() if name not in groups}
+        return replace(self, spreads=spreads)
+
+    def inputs(self, people: Sequence[PersonFeatures]) -> tuple[Input, ...]:
+        """Leaves out the groups that none of the people has."""
+        lengths = {
+            name: len(values)
+            for person in people
+            for groups in (person.groups, *(pair.groups for pair in person.pairs))
+            for name, values in groups.items()
+        }
+        wanted = [(name, self.objects if name in PAIR_GROUPS else ()) for name in self.spreads]
+        wanted += [("reach", cue) for cue in self.cues if "reach" in self.spreads]
+        return tuple(
+            Input(group=name, length=lengths[name], objects=objects)
+            for name, objects in wanted
+            if lengths.get(name) and (objects or name not in PAIR_GROUPS)
+        )
+
+
+class Design:
+    """People's input vectors for one plan, from which any number of heads can be fitted."""
+
+    def __init__(self, plan: HeadPlan, people: Sequence[PersonFeatures]) -> None:
+        self.plan = plan
+        self.inputs = plan.inputs(people)
+        least = plan.least_object_score
+        self.vectors: Floats = np.array([input_vector(p, self.inputs, least) for p in people])
+
+    def fit(self, targets: Ints, weights: Floats, classes: int | None = None) -> Floats:
+        """Weights for targets from 0 to `classes` - 1. People of weight 0 are left out."""
+        used = weights > 0
+        vectors, targets = self.vectors[used, :-1], targets[used]
+        matrix = np.zeros((classes or len(self.plan.labels) + 1, vectors.shape[1] + 1), np.float32)
+        matrix[:, -1] = NEVER
+        present = np.unique(targets)
+        if len(present) < 2:
+            matrix[present, -1] = 0
+            return matrix
+        mean, gains = vectors.mean(axis=0), self._gains(vectors)
+        fitted = LogisticRegression(max_iter=300, tol=1e-4).fit(
+            (vectors - mean) * gains, targets, sample_weight=weights[used]
+        )
+        slopes = fitted.coef_ * gains
+        rows = np.column_stack([slopes, fitted.intercept_ - slopes @ mean])
+        matrix[present] = rows if len(present) > 2 else np.vstack([-rows, rows]) / 2
+        return matrix
+
+    def head(self, weights: Floats, naming_weights: Floats | None = None) -> Head:
+        return Head(
+            objects=self.plan.objects,
+            labels=self.plan.labels,
+            inputs=self.inputs,
+            weights=weights,
+            naming_weights=naming_weights,
+            least_object_score=self.plan.least_object_score,
+        )
+
+    def _gains(self, vectors: Floats) -> Floats:
+        """One gain for each group: a measure that barely varies must not be blown up alone."""
+        ends = np.cumsum([part.length for part in self.inputs])
+        gains = []
+        for part, variances in zip(self.inputs, np.split(vectors.var(axis=0), ends), strict=False):
+            spread = self.plan.spreads[part.group]
+            if part.objects in self.plan.cues:
+                spread *= self.plan.spread_of_cues
+            gains += [spread / max(float(variances.sum()), 1e-2) ** 0.5] * part.length
+        return np.array(gains, dtype=np.float32)
