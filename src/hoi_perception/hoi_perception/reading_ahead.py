@@ -21,7 +21,8 @@ def read_ahead(items: Iterable[Item], share: Callable[[Item], float]) -> Iterato
                 with room:
                     waiting += (its_share := share(item))
                     ready.put((item, its_share))
-                    room.wait_for(lambda: waiting < 1 or not is_wanted)
+                    while waiting >= 1 and is_wanted:
+                        room.wait()
                 if not is_wanted:
                     break
             ready.put(None)

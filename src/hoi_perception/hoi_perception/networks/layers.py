@@ -46,7 +46,9 @@ class Layers:
     Without it the graph is exact, and `taps` collects the tensors whose ranges are to be measured.
     """
 
-    def __init__(self, weight: Callable[[str], Floats], ranges: Mapping[str, Floats] | None):
+    def __init__(
+        self, weight: Callable[[str], Floats], ranges: Mapping[str, Floats] | None
+    ) -> None:
         self.weight = weight
         self.ranges = ranges
         self.taps: dict[str, Tensor] = {}

@@ -77,7 +77,7 @@ class LandmarkNetwork:
     def landmarks(self, image: Image, region: Region) -> Landmarks | None:
         self._input[0] = region.crop(image, LANDMARK_SIDE, cv2.BORDER_REPLICATE)
         self._request.infer(share_outputs=True)
-        points, score, heatmap, world = self._outputs
+        points, score, heatmap, world, _ = self._outputs
         if score[0] <= LOST_SCORE:
             return None
         points = points.reshape(-1, 5)[:POINTS]
@@ -110,6 +110,13 @@ def _sigmoid(logits: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
+def _last_feature_map(head: ov.Output) -> ov.Output:
+    """As an output, this keeps the heads after it out of BF16, which costs them 10 cm."""
+    while head.get_node().get_type_name() != "Convolution":
+        head = head.get_node().input_value(0)
+    return head.get_node().input_value(0)
+
+
 def _request(
     file: assets.Asset, outputs: tuple[str, ...], mean: float, scale: float, device: str
 ) -> ov.InferRequest:
@@ -118,9 +125,13 @@ def _request(
     def build() -> ov.Model:
         whole = ov.Core().read_model(assets.fetch(file))
         kept = [whole.output(name).get_node().input_value(0) for name in outputs]
+        if "Identity_4" in outputs:
+            kept.append(_last_feature_map(kept[-1]))
         steps = ov.preprocess.PrePostProcessor(ov.Model(kept, whole.get_parameters()))
         steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
         steps.input().preprocess().convert_element_type().reverse_channels().mean(mean).scale(scale)
         return steps.build()
 
-    return compiled(f"{file.sha256} {outputs} bgr", build, device).create_infer_request()
+    return compiled(
+        f"{file.sha256} {outputs} bgr exact-heads", build, device
+    ).create_infer_request()
