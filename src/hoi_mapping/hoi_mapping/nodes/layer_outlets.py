@@ -13,7 +13,7 @@ from hoi_mapping.floor.layers import Layer, heat
 from hoi_mapping.nodes.rasters import encode_raster
 from hoi_mapping.store.reader import read_store
 from hoi_perception.nodes.links import LATCHED
-from hoi_perception.nodes.namespaces import SPACE, camera_namespace
+from hoi_perception.nodes.namespaces import ros_name
 
 REDRAW_S = 5.0
 HOTTEST = 98
@@ -30,7 +30,7 @@ class LayerOutlets:
         with read_store(path) as store:
             for name in store.layer_names():
                 if name not in self._publishers:
-                    topic = "layers" + camera_namespace(name).removeprefix(SPACE)
+                    topic = f"layers/{ros_name(name)}"
                     self._publishers[name] = self._node.create_publisher(
                         OccupancyGrid, topic, LATCHED
                     )

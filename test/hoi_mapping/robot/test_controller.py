@@ -1,0 +1,245 @@
+from math import cos, sin
+
+import numpy as np
+import pytest
+
+from fused_people import ZONES, cell_at, people, person, record_morning, room
+from hoi_mapping.floor.grid import UNKNOWN, Grid, Raster
+from hoi_mapping.records import People
+from hoi_mapping.robot.controller import Controller
+from hoi_mapping.robot.quiet import quiet_cost
+from hoi_mapping.robot.simulator import plan_path, speed_share
+from hoi_mapping.settings import RobotSettings, Rule
+from hoi_mapping.store.reader import read_store
+
+KEEP_AWAY = {"do": "keep_away", "activity": "calling"}
+SLOW_DOWN = {"do": "slow_down", "activity": "working"}
+APPROACH = {"do": "approach", "activity": "working"}
+WORKER, CALLER = person(1, (2, 3), "working"), person(2, (5, 3), "calling")
+
+
+class Scene:
+    """A controller, and the Nav2 that it talks to."""
+
+    def __init__(self, *rules, floor=room(), robot=(9, 3)):  # noqa: B008
+        self.goals, self.cancels, self.told = [], 0, []
+        self.has_server, self.time_s, self.robot = True, 0.0, robot
+        self.controller = Controller(
+            RobotSettings(rules=rules), ZONES, self, lambda _, text: self.told.append(text)
+        )
+        self.masks = self.controller.masks
+        if floor:
+            self.controller.set_floor(floor)
+
+    def is_ready(self):
+        return self.has_server
+
+    def send(self, goal, on_end):
+        self.goals.append(goal)
+        self.end = on_end
+
+    def cancel(self):
+        self.cancels += 1
+
+    def see(self, *present, for_s=0.5, is_blind=False):
+        for _ in range(round(for_s * 2)):
+            self.time_s += 0.5
+            seen = People(0, (), ()) if is_blind else people(self.time_s, *present)
+            self.controller.observe(seen, self.time_s)
+            self.controller.step(self.time_s, self.robot and np.array(self.robot, dtype=float))
+        return self
+
+    def path_to(self, xy):
+        return plan_path(self.masks.reach, self.masks.keepout, np.array(self.robot), np.array(xy))
+
+    def is_clear(self):
+        return (self.masks.keepout.cells == UNKNOWN).all() and not self.masks.speed.cells.any()
+
+
+def nearest_m(path, xy):
+    return np.linalg.norm(path - xy, axis=1).min()
+
+
+def test_with_no_rule_the_robot_is_told_nothing():
+    scene = Scene().see(WORKER, CALLER, for_s=5)
+    assert scene.is_clear()
+    assert scene.goals == scene.told == []
+
+
+def test_the_robot_goes_round_a_call_until_it_ends():
+    scene = Scene(KEEP_AWAY | {"for_s": 2}).see(CALLER, for_s=1.5)
+    assert scene.is_clear()
+    scene.see(CALLER)
+    assert scene.masks.keepout.grid == room().grid
+    assert [cell_at(scene.masks.keepout, (x, 3)) for x in (5, 6.4, 7.5)] == [100, 100, UNKNOWN]
+    assert nearest_m(scene.path_to((1, 3)), (5, 3)) > 1.5
+    assert scene.see(person(2, (5, 3)), for_s=3).is_clear()
+    assert scene.told == [
+        "Keep 1.5 m away from person 2 (calling) at (5.0, 3.0)",
+        "Lifted: keep 1.5 m away from person 2 (calling)",
+    ]
+
+
+def test_a_mask_is_new_only_when_the_person_really_moves():
+    scene = Scene(KEEP_AWAY, SLOW_DOWN).see(CALLER)
+    keepout, speed = scene.masks.keepout, scene.masks.speed
+    assert scene.see(person(2, (5.1, 3), "calling")).masks.keepout is keepout
+    assert scene.see(person(2, (5.5, 3), "calling")).masks.keepout is not keepout
+    assert scene.masks.speed is speed
+
+
+def test_the_slowest_limit_holds_and_is_padded_for_braking():
+    crawl = {"do": "slow_down", "posture": "walking", "speed_percent": 1}
+    scene = Scene(crawl, SLOW_DOWN).see(WORKER, person(3, (1, 1), posture="walking"))
+    places = [(3.7, 3), (3.9, 3), (1.5, 2)]
+    assert [speed_share(scene.masks.speed, np.array(xy)) for xy in places] == [0.3, 1, 0.01]
+
+
+def test_time_counts_in_the_zone_and_survives_short_pauses():
+    scene = Scene(APPROACH | {"zone": "desks", "for_s": 10, "pause_s": 4})
+    scene.see(person(1, (7, 3), "working"), for_s=20).see(WORKER, for_s=5)
+    scene.see(person(1, (2, 3)), for_s=3).see(WORKER, for_s=2)
+    assert scene.goals == []
+    assert len(scene.see(WORKER).goals) == 1
+
+
+def test_a_long_pause_or_another_object_does_not_count():
+    scene = Scene(APPROACH | {"zone": "desks", "for_s": 10}, APPROACH | {"object": "keyboard"})
+    scene.see(WORKER, for_s=8).see(person(1, (2, 3)), for_s=3).see(WORKER, for_s=8)
+    assert scene.goals == []
+
+
+def test_a_clock_that_jumps_back_starts_the_count_again():
+    scene = Scene(KEEP_AWAY | {"for_s": 5}).see(CALLER, for_s=6)
+    scene.time_s = 0
+    assert scene.see(CALLER).is_clear()
+
+
+@pytest.mark.parametrize(
+    ("floor", "robot", "exit_xy"),
+    [
+        (room(), (5.5, 3), (9, 3)),
+        (room((4, 0, 4.1, 2.5), (4, 3.5, 4.1, 6)), (1, 3), (9, 3)),
+        (room((0, 0, 10, 2.4), (0, 3.6, 10, 6)), (1, 3), (9, 3)),
+    ],
+    ids=["robot inside the disc", "caller in the only door", "caller in a corridor"],
+)
+def test_a_mask_never_traps_the_robot(floor, robot, exit_xy):
+    scene = Scene(KEEP_AWAY, floor=floor, robot=robot).see(CALLER)
+    assert scene.masks.keepout.cells.max() == 99
+    assert scene.path_to(exit_xy) is not None
+
+
+def test_a_ring_of_callers_opens_and_a_distant_one_stays_closed():
+    ring = [person(n, (5 + 2.2 * cos(n), 5 + 2.2 * sin(n)), "calling") for n in range(6)]
+    scene = Scene(KEEP_AWAY, floor=room(size_m=(20, 10)), robot=(5, 5))
+    scene.see(*ring, person(9, (16, 5), "calling"))
+    assert scene.path_to((11, 5)) is not None
+    assert cell_at(scene.masks.keepout, (16, 5)) == 100
+
+
+def test_a_disc_closes_only_while_the_robot_is_known_to_be_outside():
+    scene = Scene(KEEP_AWAY)
+    for scene.robot, highest in [((5, 3.5), 99), ((9, 3), 100), (None, 99), ((50, 50), 99)]:
+        assert scene.see(CALLER).masks.keepout.cells.max() == highest
+
+
+def test_the_robot_still_goes_round_a_disc_that_is_only_costly():
+    scene = Scene(KEEP_AWAY, robot=None).see(CALLER)
+    scene.robot = (9, 3)
+    assert nearest_m(scene.path_to((1, 3)), (5, 3)) > 1.5
+
+
+def test_with_no_map_masks_follow_people_anywhere_but_no_goal_is_sent():
+    scene = Scene(KEEP_AWAY, APPROACH, floor=None).see(person(2, (-40, 25), "calling"), WORKER)
+    assert cell_at(scene.masks.keepout, (-40, 25)) == 100
+    assert scene.goals == []
+    assert "no map" in next(scene.controller.problems())
+
+
+def test_masks_are_drawn_as_nav2_reads_a_rotated_map():
+    turned = Raster(Grid(0.05, (0, 0), room().grid.shape, 0.5), room().cells)
+    assert Scene(KEEP_AWAY, floor=turned).see(CALLER).masks.keepout.cells[60, 100] == 100
+
+
+@pytest.mark.parametrize("outcome", ["reached", "rejected", "aborted"])
+def test_one_episode_sends_one_goal_however_it_ends(outcome):
+    scene = Scene(APPROACH, APPROACH | {"for_s": 2}).see(WORKER, for_s=3)
+    scene.end(outcome, "")
+    scene.see(WORKER, for_s=3)
+    assert (len(scene.goals), scene.told[-1]) == (1, f"Goal by person 1 (working) {outcome}")
+    assert list(scene.controller.problems()) == ([] if outcome == "reached" else scene.told[-1:])
+    scene.see(for_s=3).see(person(1, (2, 3), "working", scene.time_s))
+    assert len(scene.goals) == 2
+
+
+def test_two_people_are_approached_in_turn():
+    both = WORKER, person(3, (7, 1), "working")
+    scene = Scene(APPROACH).see(*both, for_s=2)
+    assert len(scene.goals) == 1
+    scene.end("reached", "")
+    assert len(scene.see(*both).goals) == 2
+
+
+def test_an_absent_server_is_reported_once_and_waited_for():
+    scene = Scene(APPROACH)
+    scene.has_server = False
+    assert scene.see(WORKER, for_s=3).told == [
+        "Cannot approach person 1 (working): no NavigateToPose server"
+    ]
+    scene.has_server = True
+    assert len(scene.see(WORKER).goals) == 1
+
+
+@pytest.mark.parametrize(
+    ("then", "reason"),
+    [
+        (lambda scene: scene.see(for_s=3), "left"),
+        (lambda scene: scene.see(person(1, (3.5, 3), "working")), "left"),
+        (lambda scene: scene.see(WORKER, person(2, (4, 3), "calling")), "keep-away"),
+        (lambda scene: scene.see(person(1, (2, 3), "calling")), "keep-away"),
+        (lambda scene: scene.see(for_s=3, is_blind=True), "stale"),
+        (lambda scene: scene.controller.stop(), "stopping"),
+    ],
+)
+def test_a_goal_is_cancelled_and_not_sent_again(then, reason):
+    scene = Scene(APPROACH | {"pause_s": 60}, KEEP_AWAY).see(WORKER)
+    then(scene)
+    assert any("cancelled" in line and reason in line for line in scene.told)
+    assert (len(scene.see(WORKER, for_s=5).goals), scene.cancels) == (1, 1)
+
+
+def test_when_cameras_go_silent_masks_are_held_then_cleared():
+    scene = Scene(KEEP_AWAY, SLOW_DOWN).see(CALLER, WORKER).see(for_s=11, is_blind=True)
+    assert cell_at(scene.masks.keepout, (5, 3)) == 100
+    assert cell_at(scene.masks.speed, (2, 3)) == 70
+    assert "stale" in next(scene.controller.problems())
+    assert scene.see(for_s=2, is_blind=True).is_clear()
+    assert not scene.see(CALLER).is_clear()
+
+
+def test_people_with_no_position_are_reported_and_change_nothing():
+    scene = Scene(KEEP_AWAY).see(person(2, None, "calling"))
+    assert scene.is_clear()
+    assert "no position" in next(scene.controller.problems())
+
+
+def test_quiet_routes_avoid_where_people_were_without_closing_it(tmp_path):
+    scene = Scene(robot=(2, 0.6))
+
+    def learn(**keys):
+        rule = Rule(**{"do": "prefer_quiet", "history_days": 36500} | keys)
+        with read_store(tmp_path) as store:
+            scene.masks.set_quiet(quiet_cost(store, [rule], ZONES, scene.masks.grid))
+        return [cell_at(scene.masks.keepout, xy) for xy in [(2.1, 3.1), (8.1, 1.1), (5, 2)]]
+
+    record_morning(tmp_path / "space.db")
+    assert nearest_m(scene.path_to((2, 5.4)), (2.1, 3.1)) < 0.2
+    assert learn() == [50, 15, UNKNOWN]
+    assert nearest_m(scene.path_to((2, 5.4)), (2.1, 3.1)) > 0.7
+    assert learn(activity="calling") == learn(zone="lounge") == [UNKNOWN, 50, UNKNOWN]
+    assert learn(for_s=1000) == [50, UNKNOWN, UNKNOWN]
+    assert learn(history_days=0.001) == [UNKNOWN] * 3
+    learn()
+    scene.controller.stop()
+    assert scene.is_clear()
