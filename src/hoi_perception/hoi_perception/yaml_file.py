@@ -13,17 +13,17 @@ import yaml
 from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
 from hoi_perception.errors import UserError
+from hoi_perception.sources.addresses import at_home
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
-_MAX_DEPTH = 32
 
 
 def beside_file(path: Path | str, info: ValidationInfo) -> Path:
     """Where a path that is written in the YAML file being read points to."""
     if info.context is None:
         return Path(path)
-    return Path(info.context["folder"], Path(str(path).replace("\\", "/")).expanduser())
+    return Path(info.context["folder"], at_home(str(path).replace("\\", "/")))
 
 
 RelativePath = Annotated[Path, AfterValidator(beside_file)]
@@ -33,11 +33,13 @@ RelativePath = Annotated[Path, AfterValidator(beside_file)]
 def read_yaml(path: Path, model: type[Model]) -> Model:
     """Raises a UserError that names the file, the line, the key and the cause."""
     document = _Document(path)
-    content = document.plain(_parse(path), model, ())
     try:
+        content = document.plain(_parse(path), model, ())
         return model.model_validate(content, context={"folder": path.absolute().parent})
     except ValidationError as error:
         raise document.explain(error) from None
+    except RecursionError:
+        raise UserError(f"{path} has an entry that refers to itself") from None
 
 
 def _parse(path: Path) -> yaml.MappingNode:
@@ -51,6 +53,9 @@ def _parse(path: Path) -> yaml.MappingNode:
         cause = ", ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in cause:
             cause = "YAML allows no tab here; use spaces"
+        elif b"\xc2\xa0" in content:
+            line = content.partition(b"\xc2\xa0")[0].count(b"\n") + 1
+            cause = "has a non-breaking space, as text copied from a page may; use plain spaces"
         raise UserError(f"{path}, line {line}: {cause}") from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
@@ -71,8 +76,6 @@ class _Document:
 
     def plain(self, node: yaml.Node, expected: Any, place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)
-        if len(place) > _MAX_DEPTH:
-            raise self._error(place[:1], "refers to itself")
         expected = _bare(expected)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, expected, place)

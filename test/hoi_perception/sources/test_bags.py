@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from bag_writing import START_S, camera_messages, raw_image, tf_message, write_bag
 
+from bag_writing import START_S, camera_messages, raw_image, tf_message, write_bag
 from hoi_perception.errors import UserError
 from hoi_perception.lens import Lens
 from hoi_perception.records import Frame

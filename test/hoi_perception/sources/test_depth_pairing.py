@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from bag_writing import raw_image, tf_message
 
+from bag_writing import raw_image, tf_message
 from hoi_perception.lens import Lens
 from hoi_perception.sources.depth_pairing import DepthPairing
 from hoi_perception.transform_buffer import TransformBuffer

@@ -1,5 +1,6 @@
 import gc
 import itertools
+import time
 
 import numpy as np
 import pytest
@@ -57,7 +58,7 @@ class SoftwareCamera:
 
 
 def post_of(frame):
-    """Its distance, having checked that the baseline moved it to where the colour camera sees it."""
+    """Its distance, having checked that it was moved to where the colour camera sees it."""
     distance_m = float(np.nanmin(frame.depth_m[60]))
     columns = np.flatnonzero(frame.depth_m[60] < distance_m + 0.01)
     assert columns.mean() == pytest.approx(79.5 + 200 * BASELINE_M / distance_m, abs=1.5)
@@ -73,6 +74,7 @@ def record(path, count):
         sensor.start(written)
     for number in range(1, count + 1):
         camera.send(number)
+        time.sleep(0.02)  # The SDK plays frames at the pace at which they came.
     for sensor in camera.sensors:
         sensor.stop()
         sensor.close()

@@ -4,8 +4,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from bag_writing import compressed_image, raw_image
 
+from bag_writing import compressed_image, raw_image
 from hoi_perception.errors import UserError
 from hoi_perception.sources.ros_images import decode_depth, decode_image
 

@@ -5,12 +5,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import cv2
 import numpy as np
 import pytest
-from video_writing import write_video
 
 from hoi_perception.errors import UserError
 from hoi_perception.sources import stream
 from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.open import open_source
+from video_writing import write_video
 
 
 class Camera(BaseHTTPRequestHandler):

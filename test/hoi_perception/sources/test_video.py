@@ -2,11 +2,11 @@ import av
 import cv2
 import numpy as np
 import pytest
-from video_writing import write_video
 
 from hoi_perception.errors import UserError
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
+from video_writing import write_video
 
 
 def frames_of(path):

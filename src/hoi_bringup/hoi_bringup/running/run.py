@@ -19,6 +19,7 @@ from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
 from hoi_perception.errors import UserError
+from hoi_perception.sources.addresses import at_home
 
 _YEAR_2001_S = 978_307_200  # Simulators, and recorders whose clock is not set, start earlier.
 
@@ -93,7 +94,7 @@ def _recording(site: Site, recognition: Recognition) -> Recording | None:
     """What the store knows these recordings by, so that it counts them once."""
     if recognition.is_live:
         return None
-    paths = [Path(camera.source).expanduser() for camera in site.cameras.values()]
+    paths = [at_home(camera.source) for camera in site.cameras.values()]
     starts_s = [source.start_stamp_s for source in recognition.sources.values()]
     dates_s = [start_s for start_s in starts_s if start_s and start_s > _YEAR_2001_S]
     has_files = any(path.exists() for path in paths)

@@ -32,6 +32,11 @@ def is_path(text: str) -> bool:
     return not (is_url(text) or is_camera(text) or is_realsense(text) or is_topic(text))
 
 
+def at_home(text: str) -> Path:
+    """Expands `~/`, which no shell does in a file or a launch argument."""
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
 def name_of(text: str) -> str:
     """A file's own name, or any other source as it was written, without secrets."""
     return without_secrets(text) if is_url(text) else Path(text).absolute().name

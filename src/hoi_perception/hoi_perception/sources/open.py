@@ -50,7 +50,7 @@ def _open(text: str, settings: SourceSettings) -> Source:
 
 
 def _existing(text: str) -> Path:
-    path = Path(text).expanduser()
+    path = addresses.at_home(text)
     if not text or not path.exists():
         advice = "; a live ROS topic needs `hoi launch`" if addresses.is_topic(text) else ""
         raise UserError(f"{addresses.without_secrets(text)}: no such file or folder{advice}")

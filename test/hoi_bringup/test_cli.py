@@ -1,0 +1,35 @@
+import subprocess
+import sys
+
+import pytest
+
+from hoi_bringup.cli import COMMANDS
+
+
+def hoi(*arguments, python_options=()):
+    command = [sys.executable, *python_options, "-m", "hoi_bringup", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_help_lists_every_command_without_importing_any():
+    result = hoi("--help", python_options=["-X", "importtime"])
+    rows = [line.split(maxsplit=1) for line in result.stdout.splitlines() if line.startswith("  ")]
+    assert {"run", *COMMANDS} <= {name for name, _summary in rows}
+    assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rnu"], "Did you mean run?"),
+        (["run"], "give either a SOURCE or --site"),
+        (["run", "gone.mp4"], "gone.mp4: no such file"),
+        (["run", "--site", "gone.yaml"], "gone.yaml: No such file"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_no_files(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    result = hoi(*arguments)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
+    assert not list(tmp_path.iterdir())
