@@ -1,4 +1,4 @@
-"""SigLIP's image tower (Zhai and others, 2023), from `google/siglip-base-patch16-224`."""
+"""SigLIP (Zhai and others, 2023), from `google/siglip-base-patch16-224`."""
 
 import numpy as np
 
@@ -13,22 +13,36 @@ WIDTH = 768
 HEADS = 12
 DEPTH = 12
 EPSILON = 1e-6
+TEXT_TOKENS = 64
 
 
 def build(layers: Layers, side: int) -> ov.Model:
     """Takes (1, side, side, 3) RGB bytes and gives a (1, 1, 768) embedding."""
     image = ops.parameter([1, side, side, 3], np.uint8, name="image")
-    x = _patches(layers, image, side // PATCH)
+    x = _encoder(layers, "vision_model", _patches(layers, image, side // PATCH))
+    tokens = layers.layer_norm(x, "vision_model.post_layernorm", EPSILON)
+    return ov.Model([_pooled(layers, tokens)], [image])
+
+
+def build_text(layers: Layers) -> ov.Model:
+    """Takes (1, 64, 768) token embeddings and gives a (1, 1, 768) embedding in the same space."""
+    words = ops.parameter([1, TEXT_TOKENS, WIDTH], np.float32, name="words")
+    positions = layers.weight("text_model.embeddings.position_embedding.weight")
+    x = _encoder(layers, "text_model", words + constant(positions[None]))
+    last = layers.layer_norm(ops.gather(x, [-1], 1), "text_model.final_layer_norm", EPSILON)
+    return ov.Model([layers.exact_linear(last, "text_model.head")], [words])
+
+
+def _encoder(layers: Layers, tower: str, x: Tensor) -> Tensor:
     for index in range(DEPTH):
-        name = f"vision_model.encoder.layers.{index}"
+        name = f"{tower}.encoder.layers.{index}"
         normal = layers.layer_norm(x, f"{name}.layer_norm1", EPSILON)
         query, key, value = layers.linears(normal, *(f"{name}.self_attn.{p}_proj" for p in "qkv"))
         x = x + layers.linear(attend(query, key, value, HEADS), f"{name}.self_attn.out_proj")
         normal = layers.layer_norm(x, f"{name}.layer_norm2", EPSILON)
         hidden = ops.gelu(layers.linear(normal, f"{name}.mlp.fc1"), "tanh")
         x = x + layers.linear(hidden, f"{name}.mlp.fc2")
-    tokens = layers.layer_norm(x, "vision_model.post_layernorm", EPSILON)
-    return ov.Model([_pooled(layers, tokens)], [image])
+    return x
 
 
 def _patches(layers: Layers, image: Tensor, grid: int) -> Tensor:
