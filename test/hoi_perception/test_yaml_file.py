@@ -37,6 +37,10 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
     assert room.shelves["ü"].photo == tmp_path / "pictures/a.jpg"
 
 
+def test_text_pasted_with_non_breaking_spaces(tmp_path):
+    assert read(tmp_path, "shelves:\n\xa0 a:\xa0{label: a}").shelves == {"a": Shelf(label="a")}
+
+
 def test_anchors_merge_and_an_empty_key_is_not_given(tmp_path):
     text = (
         "shelves:\n  a: &a {label: a, height_m: 2}\n  b: {label: b, <<: *a}\ncorners:\n# - [0, 0]"
@@ -61,7 +65,6 @@ def test_anchors_merge_and_an_empty_key_is_not_given(tmp_path):
         ("shelves: {}\ncorners: [[0, 0]", "line 2: while parsing a flow sequence"),
         ("shelves: &s {a: *s}", "refers to itself"),
         ("shelves: &s {<<: *s}", "refers to itself"),
-        ("shelves:\n  a:\xa0{label: a}", "line 2: has a non-breaking space"),
         ("# nothing", "is empty"),
         ("just words", "should hold `key: value`"),
     ],

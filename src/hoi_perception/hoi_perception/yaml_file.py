@@ -44,7 +44,8 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
 
 def _parse(path: Path) -> yaml.MappingNode:
     try:
-        content = path.read_bytes()
+        # Text copied from a web page has non-breaking spaces, which YAML takes for letters.
+        content = path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" ")
         root = yaml.compose(content, yaml.SafeLoader)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
@@ -53,9 +54,6 @@ def _parse(path: Path) -> yaml.MappingNode:
         cause = ", ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in cause:
             cause = "YAML allows no tab here; use spaces"
-        elif b"\xc2\xa0" in content:
-            line = content.partition(b"\xc2\xa0")[0].count(b"\n") + 1
-            cause = "has a non-breaking space, as text copied from a page may; use plain spaces"
         raise UserError(f"{path}, line {line}: {cause}") from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
