@@ -48,8 +48,7 @@ def why_silent(node: Node, topic_name: str, pulse: Pulse, is_local: bool = False
     if not publishers:
         return f"{heading}: it has no publisher"
     who = ", ".join(
-        f"{each.node_namespace.rstrip('/')}/{each.node_name} ({each.qos_profile.reliability.short_key})"
-        for each in publishers
+        f"{each.node_name} ({each.qos_profile.reliability.short_key})" for each in publishers
     )
     cause = f"{heading}: its {len(publishers)} publisher(s), {who}, may be idle"
     if is_local or pulse.count:

@@ -6,10 +6,14 @@ SPACE = "/hoi"
 """Fusion, the map and the robot."""
 
 
-def camera_namespace(camera: str) -> str:
-    """A camera's name is the user's text, and a ROS name is letters, digits and underscores."""
+def ros_name(text: str) -> str:
+    """Users name cameras and activities freely; a ROS name is ASCII, and begins with a letter."""
     token = "_".join(
         word if word.isascii() else "u" + word.encode().hex()
-        for word in re.findall(r"[^\W_]+", camera)
+        for word in re.findall(r"[^\W_]+", text)
     )
-    return f"{SPACE}/{token if token[:1].isalpha() else f'camera{token}'}"
+    return token if token[:1].isalpha() else f"n{token}"
+
+
+def camera_namespace(camera: str) -> str:
+    return f"{SPACE}/{ros_name(camera)}"

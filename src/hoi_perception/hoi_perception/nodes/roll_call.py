@@ -31,17 +31,19 @@ class Announcer:
 class RollCall:
     def __init__(self, node: Node, topic: str, names: Iterable[str]) -> None:
         self.missing = frozenset(names)
-        self.is_complete = threading.Event()
         self.last_s = 0.0 if self.missing else time.time()
         """When the last of them announced itself. Every roll call of the same names agrees."""
-        if not self.missing:
-            self.is_complete.set()
         qos = QoSProfile(depth=1000, durability=LATCHED.durability)
         node.create_subscription(Header, topic, self._note, qos)
 
+    def wait(self, stopped: threading.Event) -> bool:
+        """On a thread other than the executor's. False if `stopped` came first."""
+        while self.missing:
+            if stopped.wait(0.05):
+                return False
+        return True
+
     def _note(self, announcement: Header) -> None:
         if announcement.frame_id in self.missing:
-            self.missing -= {announcement.frame_id}
             self.last_s = max(self.last_s, seconds(announcement.stamp))
-            if not self.missing:
-                self.is_complete.set()
+            self.missing -= {announcement.frame_id}

@@ -1,4 +1,4 @@
-"""Slow work beside the executor, always on the newest frame."""
+"""Slow work, on threads beside the executor."""
 
 import threading
 from collections.abc import Callable
@@ -12,17 +12,33 @@ from hoi_perception.records import Frame
 _STOP_S = 0.5
 
 
+def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:
+    """The event is set when the node is deactivated. An error ends the process."""
+    stopped = threading.Event()
+
+    def run() -> None:
+        try:
+            work(stopped)
+        except Exception as error:
+            if not stopped.is_set():
+                node.end_process(error)
+
+    thread = threading.Thread(target=run, name=node.kind, daemon=True)
+    thread.start()
+    node.until_deactivation.callback(thread.join, _STOP_S)
+    node.until_deactivation.callback(stopped.set)
+
+
 class FrameWorker:
-    """A thread that lasts until the node is deactivated. It holds one frame, never a queue."""
+    """Works on the newest frame until the node is deactivated. It never builds a queue."""
 
     def __init__(self, node: ManagedNode[Any], work: Callable[[Frame, Header], None]) -> None:
         self.dropped = 0
-        self._node, self._work = node, work
+        self._work = work
         self._waiting: tuple[Frame, Header] | None = None
         self._is_stopped = False
         self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._run, name=node.kind, daemon=True)
-        self._thread.start()
+        run_beside(node, self._run)
         node.until_deactivation.callback(self._stop)
 
     def offer(self, frame: Frame, header: Header) -> None:
@@ -37,16 +53,11 @@ class FrameWorker:
             taken, self._waiting = self._waiting, None
             return None if self._is_stopped else taken
 
-    def _run(self) -> None:
-        try:
-            while taken := self._take():
-                self._work(*taken)
-        except Exception as error:
-            if not self._is_stopped:
-                self._node.end_process(error)
+    def _run(self, _: threading.Event) -> None:
+        while taken := self._take():
+            self._work(*taken)
 
     def _stop(self) -> None:
         with self._changed:
             self._is_stopped = True
             self._changed.notify()
-        self._thread.join(_STOP_S)

@@ -1,0 +1,8 @@
+"""A bag through the live graph, on simulated time. `--show-args` lists the arguments."""
+
+from hoi_bringup.launch_description import describe
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("replay")

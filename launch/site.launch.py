@@ -1,0 +1,8 @@
+"""A site file, or this host's share of it. `--show-args` lists the arguments."""
+
+from hoi_bringup.launch_description import describe
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe("site")

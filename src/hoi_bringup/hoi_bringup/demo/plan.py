@@ -1,0 +1,43 @@
+"""The demo's graph: site.yaml's, with replays for two of its cameras and a simulated robot."""
+
+from pathlib import Path
+
+from hoi_bringup.plan import GraphSettings, assemble, camera_nodes, central_nodes, values
+from hoi_bringup.processes import NodePlan, Plan
+from hoi_bringup.site import load_site
+from hoi_mapping.settings import RobotBodySettings
+from hoi_perception import assets
+from hoi_perception.nodes.namespaces import camera_namespace
+
+FOOTAGE = assets.WheelFile(
+    "pose2sim==0.10.49",
+    "Pose2Sim/Demo_SinglePerson/videos/cam03.mp4",
+    "b8b329f832f178f27ecb78d024d5026b96c6adb36c387bfe2c0af85eab8a11ca",
+)
+_ROBOT_START_MAP = (10.5, 3.5)
+
+
+def demo_plan(out: Path) -> Plan:
+    site = load_site(Path(__file__).with_name("site.yaml"))
+    replays = dict(site.cameras)
+    lab = replays.pop("lab").model_copy(update={"source": str(assets.fetch(FOOTAGE))})
+    camera, *stages = camera_nodes("lab", lab)
+    camera.parameters["loop"] = True
+    players = [
+        NodePlan(
+            kind="replay",
+            namespace=camera_namespace(name),
+            parameters={"recording": replay.source, "calibration": replay.calibration},
+        )
+        for name, replay in replays.items()
+    ]
+    robot = values(site.robot, RobotBodySettings) | {"map": site.map, "start": _ROBOT_START_MAP}
+    nodes = [
+        camera,
+        *stages,
+        *players,
+        *central_nodes(site, out, [Path(replay.source) for replay in replays.values()]),
+        NodePlan(kind="simulated_robot", parameters=robot | {"speed_m_s": 1.5}),
+        NodePlan(kind="narrator"),
+    ]
+    return assemble(nodes, GraphSettings(), has_end=True)

@@ -1,0 +1,87 @@
+"""Starts a plan's processes and watches over them, as `ros2 launch` does."""
+
+import os
+import queue
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+from hoi_bringup.interrupts import uninterrupted
+from hoi_bringup.processes import (
+    RESTART_DELAY_S,
+    USER_ERROR,
+    Plan,
+    ProcessPlan,
+    Sequel,
+)
+from hoi_perception.errors import UserError
+
+_STOP_S = 2.4
+_LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
+
+
+def run_plan(plan: Plan) -> None:
+    """Returns when the recordings have played. Whatever ends it, no process is left behind."""
+    launcher = _Launcher()
+    try:
+        if plan.rviz_arguments:
+            if not shutil.which("rviz2"):
+                raise UserError("rviz:=true needs rviz2: source a ROS 2 installation that has it")
+            launcher.spawn(["rviz2", *plan.rviz_arguments], {})
+        for process in plan.processes:
+            launcher.start(process)
+        launcher.watch(plan)
+    finally:
+        with uninterrupted():
+            launcher.stop()
+
+
+class _Launcher:
+    def __init__(self) -> None:
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._exits: queue.Queue[tuple[ProcessPlan, int]] = queue.Queue()
+
+    def spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
+        # setpriv passes on this process's death, even by SIGKILL.
+        guard = ["setpriv", "--pdeathsig=TERM"] if shutil.which("setpriv") else []
+        with uninterrupted():
+            child = subprocess.Popen([*guard, *command], env=_LOG_FORMAT | os.environ | environment)
+            self._children.append(child)
+        return child
+
+    def start(self, process: ProcessPlan) -> None:
+        command = [sys.executable, "-P", "-m", "hoi_bringup.nodes.main"]
+        child = self.spawn(command, process.environment)
+        threading.Thread(
+            target=lambda: self._exits.put((process, child.wait())), daemon=True
+        ).start()
+
+    def watch(self, plan: Plan) -> None:
+        restarted: set[str] = set()
+        while True:
+            process, code = self._exits.get()
+            sequel = plan.after_exit(code, process.name in restarted)
+            if sequel is Sequel.FINISH:
+                return
+            if sequel is Sequel.FAIL and code == USER_ERROR:
+                raise SystemExit(1)  # The node has said why.
+            news = f"the {process.name} process ended with code {code}"
+            if sequel is Sequel.FAIL:
+                raise UserError(news)
+            time.sleep(RESTART_DELAY_S)
+            print(f"hoi: {news}; starting it again", file=sys.stderr)
+            restarted.add(process.name)
+            self.start(process)
+
+    def stop(self) -> None:
+        for child in self._children:
+            child.send_signal(signal.SIGINT)
+        deadline_s = time.monotonic() + _STOP_S
+        for child in self._children:
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0, deadline_s - time.monotonic()))
+            child.kill()

@@ -1,0 +1,32 @@
+"""Every kind of node, in the order of the data flow. Only those that run are imported."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from hoi_perception.errors import UserError
+from hoi_perception.nodes.managed_node import ManagedNode
+
+KINDS = {
+    "bag": "hoi_perception.nodes.bag_node:BagNode",
+    "camera": "hoi_perception.nodes.camera_node:CameraNode",
+    # Before detection: the first to want frames subscribes for both, and pose also needs depth.
+    "pose": "hoi_perception.nodes.pose_node:PoseNode",
+    "detection": "hoi_perception.nodes.detection_node:DetectionNode",
+    "features": "hoi_perception.nodes.feature_node:FeatureNode",
+    "classifier": "hoi_perception.nodes.classifier_node:ClassifierNode",
+    "replay": "hoi_bringup.nodes.replay_node:ReplayNode",
+    "fusion": "hoi_mapping.nodes.fusion_node:FusionNode",
+    "recorder": "hoi_mapping.nodes.recorder_node:RecorderNode",
+    "map": "hoi_mapping.nodes.map_node:MapNode",
+    "markers": "hoi_mapping.nodes.marker_node:MarkerNode",
+    "robot": "hoi_mapping.nodes.robot_node:RobotNode",
+    "simulated_robot": "hoi_mapping.nodes.simulated_robot_node:SimulatedRobotNode",
+    "narrator": "hoi_bringup.nodes.narrator_node:NarratorNode",
+}
+
+
+def node_class(kind: str) -> type[ManagedNode[Any]]:
+    if kind not in KINDS:
+        raise UserError(f"there is no {kind!r} node; the kinds are {', '.join(KINDS)}")
+    found: type[ManagedNode[Any]] = resolve_name(KINDS[kind])
+    return found

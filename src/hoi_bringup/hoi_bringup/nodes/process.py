@@ -1,0 +1,65 @@
+"""The life of one process of nodes."""
+
+import logging
+import os
+import sys
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
+
+from hoi_bringup.interrupts import uninterrupted
+from hoi_bringup.nodes.dds import choose_profile
+from hoi_bringup.nodes.kinds import KINDS, node_class
+from hoi_bringup.processes import NODES_VARIABLE, USER_ERROR, NodePlan, ProcessPlan
+from hoi_perception.errors import UserError
+from hoi_perception.nodes.node_host import NodeHost
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit code. Ctrl-C is a normal end."""
+    logging.basicConfig(format="hoi: %(message)s")
+    choose_profile()
+    # ROS's own handlers would end the context before the nodes have said their last words.
+    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        return _host(_planned(remove_ros_args(arguments)[1:]))
+    except (KeyboardInterrupt, SystemExit):
+        return 0
+    except (UserError, OSError) as error:
+        print(f"hoi: {error}", file=sys.stderr)
+        return USER_ERROR
+    except ModuleNotFoundError as error:
+        print(f"hoi: {sys.executable} lacks the module {error.name}", file=sys.stderr)
+        return USER_ERROR
+    finally:
+        rclpy.shutdown()
+
+
+def _planned(kinds: list[str]) -> tuple[NodePlan, ...]:
+    if kinds:
+        order = {kind: place for place, kind in enumerate(KINDS)}
+        return tuple(NodePlan.alone(kind) for kind in sorted(kinds, key=lambda k: order.get(k, -1)))
+    if NODES_VARIABLE not in os.environ:
+        raise UserError(f"name the nodes to run, out of {', '.join(KINDS)}")
+    return ProcessPlan.from_text(os.environ[NODES_VARIABLE]).nodes
+
+
+def _host(plans: tuple[NodePlan, ...]) -> int:
+    host = NodeHost(
+        [
+            node_class(plan.kind)(
+                plan.parameters, namespace=plan.namespace, remappings=plan.remappings
+            )
+            for plan in plans
+        ]
+    )
+    try:
+        if not host.start():
+            return USER_ERROR
+        while True:
+            with uninterrupted():
+                host.executor.spin_once()
+    finally:
+        with uninterrupted():
+            host.stop()

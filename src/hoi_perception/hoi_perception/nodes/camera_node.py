@@ -1,0 +1,105 @@
+"""A camera, stream or recording -> image, camera_info and depth_image."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+from std_msgs.msg import Header
+
+from hoi_perception.nodes.fields import stamp
+from hoi_perception.nodes.frame_input import frame_channel
+from hoi_perception.nodes.health import Problem, Pulse
+from hoi_perception.nodes.links import Outlet
+from hoi_perception.nodes.player import Cue, Player
+from hoi_perception.nodes.settings import CameraNodeSettings
+from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH, IMAGE, INTERACTIONS
+from hoi_perception.nodes.worker import run_beside
+from hoi_perception.records import Frame
+from hoi_perception.sources.open import open_source
+from hoi_perception.sources.source import Source
+
+_PHOTO_FRAMES, _PHOTO_FPS = 20, 10
+"""A photo is shown as a still scene, long enough for an episode."""
+
+
+class CameraNode(Player[CameraNodeSettings]):
+    kind, settings_type = "camera", CameraNodeSettings
+
+    def advertise(self) -> None:
+        super().advertise()
+        self._frames = frame_channel(self)
+        self._frames.is_fed = True
+        self._image = Outlet(self, IMAGE)
+        self._depth = Outlet(self, DEPTH)
+        self._info = Outlet(self, CAMERA_INFO)
+        self._sent = Pulse()
+
+    def configure(self) -> None:
+        self._open()
+        self.until_cleanup.callback(self._close)
+
+    def activate(self) -> None:
+        if self._source.is_live:
+            run_beside(self, self._stream)
+        else:
+            super().activate()
+
+    def deactivate(self) -> None:
+        self._close()
+
+    def problems(self) -> Iterator[Problem]:
+        if not self._source.is_live:
+            yield from super().problems()
+        elif cause := self._source.problem:
+            yield Problem(cause, is_error=True)
+
+    def figures(self) -> Mapping[str, object]:
+        return {
+            "source": self._source.name,
+            "frames_hz": self._sent.rate_hz(),
+            "frames_dropped": self._source.dropped,
+            "frames_unreadable": self._source.skipped,
+        }
+
+    def answer_topics(self) -> list[str]:
+        return [INTERACTIONS.name]
+
+    def cues(self) -> Iterator[Cue]:
+        for number, frame in enumerate(self._unread()):
+            offsets_s = [frame.time_s]
+            if frame.is_photo:
+                offsets_s = [
+                    (number * _PHOTO_FRAMES + i) / _PHOTO_FPS for i in range(_PHOTO_FRAMES)
+                ]
+            for offset_s in offsets_s:
+                yield Cue(offset_s, partial(self._send, frame), INTERACTIONS.name)
+
+    def _stream(self, _: threading.Event) -> None:
+        for frame in self._unread():
+            self._send(frame, frame.time_s)
+
+    def _open(self) -> None:
+        self._source = open_source(self.settings.source, self.settings)
+        self._is_fresh = True
+
+    def _close(self) -> None:
+        self._source.close()
+
+    def _unread(self) -> Source:
+        if not self._is_fresh:
+            self._open()
+        self._is_fresh = False
+        return self._source
+
+    def _send(self, frame: Frame, time_s: float) -> None:
+        header = Header(stamp=stamp(time_s), frame_id=self.settings.frame or self.frame_id)
+        frame = replace(frame, time_s=time_s, is_photo=False)
+        self._frames.deliver(frame, header)
+        # The image goes last, so that what belongs to it is there when it arrives.
+        if frame.lens:
+            self._info.publish(frame.lens, header)
+        if frame.depth_m is not None:
+            self._depth.publish(frame.depth_m, header)
+        self._image.publish(frame.image, header)
+        self._sent.beat()

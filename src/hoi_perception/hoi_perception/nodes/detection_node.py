@@ -1,0 +1,41 @@
+"""image -> detections, on keyframes, beside the pose node and never in its way."""
+
+from collections.abc import Iterable, Mapping
+
+from std_msgs.msg import Header
+
+from hoi_perception.detection.stage import DetectionStage
+from hoi_perception.nodes.frame_input import FrameInput
+from hoi_perception.nodes.health import Problem, Pulse
+from hoi_perception.nodes.links import Outlet
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.topics import DETECTIONS
+from hoi_perception.nodes.worker import FrameWorker
+from hoi_perception.records import Frame
+from hoi_perception.settings import DetectionSettings
+
+
+class DetectionNode(ManagedNode[DetectionSettings]):
+    kind, settings_type = "detection", DetectionSettings
+
+    def advertise(self) -> None:
+        self._frames = FrameInput(self)
+        self._detections = Outlet(self, DETECTIONS)
+        self._keyframes = Pulse()
+
+    def configure(self) -> None:
+        self._stage = DetectionStage(self.settings, live=True)
+
+    def activate(self) -> None:
+        self._frames.open(FrameWorker(self, self._detect).offer)
+
+    def problems(self) -> Iterable[Problem]:
+        return self._frames.problems()
+
+    def figures(self) -> Mapping[str, object]:
+        return {"keyframes_hz": self._keyframes.rate_hz()}
+
+    def _detect(self, frame: Frame, header: Header) -> None:
+        if (detections := self._stage.process(frame)) is not None:
+            self._keyframes.beat()
+            self._detections.publish(detections, header)

@@ -1,0 +1,26 @@
+"""bodies -> pair_features: the paper's feature fusion."""
+
+from std_msgs.msg import Header
+
+from hoi_perception.features.stage import FeatureStage
+from hoi_perception.nodes.links import Outlet
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.topics import BODIES, PAIR_FEATURES
+from hoi_perception.records import Bodies
+from hoi_perception.settings import Settings
+
+
+class FeatureNode(ManagedNode[Settings]):
+    kind, settings_type = "features", Settings
+
+    def advertise(self) -> None:
+        self._features = Outlet(self, PAIR_FEATURES)
+
+    def configure(self) -> None:
+        self._stage = FeatureStage()
+
+    def activate(self) -> None:
+        self.listen(BODIES, self._describe)
+
+    def _describe(self, bodies: Bodies, header: Header) -> None:
+        self._features.publish(self._stage.process(bodies), header)

@@ -1,0 +1,93 @@
+"""A node's frames: from a node in its own process if there is one, else from the image topic."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from std_msgs.msg import Header
+
+from hoi_perception.errors import UserError
+from hoi_perception.nodes.driver_topic import IMAGE_TYPES, DriverTopic
+from hoi_perception.nodes.fields import stamp
+from hoi_perception.nodes.geometry import Geometry
+from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse, why_silent
+from hoi_perception.nodes.links import Channel, Listener, channel
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.topics import IMAGE
+from hoi_perception.records import Frame
+from hoi_perception.sources.ros_images import decode_image, stamp_s
+
+
+def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
+    return channel(node, f"{node.resolve_topic_name(IMAGE.name)}/frames")
+
+
+class FrameInput:
+    """The first that a process makes subscribes for them all, so a picture is decoded once."""
+
+    def __init__(self, node: ManagedNode[Any]) -> None:
+        self.unreadable = 0
+        self._node, self._frames = node, frame_channel(node)
+        self._subscribes, self._frames.is_fed = not self._frames.is_fed, True
+        self._indices = itertools.count()
+        self._geometry: Geometry | None = None
+        self._damage: tuple[str, Pulse] | None = None
+        self._lacks_stamps = False
+
+    def open(
+        self, listener: Listener[Frame], geometry: Callable[[], Geometry] | None = None
+    ) -> None:
+        """Until the node is deactivated."""
+        self._frames.add(listener)
+        self._node.until_deactivation.callback(self._frames.remove, listener)
+        if not self._subscribes:
+            return
+        self._arrivals = Pulse()
+        self._geometry = geometry() if geometry else None
+        self._image = DriverTopic(self._node, IMAGE.name, IMAGE_TYPES, self._take)
+        self._node.every(0.5, self._follow)
+
+    def problems(self) -> Iterator[Problem]:
+        if not self._subscribes:
+            return
+        if self._arrivals.quiet_s > SILENCE_S:
+            silence = why_silent(self._node, self._image.name, self._arrivals)
+            yield Problem(f"{silence}; {self._other_images()}", is_error=True)
+        elif self._geometry:
+            yield from self._geometry.problems()
+        if self._damage and self._damage[1].quiet_s < SILENCE_S:
+            yield Problem(f"dropped a frame from {self._image.name}: {self._damage[0]}")
+        if self._lacks_stamps:
+            yield Problem(f"the images on {self._image.name} have no stamps; using arrival times")
+
+    def _follow(self) -> None:
+        for topic in (self._image, *(self._geometry.topics if self._geometry else ())):
+            topic.follow()
+
+    def _take(self, message: Any) -> None:
+        self._arrivals.beat()
+        try:
+            image = decode_image(message)
+        except UserError as error:
+            self.unreadable += 1
+            self._damage = str(error), Pulse()
+            return
+        header = message.header
+        self._lacks_stamps = not stamp_s(header)
+        if self._lacks_stamps:
+            header = Header(stamp=stamp(self._node.now_s), frame_id=header.frame_id)
+        frame = Frame(self._image.name, next(self._indices), stamp_s(header), image)
+        if self._geometry:
+            frame = self._geometry.complete(frame, header.frame_id)
+        self._frames.deliver(frame, header)
+
+    def _other_images(self) -> str:
+        own = self._node.get_namespace() + "/"
+        names = [
+            name
+            for name, types in self._node.get_topic_names_and_types()
+            if IMAGE_TYPES.keys() & types
+            and not name.startswith(own)
+            and self._node.count_publishers(name)
+        ]
+        return f"image topics: {', '.join(names)}" if names else "no image topic is in sight"

@@ -1,0 +1,91 @@
+"""Adds a driver's calibration and depth to its pictures. A picture never waits for either."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from sensor_msgs.msg import CameraInfo
+
+from hoi_perception.errors import UserError
+from hoi_perception.lens import Lens, lens_from_camera_info
+from hoi_perception.nodes.driver_topic import IMAGE_TYPES, INFO_TYPES, DriverTopic
+from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.tf_listener import listen_to_tf
+from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH
+from hoi_perception.records import Frame
+from hoi_perception.sources.depth_pairing import DepthPairing
+from hoi_perception.sources.ros_images import stamp_s
+
+DEPTH_INFO = "depth_info"
+
+
+class Geometry:
+    def __init__(self, node: ManagedNode[Any], calibration: Lens | None) -> None:
+        self._node, self._lens = node, calibration
+        self._pairing = DepthPairing(listen_to_tf(node, static_only=True))
+        self._faults: dict[str, str] = {}
+        self._infos: dict[str, CameraInfo] = {}
+        self._paired = Pulse()
+        self._depth = DriverTopic(node, DEPTH.name, IMAGE_TYPES, self._take_depth)
+        self._expects_depth = self._depth.name != f"{node.get_namespace()}/{DEPTH.name}"
+        self.topics = [
+            self._depth,
+            DriverTopic(node, DEPTH_INFO, INFO_TYPES, self._take_depth_info),
+        ]
+        if calibration is None:
+            self.topics.append(DriverTopic(node, CAMERA_INFO.name, INFO_TYPES, self._take_info))
+
+    def complete(self, frame: Frame, frame_id: str) -> Frame:
+        lens, depth_m = self._fitted(frame.size), None
+        if self._expects_depth:
+            depth_m = self._pairing.depth_for(frame.time_s, frame_id, frame.size, lens)
+            if depth_m is not None:
+                self._paired.beat()
+        return replace(frame, lens=lens, depth_m=depth_m)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from map(Problem, self._faults.values())
+        if self._pairing.problem and self._paired.quiet_s > SILENCE_S:
+            yield Problem(f"no depth from {self._depth.name}: {self._pairing.problem}")
+
+    def _fitted(self, size: tuple[int, int]) -> Lens | None:
+        self._faults.pop("size", None)
+        if self._lens is None:
+            return None
+        try:
+            fitted = self._lens.fitted(size)
+        except UserError as error:
+            self._faults["size"] = f"no positions, because {error}"
+            return None
+        if fitted is not self._lens:
+            sizes = ("x".join(map(str, each)) for each in (self._lens.size, size))
+            self._faults["size"] = f"rescaled the calibration from {' to '.join(sizes)}"
+        return fitted
+
+    def _take_depth(self, message: Any) -> None:
+        self._expects_depth = True
+        self._pairing.add(message, stamp_s(message.header) or self._node.now_s)
+
+    def _take_info(self, info: CameraInfo) -> None:
+        if self._is_news(CAMERA_INFO.name, info):
+            self._lens = self._read(CAMERA_INFO.name, info)
+
+    def _take_depth_info(self, info: CameraInfo) -> None:
+        if self._is_news(DEPTH_INFO, info):
+            self._pairing.depth_lens = self._read(DEPTH_INFO, info)
+
+    def _is_news(self, topic: str, info: CameraInfo) -> bool:
+        """Drivers repeat the calibration with every picture."""
+        before, self._infos[topic] = self._infos.get(topic), info
+        if before:
+            before.header = info.header
+        return before is None or bool(before != info)
+
+    def _read(self, topic: str, info: CameraInfo) -> Lens | None:
+        self._faults.pop(topic, None)
+        try:
+            return lens_from_camera_info(info)
+        except UserError as error:
+            self._faults[topic] = f"ignored {self._node.resolve_topic_name(topic)}: {error}"
+            return None

@@ -1,0 +1,82 @@
+"""image and detections -> bodies, on the newest frame."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from std_msgs.msg import Header
+
+from hoi_perception.lens import Lens, load_lens
+from hoi_perception.nodes.annotator import Annotator
+from hoi_perception.nodes.frame_input import FrameInput
+from hoi_perception.nodes.geometry import Geometry
+from hoi_perception.nodes.health import Problem, Pulse
+from hoi_perception.nodes.links import Outlet
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.settings import PoseNodeSettings
+from hoi_perception.nodes.topics import BODIES, DETECTIONS, LENS
+from hoi_perception.nodes.worker import FrameWorker
+from hoi_perception.records import Frame
+from hoi_perception.tracking.stage import PoseStage
+
+
+class PoseNode(ManagedNode[PoseNodeSettings]):
+    kind, settings_type = "pose", PoseNodeSettings
+
+    def advertise(self) -> None:
+        self._frames = FrameInput(self)
+        self._bodies = Outlet(self, BODIES)
+        self._lens_outlet = Outlet(self, LENS)
+        self._annotator = Annotator(self)
+        self._lens: Lens | None = None
+        self._answers = Pulse()
+        self._ages_s: deque[float] = deque(maxlen=100)
+        self._people = 0
+
+    def configure(self) -> None:
+        calibration = self.settings.calibration
+        self._calibration = load_lens(calibration) if calibration else None
+        self._stage = PoseStage(self.settings)
+
+    def activate(self) -> None:
+        self._worker = FrameWorker(self, self._track)
+        self._annotator.open()
+        self._frames.open(self._worker.offer, partial(Geometry, self, self._calibration))
+        self.listen(DETECTIONS, lambda found, _: self._stage.observe(found), may_be_quiet=True)
+
+    def problems(self) -> Iterator[Problem]:
+        yield from self._frames.problems()
+        if not self.count_publishers(self.resolve_topic_name(DETECTIONS.name)):
+            yield Problem("no detection node runs, so nobody new will be found")
+
+    def figures(self) -> Mapping[str, object]:
+        ages_ms = sorted(round(age_s * 1000) for age_s in self._ages_s.copy()) or [0]
+        return {
+            "frames_hz": self._answers.rate_hz(),
+            "frames_dropped": self._worker.dropped,
+            "frames_unreadable": self._frames.unreadable,
+            "last_frame_age_s": round(self._answers.quiet_s, 1),
+            "latency_median_ms": ages_ms[len(ages_ms) // 2],
+            "latency_p95_ms": ages_ms[len(ages_ms) * 95 // 100],
+            "people": self._people,
+        }
+
+    def _track(self, frame: Frame, header: Header) -> None:
+        if not _is_same(frame.lens, self._lens):
+            self._lens = frame.lens
+            self._lens_outlet.publish(frame.lens, header)
+        bodies = self._stage.process(frame)
+        self._annotator.keep(frame, header)
+        self._bodies.publish(bodies, header)
+        self._answers.beat()
+        self._ages_s.append(self.now_s - frame.time_s)
+        self._people = len(bodies.people)
+
+
+def _is_same(first: Lens | None, second: Lens | None) -> bool:
+    if first is second or first is None or second is None:
+        return first is second
+    return first.size == second.size and all(
+        getattr(first, part).tobytes() == getattr(second, part).tobytes()
+        for part in ("matrix", "distortion")
+    )

@@ -1,0 +1,44 @@
+"""The parameters that a camera's nodes have besides those of their stages."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from hoi_perception.settings import PoseSettings, Settings
+from hoi_perception.sources.settings import SourceSettings
+
+
+class PaceSettings(Settings):
+    rate: float = Field(default=1, gt=0, le=100, description="Speed at which a recording plays.")
+    loop: bool = Field(default=False, description="Play a recording again and again.")
+    lossless: bool = Field(
+        default=False, description="Slow a recording down until every frame is answered."
+    )
+
+
+class PlayerSettings(PaceSettings):
+    starts_after: tuple[str, ...] = Field(
+        default=(), description="Nodes that must be active before a recording starts."
+    )
+    ends_with: tuple[str, ...] = Field(
+        default=(), description="Players. When all of them have finished, the process ends."
+    )
+
+
+class CameraNodeSettings(PlayerSettings, SourceSettings):
+    source: str = Field(
+        description="Video, photo, folder, bag, camera index, stream URL or `realsense[:SERIAL]`."
+    )
+
+
+class BagNodeSettings(PlayerSettings):
+    bag: Path = Field(description="A rosbag2 folder or file.")
+    answers: dict[str, str] = Field(
+        default={}, description="For `lossless`: the topic that answers each image topic."
+    )
+
+
+class PoseNodeSettings(PoseSettings):
+    calibration: Path | None = Field(
+        default=None, description="For a driver's images: a calibration file to use, not theirs."
+    )
