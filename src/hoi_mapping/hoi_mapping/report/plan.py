@@ -16,6 +16,7 @@ from hoi_perception.arrays import Floats
 WIDTH = 800
 MAX_HEIGHT = 640
 HEAT_PIXELS = 400
+WALL_BGRA, SOLID_BGRA = (104, 88, 76, 255), (226, 217, 211, 255)
 MARGIN_M = 0.5
 AROUND_USE_M = 10
 """A much larger map is cropped to this much round the part that was used."""
@@ -83,7 +84,8 @@ class Plan:
         # Walls stay a unit thick on the page, however large the map.
         thickness = ceil(1 / (self.per_m * floor.grid.resolution_m))
         walls = cv2.dilate((floor.cells > FREE).view(np.uint8), np.ones((thickness,) * 2, np.uint8))
-        pixels[walls > 0] = (104, 88, 76, 255)
+        pixels[walls > 0] = WALL_BGRA
+        pixels[cv2.erode(walls, None, iterations=thickness, borderValue=0) > 0] = SOLID_BGRA
         return self._picture(pixels, floor.grid)
 
     def _picture(self, bgra: np.ndarray, grid: Grid) -> Picture:
