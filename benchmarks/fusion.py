@@ -4,10 +4,10 @@ import time
 
 import cv2
 import numpy as np
-from simulated_room import CLASSES, Actor, Camera, looking
 
 from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
+from simulated_room import CLASSES, Actor, Camera, looking
 
 RATE_HZ = 15
 SECONDS = 6

@@ -8,13 +8,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from simulated_room import LENS, looking
 
 from hoi_bringup.commands.calibrate import command
 from hoi_bringup.site import load_site
 from hoi_perception.calibration.fit import on_floor
 from hoi_perception.errors import UserError
 from hoi_perception.lens import calibration_yaml, load_lens
+from simulated_room import LENS, looking
 
 POSE = looking((2, 1.5, 0), (0.5, -1, 2.2))
 FLOOR = [(1, 0.5), (3, 0.5), (3.5, 2), (1, 3), (2, 1.5)]

@@ -1,10 +1,10 @@
 from dataclasses import dataclass, field
 
 import pytest
-from simulated_room import Camera, looking
 
 from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
+from simulated_room import Camera, looking
 
 
 @dataclass

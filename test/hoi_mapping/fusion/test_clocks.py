@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from simulated_room import Actor
 
 NOW_S = 1_800_000_000.0

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from simulated_room import Actor
 
 CALLING = ("calling", "cell phone")

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
-from simulated_room import Actor, Camera
 
 from hoi_perception.landmarks import ANKLES, HIPS, KNEES, WRISTS
+from hoi_perception.records import Interaction
+from simulated_room import Actor, Camera
 
 CALLING = ("calling", "cell phone")
 
@@ -39,6 +42,20 @@ def test_a_doubtful_camera_is_outvoted_by_others_that_see_as_much(run, cameras):
 def test_agreeing_cameras_keep_their_score(run, cameras):
     (best,) = fuse(run, cameras, caller(0.7), caller(0.7), caller(0.7, WRISTS)).reported
     assert best.score == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize(("cup_score", "expected"), [(0.9, ["cup"]), (0.02, [])])
+def test_cameras_that_name_the_object_differently_vote_on_one_class(
+    run, cameras, cup_score, expected
+):
+    def drinking(camera, name, score, hidden):
+        view = camera.view(0, [caller(0, hidden)])
+        candidates = (Interaction("drinking", name, score),)
+        person = replace(view.interactions.people[0], candidates=candidates)
+        return replace(view, interactions=replace(view.interactions, people=(person,)))
+
+    views = drinking(cameras[0], "bottle", 0.9, WRISTS), drinking(cameras[1], "cup", cup_score, ())
+    assert [each.object for each in run.together(*views)[0].reported] == expected
 
 
 def test_posture_comes_from_the_view_of_the_legs(run, cameras):

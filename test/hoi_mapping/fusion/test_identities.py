@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+
 from simulated_room import LENS, Actor, Camera, looking
 
 
@@ -47,6 +48,15 @@ def test_a_camera_that_swaps_two_people_is_overruled(run, cameras, count):
         people = run.together(*(camera.view(step / 10, actors) for camera in cameras[:count]))
         assert [person.position_map[0] for person in people] == pytest.approx([-1, 1], abs=0.3)
     assert [(person.id, person.track_ids[0]) for person in people] == [(1, 2), (2, 1)]
+
+
+def test_a_swap_of_close_neighbours_is_undone_too(run, cameras):
+    actors = [Actor(0, (-0.15, 0.15)), Actor(1, (0.15, -0.15))]
+    for step in range(20):
+        if step == 10:
+            cameras[0].ids = {0: 2, 1: 1}
+        people = run.together(*(camera.view(step / 10, actors) for camera in cameras))
+    assert [person.track_ids for person in people] == [(2, 1, 1, 1), (1, 2, 2, 2)]
 
 
 def test_someone_counted_twice_at_first_becomes_one_under_the_older_id(run, cameras):

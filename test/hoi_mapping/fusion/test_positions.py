@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from simulated_room import LENS, Actor, Camera, looking
 
 from hoi_perception.landmarks import HIPS, Landmark
 from hoi_perception.transforms import Transform
+from simulated_room import LENS, Actor, Camera, looking
 
 LEGS = list(range(Landmark.LEFT_HIP, len(Landmark)))
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from simulated_room import LENS, Actor, Camera, looking
 
 from hoi_perception.depth.sampling import add_depth
 from hoi_perception.features.depth import distances_3d_m, is_out_of_reach
 from hoi_perception.landmarks import BONES, HIPS, SHOULDERS, Landmark
 from hoi_perception.records import Bodies, SeenObject
+from simulated_room import LENS, Actor, Camera, looking
 
 POSE = looking((0, 0, 1), (3, 0, 1))
 ACTOR = Actor(0, (0, 0))

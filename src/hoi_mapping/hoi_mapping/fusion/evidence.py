@@ -28,24 +28,42 @@ class Evidence:
         return max(options, key=lambda each: each.score, default=None)
 
 
+@dataclass(slots=True)
+class _Vote:
+    weights: float = 0.0
+    weighted_scores: float = 0.0
+    heaviest: float = 0.0
+    object: str | None = None
+
+    def add(self, candidate: Interaction, view_weight: float) -> None:
+        weight = view_weight * (candidate.score + _ABSENCE_WEIGHT)
+        self.weights += weight
+        self.weighted_scores += weight * candidate.score
+        if weight > self.heaviest:
+            self.heaviest, self.object = weight, candidate.object
+
+
 def combine(sightings: Sequence[Sighting], time_s: float) -> Evidence:
     """Each class's weighted mean score, where a view weighs by how well it shows the hands."""
     if len(sightings) == 1:
         person = sightings[0].person
         return Evidence(person.candidates, person.interactions, sightings[0].shot.threshold)
-    sums: defaultdict[tuple[str, str | None], list[float]] = defaultdict(lambda: [0.0, 0.0])
+    votes: defaultdict[tuple[str, int], _Vote] = defaultdict(_Vote)
     view_weights = threshold = 0.0
     for sighting in sightings:
         view_weight = sighting.shot.hand_weights[sighting.row] * _freshness(sighting, time_s)
         view_weights += view_weight
         threshold += view_weight * sighting.shot.threshold
+        # One camera's cup is another's bottle, so a class is known by its place among its verb's.
+        places: dict[str, int] = {}
         for candidate in sighting.person.candidates:
-            weight = view_weight * (candidate.score + _ABSENCE_WEIGHT)
-            total = sums[candidate.verb, candidate.object]
-            total[0] += weight * candidate.score
-            total[1] += weight
+            place = places[candidate.verb] = places.get(candidate.verb, 0) + 1
+            votes[candidate.verb, place].add(candidate, view_weight)
     threshold /= view_weights
-    candidates = tuple(Interaction(*name, score / weight) for name, (score, weight) in sums.items())
+    candidates = tuple(
+        Interaction(verb, vote.object, vote.weighted_scores / vote.weights)
+        for (verb, _), vote in votes.items()
+    )
     return Evidence(candidates, reported(candidates, threshold), threshold)
 
 

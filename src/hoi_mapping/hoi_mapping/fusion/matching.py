@@ -13,6 +13,8 @@ from hoi_perception.arrays import Floats
 # Squared Mahalanobis distances. The gap between them keeps a match from flickering.
 _SAME = 11.0
 _APART = 20.0
+_BETTER = 4.0
+_UNSEEN_M2 = 1e4
 _PATIENCE_S = 0.3
 """How long the evidence must say so before a person is split in two or two are made one."""
 
@@ -59,12 +61,9 @@ class Matcher:
         """Leave out each track's worst view if the others contradict it, and in time unlink it."""
         worst: dict[int, tuple[float, _Camera, int]] = {}
         for camera in cameras:
-            owners = np.array(camera.owners)
             points, covariances = camera.hips.solved()
-            gaps = separation((points, covariances), (totals[owners] - camera.hips).solved())
-            for row in np.flatnonzero((gaps > _APART) & (owners >= 0)).tolist():
+            for row, blame in _contradicted(camera, totals[: len(tracks)]):
                 owner = camera.owners[row]
-                blame = float(gaps[row])
                 if tracks[owner].hips_map is not None:  # Of two views, the one that left.
                     own = points[row], covariances[row]
                     blame += float(separation(own, tracks[owner].predicted(time_s)))
@@ -115,6 +114,22 @@ def _placed_cameras(tracks: list[Track], shots: Sequence[Shot], time_s: float) -
             if name in cameras:
                 cameras[name].owners[sighting.row] = index
     yield from cameras.values()
+
+
+def _contradicted(camera: _Camera, totals: Estimates) -> Iterator[tuple[int, float]]:
+    """The rows that are far from their track, or that another fits far better, and their gaps."""
+    rows = [row for row, owner in enumerate(camera.owners) if owner >= 0]
+    owners = [camera.owners[row] for row in rows]
+    own_share = Estimates.unknown(len(totals.pull))
+    own_share.add_at(owners, camera.hips[rows])
+    others = (totals - own_share).solved()
+    points, covariances = camera.hips[rows].solved()
+    gaps = separation((points, covariances), (others[0][owners], others[1][owners]))
+    is_seen = others[1][:, 0, 0] < _UNSEEN_M2
+    for index in np.flatnonzero(gaps > _BETTER).tolist():
+        best = separation((points[index], covariances[index]), others)[is_seen].min()
+        if gaps[index] > min(_APART, best + _BETTER):
+            yield rows[index], float(gaps[index])
 
 
 def _seat_newcomers(tracks: list[Track], camera: _Camera, totals: Estimates, time_s: float) -> None:
