@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.landmarks import BONES, VISIBLE
-from hoi_perception.records import Interaction, Interactions, Person
+from hoi_perception.landmarks import BONES, VISIBLE, WRISTS
+from hoi_perception.records import Body, Interaction, Interactions, Person
 
 Colour = tuple[int, int, int]
 _PALETTE: tuple[Colour, ...] = (
@@ -44,7 +44,7 @@ class _Canvas:
         self._picture, self._zoom = picture, zoom
         self._size = picture.shape[1], picture.shape[0]
         self._unit_px = max(0.8, np.sqrt(np.prod(self._size)) / 640)
-        self._line_px = round(1.6 * self._unit_px)
+        self._line_px = round(1.9 * self._unit_px)
         self._labels_xyxy = np.empty((0, 4))
 
     def draw_figure(self, person: Person) -> None:
@@ -57,8 +57,7 @@ class _Canvas:
         for interaction in person.interactions:
             if interaction.object_xyxy is not None:
                 self._box(interaction.object_xyxy, _WHITE)
-                ends = boxes.centres(np.stack([body.xyxy, interaction.object_xyxy]))
-                self._lines(ends[None], _WHITE)
+                self._lines(_link(body, interaction.object_xyxy)[None], _WHITE)
 
     def draw_label(self, person: Person) -> None:
         rows = [f"#{person.body.id} {person.posture or ''}".strip()]
@@ -94,6 +93,13 @@ class _Canvas:
 
     def _pixels(self, points_px: Floats) -> NDArray[np.int32]:
         return np.rint(points_px * self._zoom).astype(np.int32)
+
+
+def _link(body: Body, object_xyxy: Floats) -> Floats:
+    """From the nearer hand to the object's middle."""
+    middle = boxes.centres(object_xyxy)
+    hands = body.landmarks_px[WRISTS] if body.visibility.any() else boxes.centres(body.xyxy)[None]
+    return np.stack([hands[np.linalg.norm(hands - middle, axis=1).argmin()], middle])
 
 
 def _colour(person: Person) -> Colour:
