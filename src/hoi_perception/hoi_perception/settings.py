@@ -19,9 +19,15 @@ class DetectionSettings(DeviceSettings):
         default="detr",
         description="`detr`, or the path of an Ultralytics YOLO: .pt, .onnx or OpenVINO folder.",
     )
+    detector_pixels: int = Field(
+        default=512 * 384,
+        ge=256 * 192,
+        le=1920 * 1088,
+        description="Area that DETR scales pictures to. Raise it for people under 60 px in 480.",
+    )
     every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
     keyframe_interval_s: float = Field(
-        default=0.45, gt=0, le=10, description="Time between detections while the picture moves."
+        default=0.48, gt=0, le=10, description="Time between detections while the picture moves."
     )
     max_people: int = Field(
         default=32, ge=1, le=100, description="Most people followed in one camera at a time."

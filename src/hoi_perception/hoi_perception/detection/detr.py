@@ -13,19 +13,19 @@ from hoi_perception.networks.quantised import QuantisedNetwork
 from hoi_perception.resizing import network_input
 
 NETWORK = QuantisedNetwork("detr", assets.DETR, detr.build)
-INPUT_CELLS = 300
-"""Every picture is scaled to about this many feature cells: 640 x 480 pixels at 4:3."""
 
 _CATEGORY_IDS = list(CATEGORIES)
 _NAMES = list(CATEGORIES.values())
 
 
 class DetrDetector:
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, input_pixels: int) -> None:
+        self._input_pixels = input_pixels
         self._request = NETWORK.compiled(device).create_infer_request()
 
     def detect(self, image: Image) -> Found:
-        probabilities, fractions = (out[0] for out in self._request.infer(inputs(image)).to_tuple())
+        outputs = self._request.infer(inputs(image, self._input_pixels), share_inputs=True)
+        probabilities, fractions = outputs[0][0], outputs[1][0]
         scores = probabilities[:, _CATEGORY_IDS]
         queries, classes = np.nonzero(scores >= WEAKEST_SCORE)
         size = image.shape[1], image.shape[0]
@@ -35,9 +35,11 @@ class DetrDetector:
         return Found(names, scores[queries, classes], boxes.clipped(xyxy, size))
 
 
-def inputs(image: Image) -> tuple[Image, Floats]:
+def inputs(image: Image, input_pixels: int) -> tuple[Image, Floats]:
+    """The picture scaled to whole feature cells of about that area, and their position code."""
+    cells = input_pixels // detr.STRIDE**2
     aspect = image.shape[1] / image.shape[0]
-    rows = min(max(round(math.sqrt(INPUT_CELLS / aspect)), 4), INPUT_CELLS // 4)
-    columns = round(INPUT_CELLS / rows)
+    rows = min(max(round(math.sqrt(cells / aspect)), 4), cells // 4)
+    columns = round(cells / rows)
     pixels = network_input(image, columns * detr.STRIDE, rows * detr.STRIDE)
     return pixels, detr.position_code(rows, columns)

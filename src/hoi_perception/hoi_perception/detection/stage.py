@@ -11,6 +11,7 @@ from hoi_perception.detection.appearance import FINGERPRINT, AppearanceExtractor
 from hoi_perception.detection.detector import Detector
 from hoi_perception.detection.detr import DetrDetector
 from hoi_perception.detection.keyframes import KeyframeRule
+from hoi_perception.detection.second_look import SecondLook
 from hoi_perception.records import Detections, Frame, SeenObject
 from hoi_perception.settings import DetectionSettings
 
@@ -28,14 +29,16 @@ class FrameDetector:
         self._detector: Detector
         self._appearance = None
         if settings.detector == "detr":
-            self._detector = DetrDetector(settings.device)
+            self._detector = DetrDetector(settings.device, settings.detector_pixels)
             self._appearance = AppearanceExtractor(settings.device)
+            self._second_look = SecondLook()
         else:
             from hoi_perception.detection.yolo import YoloDetector
 
             self._detector = YoloDetector(Path(settings.detector), settings.device)
 
-    def detect(self, frame: Frame) -> Detections:
+    def detect(self, frame: Frame, near_xyxy: Floats | None = None) -> Detections:
+        """With `near_xyxy`, people who do not touch that box are not worth describing."""
         found = self._detector.detect(frame.image)
         is_person = np.array([name == "person" for name in found.names], dtype=bool)
         has_area = boxes.sizes(found.xyxy).min(axis=1) >= 1
@@ -43,14 +46,24 @@ class FrameDetector:
             SeenObject(found.names[index], float(found.scores[index]), found.xyxy[index])
             for index in np.flatnonzero(~is_person & has_area)
         )
+        if near_xyxy is not None:
+            is_person &= boxes.intersections(found.xyxy, near_xyxy[None])[:, 0] > 0
         people = _distinct_people(found.xyxy, found.scores * (is_person & has_area))
         people = people[: self._max_people]
-        xyxy, scores = found.xyxy[people], found.scores[people]
         if self._appearance is None:
-            nothing = np.empty((len(people), 0), dtype=np.float32)
-            return Detections(frame.time_s, xyxy, scores, nothing, "", objects)
+            xyxy, nothing = found.xyxy[people], np.empty((len(people), 0), dtype=np.float32)
+            return Detections(frame.time_s, xyxy, found.scores[people], nothing, "", objects)
+        suspect = self._second_look.suspect(found, found.xyxy[people], frame.size)
+        if is_doubtful := suspect is not None and len(people) < self._max_people:
+            people.append(suspect)
+        xyxy, scores = found.xyxy[people], found.scores[people]
         appearance = self._appearance.describe(frame.image, xyxy)
-        return Detections(frame.time_s, xyxy, scores, appearance, FINGERPRINT, objects)
+        if is_doubtful:
+            scores[-1] = self._second_look.score(appearance[-1])
+        kept = scores >= PERSON_SCORE
+        return Detections(
+            frame.time_s, xyxy[kept], scores[kept], appearance[kept], FINGERPRINT, objects
+        )
 
 
 class DetectionStage:

@@ -19,6 +19,8 @@ VERSION = 1
 """Models record this. A group that changes its meaning needs a new name or a new version."""
 PAIRS_OF_A_NAME = 3
 """Keeps a shelf of books behind someone from costing more than the person does."""
+BEYOND_REACH = "beyond_reach"
+"""A pair has this group when depth shows that the object is not where the person is."""
 
 History = deque[tuple[float, Figure]]
 
@@ -69,7 +71,7 @@ def _within_reach(
         kept, counts = [], Counter[str]()
         for index in np.argsort(-claim)[: np.count_nonzero(claim)].tolist():
             seen = objects[index]
-            if counts[seen.name] < PAIRS_OF_A_NAME and not is_out_of_reach(figure.body, seen):
+            if counts[seen.name] < PAIRS_OF_A_NAME:
                 counts[seen.name] += 1
                 kept.append(seen)
         theirs.append(kept)
@@ -89,5 +91,7 @@ def _pairs(figure: Figure, objects: Sequence[SeenObject], size: Floats) -> tuple
         groups = {name: values[index] for name, values in rows.items()}
         if (distances_m := distances_3d_m(figure.body, seen)) is not None:
             groups["d_so_3d"] = distances_m
+        if is_out_of_reach(figure.body, seen):
+            groups[BEYOND_REACH] = np.ones(1, dtype=np.float32)
         pairs.append(Pair(seen, groups))
     return tuple(pairs)

@@ -1,48 +1,63 @@
 """Lays a person's feature groups out as the vector that a head multiplies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hoi_perception.arrays import Floats
+from hoi_perception.detection.appearance import SHARPNESS
 from hoi_perception.features.reach import GRIP
-from hoi_perception.logistic.model import Input
+from hoi_perception.features.stage import BEYOND_REACH
+from hoi_perception.logistic.model import Inputs, Part
 from hoi_perception.records import Pair, PersonFeatures
 
+SUREST_LOG_ODDS = 8.0
 _INTERCEPT = np.ones(1, dtype=np.float32)
 
 
-def input_vector(person: PersonFeatures, inputs: Sequence[Input], least_score: float = 0) -> Floats:
-    parts = []
-    for part in inputs:
-        values = _group(person, part, least_score)
-        parts.append(np.zeros(part.length, dtype=np.float32) if values is None else values)
-    return np.concatenate([*parts, _INTERCEPT])
+class InputReader:
+    def __init__(self, inputs: Inputs, directions: Mapping[str, Floats]) -> None:
+        self._inputs = inputs
+        self._directions = np.array([directions[text] for row in inputs.captions for text in row])
+        self._first_captions = np.cumsum([0, *map(len, inputs.captions)])[:-1]
+
+    def vector(self, person: PersonFeatures) -> Floats:
+        """Ends in a 1 for the intercept."""
+        parts = []
+        for part in self._inputs.parts:
+            values = self._part(person, part)
+            parts.append(np.zeros(part.length, dtype=np.float32) if values is None else values)
+        return np.concatenate([*parts, _INTERCEPT])
+
+    def pairs(self, person: PersonFeatures, objects: Sequence[str]) -> list[Pair]:
+        least = self._inputs.least_object_score
+        return [p for p in person.pairs if p.object.name in objects and p.object.score >= least]
+
+    def _part(self, person: PersonFeatures, part: Part) -> Floats | None:
+        if part.group == "captions":
+            return self._caption_log_odds(person.groups["appearance"])
+        if not part.objects:
+            return person.groups.get(part.group)
+        pairs = [p for p in self.pairs(person, part.objects) if BEYOND_REACH not in p.groups]
+        if not pairs:
+            return None
+        if part.group == "reach":
+            # Several weak boxes often share one object, so each measure takes its best.
+            return np.asarray(np.maximum.reduce([pair.groups["reach"] for pair in pairs]))
+        return max(pairs, key=grip).groups.get(part.group)
+
+    def _caption_log_odds(self, appearance: Floats) -> Floats:
+        """How much better each label's captions fit than those of "none"."""
+        fits = np.logaddexp.reduceat(
+            SHARPNESS * (self._directions @ appearance), self._first_captions
+        )
+        return np.asarray(SUREST_LOG_ODDS * np.tanh((fits[1:] - fits[0]) / SUREST_LOG_ODDS))
 
 
-def best_pair(
-    person: PersonFeatures, objects: Sequence[str], least_score: float = 0
-) -> Pair | None:
-    """The one of these objects that the person most likely uses."""
-    pairs = _pairs(person, objects, least_score)
-    return max(
-        pairs, key=lambda pair: (pair.groups["reach"][GRIP], pair.object.score), default=None
-    )
-
-
-def _pairs(person: PersonFeatures, objects: Sequence[str], least_score: float) -> list[Pair]:
-    return [p for p in person.pairs if p.object.name in objects and p.object.score >= least_score]
-
-
-def _group(person: PersonFeatures, part: Input, least_score: float) -> Floats | None:
-    if not part.objects:
-        return person.groups.get(part.group)
-    if part.group == "reach":
-        # Several weak boxes often share one object, so each measure takes its best.
-        rows = [pair.groups["reach"] for pair in _pairs(person, part.objects, least_score)]
-        return np.maximum.reduce(rows) if rows else None
-    pair = best_pair(person, part.objects, least_score)
-    return pair.groups.get(part.group) if pair else None
+def grip(pair: Pair) -> float:
+    """How firmly the object seems to be in the person's use."""
+    reach = pair.groups["reach"]
+    return float(reach[GRIP] + 0.01 * reach[0])
 
 
 def softmax(logits: Floats) -> Floats:

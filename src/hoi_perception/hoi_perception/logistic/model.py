@@ -25,28 +25,26 @@ FILE_NAME = "model.json"
 DEFAULT_FOLDER = Path(__file__).parent / "default"
 
 
-def _matrix(rows: Any) -> Floats:
+def _finite(dimensions: int, values: Any) -> Floats:
     try:
-        matrix = np.array(rows, dtype=np.float32)
+        array = np.array(values, dtype=np.float32)
     except TypeError as error:
-        raise ValueError("not a table of numbers") from error
-    if matrix.ndim != 2 or not np.isfinite(matrix).all():
-        raise ValueError("not a table of finite numbers")
-    return matrix
+        raise ValueError("not an array of numbers") from error
+    if array.ndim != dimensions or not np.isfinite(array).all():
+        raise ValueError(f"not a {dimensions}-dimensional array of finite numbers")
+    return array
 
 
-Matrix = Annotated[
-    Floats,
-    PlainValidator(_matrix),
-    PlainSerializer(lambda matrix: [[float(f"{x:.5g}") for x in row] for row in matrix.tolist()]),
-]
+_SHORT_NUMBERS = PlainSerializer(lambda array: np.char.mod("%.5g", array).astype(float).tolist())
+Vector = Annotated[Floats, PlainValidator(lambda values: _finite(1, values)), _SHORT_NUMBERS]
+Matrix = Annotated[Floats, PlainValidator(lambda values: _finite(2, values)), _SHORT_NUMBERS]
 
 
 class _Data(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Input(_Data):
+class Part(_Data):
     """One stretch of a head's input vector; zeros when there is nothing to fill it with."""
 
     group: str
@@ -55,22 +53,28 @@ class Input(_Data):
     """Read the group from the person's pairs with these objects, not from the person."""
 
 
+class Inputs(_Data):
+    parts: tuple[Part, ...]
+    captions: tuple[tuple[str, ...], ...] = ()
+    """For the part called `captions`: what "none" looks like, then what each label does."""
+    least_object_score: float = Field(default=0, ge=0, le=1)
+    """Above 0, the head says "none" unless such an object is detected, as the paper's does."""
+
+
 class Head(_Data):
     """The paper's equation 2, for one kind of object or for posture."""
 
     objects: tuple[str, ...] = ()
     labels: tuple[str, ...] = Field(min_length=1)
-    inputs: tuple[Input, ...]
+    inputs: Inputs
     weights: Matrix
     """A row for "none", then one for each label. The last column is the intercept."""
     naming_weights: Matrix | None = None
     """A row for each of `objects`: guesses which one it is when the detector sees none."""
-    least_object_score: float = Field(default=0, ge=0, le=1)
-    """Above 0, the head says "none" unless such an object is detected, as the paper's does."""
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        columns = sum(part.length for part in self.inputs) + 1
+        columns = sum(part.length for part in self.inputs.parts) + 1
         if self.weights.shape != (len(self.labels) + 1, columns):
             raise ValueError("the weights do not match the labels and inputs")
         naming = self.naming_weights
@@ -85,6 +89,15 @@ class Variant(_Data):
     threshold: float = Field(gt=0, lt=1)
     heads: tuple[Head, ...]
     posture: Head | None = None
+    captions: dict[str, Vector] = {}
+    """The direction, among appearance vectors, of each caption that a head names."""
+
+    @model_validator(mode="after")
+    def _check_captions(self) -> Self:
+        for head in filter(None, (*self.heads, self.posture)):
+            if any(text not in self.captions for row in head.inputs.captions for text in row):
+                raise ValueError("a head names a caption that has no direction")
+        return self
 
 
 class Model(_Data):

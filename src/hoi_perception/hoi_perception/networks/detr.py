@@ -1,5 +1,7 @@
 """DETR-R50 (Carion and others, 2020) over the weights of `facebook/detr-resnet-50`."""
 
+from functools import cache
+
 import numpy as np
 
 from hoi_perception.arrays import Floats
@@ -28,7 +30,7 @@ def build(layers: Layers) -> ov.Model:
     mean, deviation = (values.reshape(1, 3, 1, 1) for values in (RGB_MEAN, RGB_DEVIATION))
     feature_map = _resnet(layers, (pixels - constant(mean)) * constant(1 / deviation))
     tokens = reshape(ops.transpose(feature_map, [0, 2, 3, 1]), [1, -1, 2048])
-    memory = _encoder(layers, layers.exact_linear(tokens, "model.input_projection"), positions)
+    memory = _encoder(layers, layers.linear(tokens, "model.input_projection"), positions)
     found = _decoder(layers, memory, positions)
     classes = ops.softmax(layers.exact_linear(found, "class_labels_classifier"), 2)
     for index in range(2):
@@ -37,6 +39,7 @@ def build(layers: Layers) -> ov.Model:
     return ov.Model([classes, boxes], [image, positions])
 
 
+@cache
 def position_code(rows: int, columns: int) -> Floats:
     """The (1, rows x columns, 256) sine code of each cell of the feature map."""
     wavelengths = 10000 ** (np.arange(WIDTH // 4) / (WIDTH // 4))
@@ -103,7 +106,5 @@ def _attention(layers: Layers, name: str, x: Tensor, *query_key_value: Tensor) -
 
 
 def _feed_forward(layers: Layers, name: str, x: Tensor) -> Tensor:
-    hidden = ops.relu(layers.exact_linear(x, f"{name}.fc1"))
-    return layers.layer_norm(
-        x + layers.exact_linear(hidden, f"{name}.fc2"), f"{name}.final_layer_norm"
-    )
+    hidden = ops.relu(layers.linear(x, f"{name}.fc1"))
+    return layers.layer_norm(x + layers.linear(hidden, f"{name}.fc2"), f"{name}.final_layer_norm")

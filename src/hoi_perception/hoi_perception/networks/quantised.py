@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from hoi_perception import assets
 from hoi_perception.arrays import Floats
@@ -56,4 +56,4 @@ class QuantisedNetwork:
             # A feature map's peak is a rare outlier, and clipping it buys finer steps.
             low, high = (np.mean, np.mean) if np.ndim(lows) == 1 else (np.min, np.max)
             ranges[name] = np.array([low(lows, axis=0), high(highs, axis=0)], dtype=np.float16)
-        save_file(ranges, self.ranges_file)
+        self.ranges_file.write_bytes(save(ranges))

@@ -6,7 +6,7 @@ import numpy as np
 
 from hoi_perception import anatomy, boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import EARS, SHOULDERS
+from hoi_perception.landmarks import ANKLES, EARS, KNEES, SHOULDERS
 from hoi_perception.pose.estimator import PoseEstimator
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.track import Track
@@ -14,10 +14,12 @@ from hoi_perception.tracking.track import Track
 NEW_PERSON_SCORE = 0.8
 """A weaker detection can only continue a track. DETR gives coats and shadows up to about this;
 YOLO, which comes with no appearance, is never so sure."""
+CERTAIN_SCORE = 0.98
 UNCONFIRMED_S = 1.0
 """A pose can cling to furniture, so it carries a person whom the detector misses only this long."""
 FORGET_S = 3.0
 WEAKEST_MATCH = 0.25
+_LEGS = [*KNEES, *ANKLES]
 _HEAD_AND_SHOULDERS = [*EARS, *SHOULDERS]
 
 
@@ -48,7 +50,8 @@ class PeopleTracker:
         new_person_score = NEW_PERSON_SCORE if detections.extractor else 0
         for index, xyxy in enumerate(detections.people_xyxy):
             if index not in owners:
-                if detections.people_scores[index] < new_person_score:
+                score = detections.people_scores[index]
+                if score < new_person_score or (score < CERTAIN_SCORE and self._is_limb(xyxy)):
                     continue
                 owners[index] = Track(next(self._ids), self._estimator.follower(), xyxy, time_s)
                 self._tracks.append(owners[index])
@@ -71,6 +74,17 @@ class PeopleTracker:
             owners[int(detection)] = self._tracks[track]
             affinity[detection], affinity[:, track] = 0, 0
         return owners
+
+    def _is_limb(self, xyxy: Floats) -> bool:
+        """Whether the box holds a known person's legs and little else."""
+        for track in self.shown:
+            if track.pose is not None:
+                legs = track.pose.landmarks_px[_LEGS]
+                unit_px = anatomy.shoulder_width_px(track.body)
+                has_legs = (boxes.gaps(xyxy[None], legs) < 0.2 * unit_px).sum() >= 2
+                if has_legs and xyxy[1] > track.pose.landmarks_px[SHOULDERS, 1].max():
+                    return True
+        return False
 
     def _miss(self, track: Track, time_s: float) -> None:
         track.missed_keyframes += 1

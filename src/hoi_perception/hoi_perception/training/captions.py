@@ -4,7 +4,6 @@ SigLIP puts pictures and captions in one space. A caption's direction holds in r
 that no training photo shows, so a head leans on these directions and corrects them from photos.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -43,11 +42,12 @@ class _TextTower:
 _tower = cache(_TextTower)
 
 
+def embedded(text: str) -> Floats:
+    return _tower().embed(text)
+
+
 @cache
 def caption(doing: str) -> Floats:
     """The direction of a person who is `doing` something, such as "reading a book"."""
-    return np.asarray(np.mean([_tower().embed(way.format(doing)) for way in PHRASINGS], axis=0))
-
-
-def captions(doings: Sequence[str]) -> Floats:
-    return np.array([caption(doing) for doing in doings])
+    mean = np.mean([embedded(way.format(doing)) for way in PHRASINGS], axis=0)
+    return np.asarray(mean / np.linalg.norm(mean))

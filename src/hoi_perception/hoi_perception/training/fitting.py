@@ -1,17 +1,19 @@
 """Fits one multinomial logistic head."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from hoi_perception.arrays import Floats, Ints
-from hoi_perception.logistic.inputs import input_vector
-from hoi_perception.logistic.model import Head, Input
+from hoi_perception.logistic.inputs import InputReader
+from hoi_perception.logistic.model import Head, Inputs, Part
 from hoi_perception.records import PersonFeatures
+from hoi_perception.training.captions import caption
 
 PAIR_GROUPS = frozenset({"reach", "c_o", "s_o", "d_so", "d_so_3d"})
+CUE_SHARE = 0.5
 NEVER = -20.0
 """The logit of a class that has no examples."""
 
@@ -27,13 +29,13 @@ class HeadPlan:
     cues: tuple[tuple[str, ...], ...] = ()
     """Other objects whose reach matters: look-alikes, companions, or rivals for the hand."""
     least_object_score: float = 0
-    spread_of_cues: float = field(default=0.5, repr=False)
+    captions: tuple[tuple[str, ...], ...] = ()
 
     def without(self, *groups: str) -> "HeadPlan":
         spreads = {name: spread for name, spread in self.spreads.items() if name not in groups}
         return replace(self, spreads=spreads)
 
-    def inputs(self, people: Sequence[PersonFeatures]) -> tuple[Input, ...]:
+    def inputs(self, people: Sequence[PersonFeatures]) -> Inputs:
         """Leaves out the groups that none of the people has."""
         lengths = {
             name: len(values)
@@ -41,13 +43,16 @@ class HeadPlan:
             for groups in (person.groups, *(pair.groups for pair in person.pairs))
             for name, values in groups.items()
         }
+        lengths["captions"] = len(self.labels)
         wanted = [(name, self.objects if name in PAIR_GROUPS else ()) for name in self.spreads]
         wanted += [("reach", cue) for cue in self.cues if "reach" in self.spreads]
-        return tuple(
-            Input(group=name, length=lengths[name], objects=objects)
+        parts = tuple(
+            Part(group=name, length=lengths[name], objects=objects)
             for name, objects in wanted
             if lengths.get(name) and (objects or name not in PAIR_GROUPS)
         )
+        captions = self.captions if "captions" in self.spreads else ()
+        return Inputs(parts=parts, captions=captions, least_object_score=self.least_object_score)
 
 
 class Design:
@@ -56,8 +61,9 @@ class Design:
     def __init__(self, plan: HeadPlan, people: Sequence[PersonFeatures]) -> None:
         self.plan = plan
         self.inputs = plan.inputs(people)
-        least = plan.least_object_score
-        self.vectors: Floats = np.array([input_vector(p, self.inputs, least) for p in people])
+        self.directions = {text: caption(text) for row in self.inputs.captions for text in row}
+        reader = InputReader(self.inputs, self.directions)
+        self.vectors: Floats = np.array([reader.vector(person) for person in people])
 
     def fit(self, targets: Ints, weights: Floats, classes: int | None = None) -> Floats:
         """Weights for targets from 0 to `classes` - 1. People of weight 0 are left out."""
@@ -85,16 +91,17 @@ class Design:
             inputs=self.inputs,
             weights=weights,
             naming_weights=naming_weights,
-            least_object_score=self.plan.least_object_score,
         )
 
     def _gains(self, vectors: Floats) -> Floats:
         """One gain for each group: a measure that barely varies must not be blown up alone."""
-        ends = np.cumsum([part.length for part in self.inputs])
+        ends = np.cumsum([part.length for part in self.inputs.parts])
         gains = []
-        for part, variances in zip(self.inputs, np.split(vectors.var(axis=0), ends), strict=False):
+        for part, variances in zip(
+            self.inputs.parts, np.split(vectors.var(axis=0), ends), strict=False
+        ):
             spread = self.plan.spreads[part.group]
             if part.objects in self.plan.cues:
-                spread *= self.plan.spread_of_cues
+                spread *= CUE_SHARE
             gains += [spread / max(float(variances.sum()), 1e-2) ** 0.5] * part.length
         return np.array(gains, dtype=np.float32)
