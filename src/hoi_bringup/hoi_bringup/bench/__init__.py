@@ -1,0 +1,1 @@
+"""Times this product against hand-built pipelines."""
