@@ -12,19 +12,22 @@ from bootstrap.packages import PRODUCT, environment_step, install_step
 from bootstrap.steps import Step, bring_up_to_date
 from bootstrap.workspace import SetupError, Workspace
 
-PARTS = ("ros", "mediapipe", "yolo", "realsense", "test")
+PARTS = ("ros", "mediapipe", "yolo", "pain", "realsense", "test")
 NEEDS = {
     "demo": ["ros"],
     "launch": ["ros"],
     "exec": ["ros"],
     "bench": ["mediapipe", "yolo"],
+    "pain train": ["pain"],
+    "pain predict": ["pain"],
+    "pain export": ["pain"],
     "test": list(PARTS),
 }
 OWN_HELP = f"""\
 ./hoi sets up what a command needs under .hoi/. Besides the commands below, it has:
   test [PYTEST_ARGUMENT...]  Run lint, types, import contracts and tests.
   exec PROGRAM [ARGUMENT...] Run a program with ROS 2 and these packages in its environment.
-  setup [PART...]            Only set up. Parts: {", ".join(PARTS)}; all if none is named."""
+  setup [PART...]            Only set up: {", ".join(PARTS)}, or all."""
 
 
 def main(arguments: list[str]) -> None:
@@ -40,7 +43,8 @@ def main(arguments: list[str]) -> None:
 
 def _dispatch(workspace: Workspace, arguments: list[str]) -> None:
     command, *rest = arguments
-    parts = (rest or list(PARTS)) if command == "setup" else NEEDS.get(command, [])
+    needs = NEEDS.get(" ".join(arguments[:2])) or NEEDS.get(command, [])
+    parts = (rest or list(PARTS)) if command == "setup" else needs
     if not set(parts) <= set(PARTS) or arguments == ["exec"]:
         raise SetupError(f"cannot make sense of `{' '.join(arguments)}`.\n{OWN_HELP}")
     if command == "--help":
