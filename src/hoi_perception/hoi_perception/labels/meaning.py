@@ -10,7 +10,9 @@ from hoi_perception.coco import CATEGORIES
 VERBS = ("holding", "calling", "reading", "drinking", "working")
 POSTURES = ("sitting", "standing", "walking")
 NOTHING = "none"
-"""Says that no class applies."""
+"""Says that no class applies, but for those that other labels give at the same time."""
+IGNORE = "ignore"
+"""Leaves a photo or a stretch of time out."""
 
 _SYNONYMS = {
     # Stanford 40 Actions. Its "drinking" and "reading" are ours already.
@@ -61,8 +63,9 @@ def meaning(text: str, object_text: str = "") -> Label:
 
 
 def plain(text: str) -> str:
-    """Lower case, with single spaces between words."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    """Lower case, with single spaces between words and no full stop."""
+    words = re.sub(r"[\s_\x00-\x1f]+", " ", unicodedata.normalize("NFKC", text).casefold())
+    return words.strip(" .")
 
 
 def _object_name(text: str) -> str:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -48,28 +49,34 @@ def read_table(path: Path, columns: Columns, required: str) -> list[Row]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     names = {_key(other): name for name, others in columns.items() for other in (name, *others)}
     for delimiter in DELIMITERS:
-        records = _records(path, text, delimiter)
-        for _, (line, cells) in zip(range(HEADER_WITHIN_ROWS), records, strict=False):
-            header = [names.get(_key(cell)) for cell in cells]
+        for start, headings in islice(_records(path, text, delimiter), HEADER_WITHIN_ROWS):
+            header = [names.get(_key(heading)) for heading in headings]
             known = [name for name in header if name]
             if required not in known or len(known) < 2:
                 continue
             if twice := [name for name in known if known.count(name) > 1]:
-                raise UserError(f"{path}, line {line}: two columns give the {twice[0]}")
+                raise UserError(f"{path}, line {start}: two columns give the {twice[0]}")
             return [
-                _row(f"{path}, line {line}", header, row, decimal_comma=delimiter == ";")
-                for line, row in records
-                if row != cells
+                _row(f"{path}, line {line}", header, cells, decimal_comma=delimiter == ";")
+                for line, cells in _records(path, text, delimiter, strict=True)
+                if line > start and cells != headings
             ]
     raise UserError(
-        f"{path} has no header row: it needs the column {required} and more of "
-        f"{', '.join(columns)}, and to be saved as CSV in UTF-8"
+        f"{path} has no header row: it needs the column {required}, more of "
+        f"{', '.join(name for name in columns if name != required)}, and to be CSV in UTF-8"
     )
 
 
-def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds something, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _records(
+    path: Path, text: str, delimiter: str, strict: bool = False
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds something, with the line on which it starts.
+
+    Unless `strict`, a quote that is never closed swallows the rows after it.
+    """
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
     line = 1
     try:
         for record in reader:
@@ -78,7 +85,7 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
-        raise UserError(f"{path}, line {line}: {error}") from None
+        raise UserError(f"{path}, line {line}: a stray quote, or not CSV: {error}") from None
 
 
 def _row(place: str, header: Sequence[str | None], cells: list[str], decimal_comma: bool) -> Row:

@@ -1,0 +1,74 @@
+"""`hoi eval`: the label file's columns say whether it is about photos or recordings."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hoi_bringup.evaluating import evaluate_intervals
+from hoi_bringup.progress import progress
+from hoi_mapping.results.folder import claimed
+from hoi_perception.errors import UserError
+from hoi_perception.evaluation.photos import evaluate_photos
+from hoi_perception.evaluation.picture import confusion_picture
+from hoi_perception.evaluation.text import as_text
+from hoi_perception.labels.files import Interval, LabelledPhoto, read_labels
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.sources.settings import SourceSettings
+
+JSON_FILE, PICTURE_FILE = "evaluation.json", "confusion.png"
+
+
+def command(
+    labels: Annotated[
+        Path,
+        typer.Argument(
+            metavar="LABELS",
+            help="A CSV file: file,label,start_s,end_s for videos and bags,"
+            " or file,label[,x0,y0,x1,y1] for photos.",
+        ),
+    ],
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[SOURCE]",
+            help="The folder with the files, if they are not beside LABELS, or one recording.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(help="Folder for the results. Earlier ones move to OUT/earlier.")
+    ] = Path("hoi_out"),
+    json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
+    far: Annotated[
+        bool, typer.Option("--far", help="Shrink each photo to what a wall camera would see.")
+    ] = False,
+    *,
+    perception: PerceptionSettings,
+    reading: SourceSettings,
+) -> None:
+    """Score a model on labelled photos, videos or bags."""
+    if source is not None and source.suffix.lower() == ".csv":
+        labels, source = source, labels
+    rows = read_labels(labels, source)
+    photos = [row for row in rows if isinstance(row, LabelledPhoto)]
+    intervals = [row for row in rows if isinstance(row, Interval)]
+    if intervals and far:
+        raise UserError(f"--far applies to photos, and {labels} labels recordings")
+    if photos and (given := sorted(reading.model_fields_set)):
+        raise UserError(f"--{given[0]} applies to recordings, and {labels} labels photos")
+    out.mkdir(parents=True, exist_ok=True)  # Fails now, not when the work is done.
+    with progress("Scoring") as on_progress:
+        if photos:
+            report = evaluate_photos(photos, perception, far, on_progress)
+        else:
+            report = evaluate_intervals(intervals, perception, reading, on_progress)
+    if not report.coverage.frames_scored:
+        others = "".join(f"; not its class: {each}" for each in report.coverage.other_labels[:1])
+        raise UserError(f"{labels} leaves nothing to score this model on{others}")
+    document = report.model_dump_json(indent=2)
+    print(document if json else as_text(report))
+    with claimed(out, (JSON_FILE, PICTURE_FILE)):
+        (out / JSON_FILE).write_text(document + "\n", encoding="utf-8")
+        confusion_picture(report).save(out / PICTURE_FILE)
+    print(f"Wrote {out / JSON_FILE} and {out / PICTURE_FILE}", file=sys.stderr)

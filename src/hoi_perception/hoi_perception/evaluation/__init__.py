@@ -1,0 +1,1 @@
+"""Scores a model against labelled photos and recordings."""

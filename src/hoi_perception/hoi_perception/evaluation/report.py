@@ -1,0 +1,100 @@
+"""An evaluation's result, laid out as its JSON is. Shares are from 0 to 1; undefined is null."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel
+
+Number = Annotated[float, AfterValidator(lambda value: round(value, 4))]
+"""NaN where undefined."""
+Verdict = Literal["found", "missed", "false", "not judged"]
+
+
+class Estimate(BaseModel):
+    """With its 95% bootstrap interval."""
+
+    value: Number
+    low: Number
+    high: Number
+
+
+class ClassFigures(BaseModel):
+    labelled: int
+    reported: int
+    precision: Number
+    recall: Number
+    f1: Number
+
+
+class RankedClassFigures(ClassFigures):
+    ap: Estimate
+
+
+class Confusion(BaseModel):
+    labelled: list[str]
+    reported: list[str]
+    counts: list[list[int]]
+    """A row for each of `labelled`, a column for each of `reported`."""
+
+
+class CalibrationBin(BaseModel):
+    low: Number
+    high: Number
+    count: int
+    mean_score: Number
+    right: Number
+
+
+class InteractionFigures(BaseModel):
+    samples: int
+    accuracy: Estimate
+    mean_ap: Estimate
+    macro_f1: Estimate
+    classes: dict[str, RankedClassFigures]
+    confusion: Confusion
+    calibration: list[CalibrationBin]
+
+
+class PostureFigures(BaseModel):
+    samples: int
+    accuracy: Estimate
+    classes: dict[str, ClassFigures]
+    confusion: Confusion
+
+
+class EpisodeOutcome(BaseModel):
+    file: str
+    name: str
+    start_s: Number
+    end_s: Number
+    outcome: Verdict
+    onset_delay_s: Number = float("nan")
+
+
+class EpisodeFigures(ClassFigures):
+    hours: float
+    false_per_hour: Number
+    onset_delay_s: Number
+    """The median time from a label's start until its episode was announced."""
+    classes: dict[str, ClassFigures]
+    outcomes: list[EpisodeOutcome]
+
+
+class Coverage(BaseModel):
+    """Photos count as frames."""
+
+    files: int
+    frames_read: int
+    frames_unreadable: int
+    frames_scored: int
+    people_missed: int
+    """Samples that are labelled with a person, in which that person was not found."""
+    other_labels: list[str]
+    """Those for which the model has no class."""
+
+
+class Report(BaseModel):
+    kind: Literal["photos", "recordings"]
+    coverage: Coverage
+    interactions: InteractionFigures | None
+    posture: PostureFigures | None
+    episodes: EpisodeFigures | None = None
