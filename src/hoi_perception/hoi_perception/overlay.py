@@ -92,7 +92,7 @@ class _Canvas:
         cv2.polylines(self._picture, paths, False, colour, self._line_px, cv2.LINE_AA)
 
     def _pixels(self, points_px: Floats) -> NDArray[np.int32]:
-        return np.rint(points_px * self._zoom).astype(np.int32)
+        return np.asarray(np.rint(points_px * self._zoom), np.int32)
 
 
 def _link(body: Body, object_xyxy: Floats) -> Floats:

@@ -150,6 +150,12 @@ def test_an_interrupted_run_ends_its_episodes_and_leaves_whole_files(still, tmp_
     assert len(list(open_source(str(out / "overlay.mp4")))) == len(records(out / "frames.jsonl"))
 
 
+def test_in_a_site_a_photos_line_names_the_camera_and_the_file(photo, tmp_path):
+    run_site(site_of(door=photo), tmp_path)
+    (line,) = records(tmp_path / "frames.jsonl")
+    assert (line["source"], line["photo"]) == ("door", photo.name)
+
+
 def test_photos_and_a_video_cannot_share_a_site(still, photo, tmp_path):
     site = site_of(a=photo, b=write_video(tmp_path / "a.mp4", [still]))
     with pytest.raises(UserError, match="camera a is unrelated photos and camera b is a recording"):

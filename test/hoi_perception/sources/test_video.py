@@ -18,11 +18,13 @@ def noise(count):
     return list(np.random.default_rng(0).integers(0, 256, (count, 48, 64, 3), np.uint8))
 
 
-def test_times_are_the_containers_and_count_from_zero(tmp_path):
-    video = write_video(tmp_path / "12:30 100%d.mp4", noise(5), [7, 7.04, 7.3, 7.31, 9])
+@pytest.mark.parametrize("name", ["12:30 100%d.mp4", "a.mkv"])
+def test_times_are_the_containers_and_count_from_zero(tmp_path, caplog, name):
+    video = write_video(tmp_path / name, noise(5), [7, 7.04, 7.3, 7.31, 9])
     frames = frames_of(video)
     assert [frame.time_s for frame in frames] == pytest.approx([0, 0.04, 0.3, 0.31, 2])
     assert [(frame.source, frame.index) for frame in frames] == [(video.name, i) for i in range(5)]
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(

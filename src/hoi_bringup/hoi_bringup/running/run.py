@@ -4,7 +4,7 @@ import itertools
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoi_bringup.interrupts import uninterrupted
@@ -19,7 +19,7 @@ from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
 from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import at_home
+from hoi_perception.sources.addresses import at_home, name_of
 
 _YEAR_2001_S = 978_307_200  # Simulators, and recorders whose clock is not set, start earlier.
 
@@ -48,7 +48,7 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 files.enter_context(Overlays(out, len(site.cameras) == 1)) if overlay else None
             )
             files.enter_context(terminal)
-        outputs = _Outputs(lines, recorder, overlays, terminal)
+        outputs = _Outputs(site, lines, recorder, overlays, terminal)
         try:
             for results in itertools.chain([first], arrivals):
                 with uninterrupted():
@@ -63,31 +63,37 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
         raise UserError(f"not all results could be written to {out}")
 
 
+@dataclass
 class _Outputs:
-    def __init__(
-        self, lines: ResultLines, recorder: Recorder, overlays: Overlays | None, terminal: Terminal
-    ) -> None:
-        self._lines, self._recorder = lines, recorder
-        self._overlays, self._terminal = overlays, terminal
-        self._is_placed = self._is_photos = False
+    site: Site
+    lines: ResultLines
+    recorder: Recorder
+    overlays: Overlays | None
+    terminal: Terminal
+    is_placed: bool = False
+    is_photos: bool = False
 
     def write(self, step: Step) -> None:
         for result in step.results:
             frame, view = result.frame, result.view
-            self._is_placed |= bool(view.pose and view.lens)
-            self._is_photos = frame.is_photo
-            source = frame.source if frame.is_photo else view.camera
-            self._lines.write_frame(
-                source, frame.index, view.interactions, step.people, view.camera
+            self.is_placed |= bool(view.pose and view.lens)
+            self.is_photos = frame.is_photo
+            names = {self._photo_key(view.camera): frame.source} if frame.is_photo else {}
+            self.lines.write_frame(
+                view.camera, frame.index, view.interactions, step.people, **names
             )
-            if self._overlays:
-                self._overlays.add(result)
-        if self._is_placed and step.results:
-            self._lines.write_people(step.people)
-        self._lines.write_episodes(step.episodes)
-        if not self._is_photos:  # A photo has no time to account for.
-            self._recorder.record(step.people, step.episodes)
-        self._terminal.show(step)
+            if self.overlays:
+                self.overlays.add(result)
+        if self.is_placed and step.results:
+            self.lines.write_people(step.people)
+        self.lines.write_episodes(step.episodes)
+        if not self.is_photos:  # A photo has no time to account for.
+            self.recorder.record(step.people, step.episodes)
+        self.terminal.show(step)
+
+    def _photo_key(self, camera: str) -> str:
+        """A photo's name is the line's `source`, unless a site gives the camera a name."""
+        return "source" if camera == name_of(self.site.cameras[camera].source) else "photo"
 
 
 def _recording(site: Site, recognition: Recognition) -> Recording | None:

@@ -4,7 +4,7 @@ import fcntl
 import itertools
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,8 +18,8 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def claimed(out: Path) -> Iterator[None]:
-    """Makes `out` ready for one run's files, and keeps other runs out of it meanwhile."""
+def claimed(out: Path, patterns: Sequence[str] = _RESULTS) -> Iterator[None]:
+    """Makes room in `out` for files that match `patterns`, and keeps other runs out meanwhile."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file; the output goes into a folder")
     out.mkdir(parents=True, exist_ok=True)
@@ -29,14 +29,14 @@ def claimed(out: Path) -> Iterator[None]:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(f"another run is writing to {out}; give this one its own") from None
-        _move_aside(out)
+        _move_aside(out, patterns)
         yield
     finally:
         os.close(descriptor)
 
 
-def _move_aside(out: Path) -> None:
-    results = [path for pattern in _RESULTS for path in out.glob(pattern)]
+def _move_aside(out: Path, patterns: Sequence[str]) -> None:
+    results = [path for pattern in patterns for path in out.glob(pattern)]
     if not results:
         return
     numbered = (out / "earlier" / str(number) for number in itertools.count(1))

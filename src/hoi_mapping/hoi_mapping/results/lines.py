@@ -26,21 +26,18 @@ class ResultLines:
 
     def write_frame(
         self,
-        source: str,
+        camera: str,
         index: int,
         interactions: Interactions,
         people: People | None = None,
-        camera: str | None = None,
+        **names: str,
     ) -> None:
-        """`people` gives the positions. It knows the camera as `camera`, or else as `source`."""
-        camera = camera or source
+        """`people` gives the positions. `names` are further keys, or another `source`."""
         records = [self._person(person) for person in interactions.people]
         if people:
             records = [record | _fused(people, camera, record["id"]) for record in records]
-        time_s = round(interactions.time_s, 6)
-        self._write(
-            "frames", {"source": source, "frame": index, "time_s": time_s, "people": records}
-        )
+        place = {"source": camera, **names, "frame": index, "time_s": round(interactions.time_s, 6)}
+        self._write("frames", place | {"people": records})
 
     def write_people(self, people: People) -> None:
         """The first call creates space.jsonl, so a run with no placed camera has none."""

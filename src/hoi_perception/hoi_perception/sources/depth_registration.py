@@ -9,6 +9,7 @@ from hoi_perception.transforms import Transform
 
 _WIDEST_RAY = 3.0  # The tangent of 72 degrees off the axis.
 _CELL_PX = 1.3  # A little coarser than the depth picture, so that surfaces land without gaps.
+_ENOUGH_COLUMNS = 400  # Finer than a hand across a room. Time goes by the number of points.
 _RAY_STEP_PX = 4
 
 
@@ -19,10 +20,10 @@ class Registration:
     """
 
     def __init__(self, depth_lens: Lens, colour_lens: Lens) -> None:
-        self._depth_rays = _rays(depth_lens).reshape(-1, 2).T.copy()
-        self._cells_per_ray = (
-            float(min(depth_lens.matrix[0, 0], colour_lens.matrix[0, 0])) / _CELL_PX
-        )
+        self._step_px = step = max(1, round(depth_lens.size[0] / _ENOUGH_COLUMNS))
+        self._depth_rays = _rays(depth_lens)[::step, ::step].reshape(-1, 2).T.copy()
+        focal_px = min(depth_lens.matrix[0, 0] / step, colour_lens.matrix[0, 0])
+        self._cells_per_ray = float(focal_px) / _CELL_PX
         cells = _rays(colour_lens) * self._cells_per_ray
         reach = _WIDEST_RAY * self._cells_per_ray
         self._corner = np.maximum(cells.min(axis=(0, 1)), -reach)
@@ -34,7 +35,7 @@ class Registration:
         rotation = colour_from_depth.rotation.astype(np.float32)
         points = rotation[:, :2] @ self._depth_rays
         points += rotation[:, 2:]
-        points *= depth_m.reshape(-1)
+        points *= depth_m[:: self._step_px, :: self._step_px].reshape(-1)
         points += colour_from_depth.translation.astype(np.float32)[:, None]
         width, height = self._grid.tolist()
         z = points[2]

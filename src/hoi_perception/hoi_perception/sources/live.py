@@ -34,7 +34,7 @@ class LiveSource(Source):
 
     def __init__(self, name: str, connection: Iterator[Capture]) -> None:
         super().__init__(name)
-        self._first_connection = connection
+        self._unused = [connection]
         self._changed = threading.Condition()
         self._newest: tuple[int, float, Capture] | None = None
         self._arrived = 0
@@ -69,11 +69,9 @@ class LiveSource(Source):
             yield Frame(self.name, index, time_s, capture.image(), False, depth_m, capture.lens)
 
     def _capture(self) -> None:
-        connections = iter([self._first_connection])
-        del self._first_connection  # A lost device must be let go before it can be opened again.
         while not self._closed.is_set():
             try:
-                self._receive(next(connections, None) or self._connect())
+                self._receive(self._unused.pop() if self._unused else self._connect())
             except UserError as error:
                 if self._failure is None:
                     _log.warning("%s; reconnecting", error)

@@ -1,5 +1,6 @@
 """A network camera: RTSP, MJPEG over HTTP, or whatever else FFmpeg can open by URL."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 
@@ -38,14 +39,17 @@ class StreamSource(LiveSource):
         return self._captures(container, video_stream(container, self.name))
 
     def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
-        upright = UprightPictures()
+        upright, asked_s = UprightPictures(), time.monotonic()
         try:
             with container:
                 for packet in container.demux(stream):
+                    if time.monotonic() - asked_s >= STALL_S:
+                        return  # At its timeout, FFmpeg hands over a stale frame that it held back.
                     try:
                         yield from (Capture(partial(upright, frame)) for frame in packet.decode())
                     except av.InvalidDataError:
                         self._skip("a damaged frame")
+                    asked_s = time.monotonic()
         except av.FFmpegError as error:
             raise _explain(self._url, error) from None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 import av
 import cv2
@@ -28,20 +29,21 @@ class VideoSource(Source):
         self._stream = video_stream(container, name)
         self._stream.thread_type = "AUTO"
         self._rate_hz = float(self._stream.average_rate or self._stream.guessed_rate or 30)
-        self._duration_s = (container.duration or 0) / av.time_base
+        self._duration_s = _duration_s(container, self._stream)
         self.frame_count = self._stream.frames or round(self._duration_s * self._rate_hz) or None
         with suppress(KeyError, ValueError):
             created = datetime.fromisoformat(container.metadata["creation_time"])
             self.start_stamp_s = created.timestamp()
 
     def _frames(self) -> Iterator[Frame]:
-        timeline, upright, time_s = Timeline(1 / self._rate_hz), UprightPictures(), 0.0
+        timeline, upright, end_s = Timeline(1 / self._rate_hz), UprightPictures(), 0.0
         with self._container:
             for index, decoded in enumerate(self._decoded()):
                 time_s = timeline.time_s(decoded.time)
+                end_s = time_s + float(decoded.duration * (self._stream.time_base or 0))
                 yield Frame(self.name, index, time_s, upright(decoded))
-        if time_s + 1 / self._rate_hz < self._duration_s - _SLACK_S:
-            self._warn_once(f"was cut short: it holds {time_s:.1f} s of {self._duration_s:.1f} s")
+        if 0 < end_s < self._duration_s - _SLACK_S:
+            self._warn_once(f"was cut short: it holds {end_s:.1f} s of {self._duration_s:.1f} s")
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
@@ -77,7 +79,7 @@ class UprightPictures:
             self._display = (
                 np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
             )
-        pixels = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        pixels: Any = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
         # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = self._display
         if abs(b) > abs(a):
@@ -85,6 +87,12 @@ class UprightPictures:
         if a < 0 or d < 0:
             pixels = cv2.flip(pixels, -1 if a < 0 and d < 0 else int(a < 0))
         return np.ascontiguousarray(pixels, np.uint8)
+
+
+def _duration_s(container: InputContainer, stream: av.VideoStream) -> float:
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return max((container.duration or 0) - (container.start_time or 0), 0) / av.time_base
 
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:

@@ -44,13 +44,13 @@ class Bag:
         self._types = get_typestore(Stores.ROS2_JAZZY)
         self._files: dict[str, McapFile | SqliteFile] = {}
         self._resources = ExitStack()
-        self._scratch = Path(self._resources.enter_context(TemporaryDirectory(prefix="hoi-bag-")))
         paths = storage_files(path)
         if not paths:
             raise UserError(f"{path} is not a bag: it holds no .mcap or .db3 file")
-        problems = [problem for each in paths if (problem := self._add_file(each))]
+        # Copies stay readable while they are open, so even a killed run leaves none behind.
+        with TemporaryDirectory(prefix="hoi-bag-") as scratch:
+            problems = [why for each in paths if (why := self._add_file(each, Path(scratch)))]
         if not self._files:
-            self.close()
             raise UserError(problems[0])
         for problem in [*problems, *_missing_files(path, paths)]:
             _log.warning("%s", problem)
@@ -90,11 +90,11 @@ class Bag:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _add_file(self, path: Path) -> str | None:
+    def _add_file(self, path: Path, scratch: Path) -> str | None:
         """Returns the reason if it cannot."""
         try:
-            plain = _unpacked(path, self._scratch) if path.suffix == ".zstd" else path
-            file = McapFile(plain, self._scratch) if plain.suffix == ".mcap" else SqliteFile(plain)
+            plain = _unpacked(path, scratch) if path.suffix == ".zstd" else path
+            file = McapFile(plain, scratch) if plain.suffix == ".mcap" else SqliteFile(plain)
         except (*_DAMAGE, TypeError) as error:
             return f"{path} cannot be read as a bag: {error}"
         self._files[path.name] = file

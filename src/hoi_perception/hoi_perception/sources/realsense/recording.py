@@ -69,6 +69,8 @@ class RealSenseRecording(Source):
                     yield frames[0]
                 elif is_over:
                     return
+        except RuntimeError as error:
+            self._warn_once(f"cannot be read to its end: {error}")
         finally:
             pipeline.stop()
 
