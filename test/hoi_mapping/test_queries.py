@@ -126,3 +126,12 @@ def test_names_stay_text_in_csv(name):
     out = io.StringIO()
     write_csv(["zone", "zones", "x_m"], [(name, ("a", name), -1.5)], out)
     assert list(csv.reader(io.StringIO(out.getvalue())))[1] == [f"'{name}", f"a; '{name}", "-1.5"]
+
+
+def test_what_never_happened_has_no_rows_but_having_no_positions_is_an_error(store, tmp_path):
+    assert queries.usual_places(store, ALWAYS, activity="drinking") == []
+    with (
+        read_store(record_morning(tmp_path / "space.db", placed=False)) as unplaced,
+        pytest.raises(UserError, match="hoi calibrate"),
+    ):
+        queries.zone_use(unplaced, ALWAYS)

@@ -3,12 +3,13 @@
 import time
 from collections import defaultdict
 from datetime import datetime
+from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from hoi_mapping.floor.layers import busiest_spots, cells_in
+from hoi_mapping.floor.layers import Layer, busiest_spots, cells_in
 from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zones_at
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
@@ -69,7 +70,7 @@ def happening_now(store: Store, zone: str = "", activity: str = "") -> list[Occu
     zones = store.zones()
     if zone:
         _corners(zones, zone)
-    xy_map = np.array([person["xy"] for person in now["people"]]).reshape(-1, 2)
+    xy_map = np.array([person["xy"] for person in now["people"]], dtype=float).reshape(-1, 2)
     return [
         Occupant(person["id"], verb, thing, lasted_s, person["posture"], x, y, names)
         for person, (x, y), names in zip(
@@ -102,8 +103,7 @@ def past_episodes(
 
 def usual_places(store: Store, period: Period, zone: str = "", activity: str = "") -> list[Place]:
     """The spots that took most of an activity's time, most first. No time is in two of them."""
-    _check_activity(store, activity)
-    layer, zones = store.layer(activity or PRESENCE, period), store.zones()
+    layer, zones = _placed_layer(store, period, activity), store.zones()
     seconds, placed_s = layer.seconds_by_cell(), float(layer.seconds.sum())
     if zone:
         seconds *= cells_in(_corners(zones, zone), layer.grid)
@@ -120,8 +120,7 @@ def zone_use(store: Store, period: Period, zone: str = "", activity: str = "") -
     zones = store.zones()
     if not zones:
         raise UserError("the store has no zones; name some under `zones` in the site file")
-    _check_activity(store, activity)
-    layer = store.layer(activity or PRESENCE, period)
+    layer = _placed_layer(store, period, activity)
     hours_s = [_start_of_hour(start_s) for start_s in layer.slot_starts_s.tolist()]
     hours: list[ZoneHour] = []
     for name in [zone] if zone else zones:
@@ -144,5 +143,15 @@ def _corners(zones: Zones, name: str) -> Corners:
 
 
 def _check_activity(store: Store, name: str) -> None:
-    if name and name not in (recorded := store.layer_names()):
+    """One that has simply not happened gives no rows, but a near miss is a typing error."""
+    recorded = store.layer_names()
+    if name not in recorded and get_close_matches(name, recorded, cutoff=0.8):
         raise UserError(unknown_name("recorded activity", name, recorded))
+
+
+def _placed_layer(store: Store, period: Period, activity: str) -> Layer:
+    _check_activity(store, activity)
+    layer = store.layer(activity or PRESENCE, period)
+    if layer.total_s and not layer.seconds.size:
+        raise UserError("no positions were recorded; place a camera with `hoi calibrate`")
+    return layer

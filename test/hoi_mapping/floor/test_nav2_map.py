@@ -28,7 +28,7 @@ def load(tmp_path):
         ({}, [[100, 0, -1], [-1, -1, 0]]),
         ({"negate": "true"}, [[0, 100, 100], [-1, -1, 100]]),
         ({"mode": "scale", "free_thresh": 0.15}, [[100, 0, 9], [70, 92, 0]]),
-        ({"mode": "raw", "negate": 1}, [[0, -1, -1], [-1, 100, -1]]),
+        ({"mode": "Raw", "negate": 1}, [[0, -1, -1], [-1, 100, -1]]),
     ],
 )
 def test_modes(load, changes, top_row_first):

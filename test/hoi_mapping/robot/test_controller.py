@@ -243,3 +243,10 @@ def test_quiet_routes_avoid_where_people_were_without_closing_it(tmp_path):
     learn()
     scene.controller.stop()
     assert scene.is_clear()
+
+
+def test_an_instant_that_fusion_only_repeats_is_not_news():
+    scene = Scene(APPROACH).see(WORKER)
+    scene.controller.observe(people(scene.time_s, WORKER), scene.time_s + 3)
+    scene.controller.step(scene.time_s + 3, None)
+    assert scene.cancels == 1

@@ -264,3 +264,11 @@ def test_a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room(
     assert caplog.text.count("disk full") == 1
     assert episodes(path) == [("calling", 0, 10), ("reading", 100, 105)]
     assert spent_s(path) == 15
+
+
+@pytest.mark.parametrize("disk", ["small disk"], indirect=True)
+def test_a_store_on_a_full_disk_can_be_read(disk):
+    folder, full = disk
+    call(folder / "space.db", NINE_S, NINE_S + 10)
+    with full():
+        assert episodes(folder) == [("calling", 0, 10)]

@@ -32,10 +32,10 @@ class Grid:
 
     def to_cells(self, xy_map: Floats) -> Floats:
         """(..., 2) points as column and row, with fractions: a cell's centre ends in .5."""
-        return (xy_map - np.array(self.origin_map)) @ self._axes_map.T / self.resolution_m
+        return np.asarray((xy_map - self.origin_map) @ self._axes_map.T / self.resolution_m)
 
     def to_map(self, column_row: Floats) -> Floats:
-        return column_row @ self._axes_map * self.resolution_m + np.array(self.origin_map)
+        return np.asarray(column_row @ self._axes_map * self.resolution_m + self.origin_map)
 
     def locate(self, xy_map: Floats) -> tuple[Ints, Ints, Bools]:
         """Each point's row and column, clipped to the grid, and whether it lies on the grid."""

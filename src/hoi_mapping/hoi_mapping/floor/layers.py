@@ -96,12 +96,12 @@ def heat(seconds: Floats, source: Grid, target: Grid) -> Floats:
     The square root keeps a corridor in sight beside a desk that is used all day.
     """
     smooth = cv2.GaussianBlur(seconds.astype(np.float32), (0, 0), BLUR_M / source.resolution_m)
-    smooth /= max(float(smooth.max()), 1e-9)
+    levels = np.sqrt(smooth / max(float(smooth.max()), 1e-9))
     origin, *steps = source.to_cells(target.to_map(np.array([[0, 0], [1, 0], [0, 1]]) + 0.5)) - 0.5
     target_to_source = np.column_stack([steps[0] - origin, steps[1] - origin, origin])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    resampled = cv2.warpAffine(np.sqrt(smooth), target_to_source, target.shape[::-1], flags=flags)
-    return np.clip(resampled, 0, 1, dtype=np.float32)
+    resampled = cv2.warpAffine(levels, target_to_source, target.shape[::-1], flags=flags)
+    return np.asarray(resampled.clip(0, 1), dtype=np.float32)
 
 
 def _is_near_the_rest(values: Ints) -> Bools:

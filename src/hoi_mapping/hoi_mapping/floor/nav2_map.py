@@ -2,11 +2,11 @@
 
 import logging
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
 from hoi_perception.errors import UserError
@@ -16,6 +16,10 @@ UNEXPLORED_GREY = 205
 """What map savers write for unknown space."""
 
 log = logging.getLogger(__name__)
+
+
+def _lower(value: object) -> str:
+    return str(value).lower()
 
 
 class MapFile(BaseModel):
@@ -29,7 +33,7 @@ class MapFile(BaseModel):
     negate: bool
     occupied_thresh: float = Field(ge=0, le=1)
     free_thresh: float = Field(ge=0, le=1)
-    mode: Literal["trinary", "scale", "raw"] = "trinary"
+    mode: Annotated[Literal["trinary", "scale", "raw"], BeforeValidator(_lower)] = "trinary"
 
 
 def load_map(path: Path) -> Raster:

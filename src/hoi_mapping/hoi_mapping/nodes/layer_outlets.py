@@ -16,6 +16,8 @@ from hoi_perception.nodes.links import LATCHED
 from hoi_perception.nodes.namespaces import ros_name
 
 REDRAW_S = 5.0
+BUSY_SHARE = 0.01
+"""A layer with a long history takes longer to draw, and is drawn less often."""
 HOTTEST = 98
 """rviz's costmap colours run from blue at 1 to red at 98; 99 and 100 mean obstacles."""
 
@@ -24,7 +26,7 @@ class LayerOutlets:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publishers: dict[str, Any] = {}
-        self._drawn_s: dict[str, float] = {}
+        self._due_s: dict[str, float] = {}
 
     def refresh(self, path: Path) -> None:
         with read_store(path) as store:
@@ -35,10 +37,9 @@ class LayerOutlets:
                         OccupancyGrid, topic, LATCHED
                     )
                 publisher, now_s = self._publishers[name], time.monotonic()
-                is_due = now_s - self._drawn_s.get(name, -REDRAW_S) >= REDRAW_S
-                if is_due and publisher.get_subscription_count():
-                    self._drawn_s[name] = now_s
+                if now_s >= self._due_s.get(name, 0) and publisher.get_subscription_count():
                     publisher.publish(encode_raster(_picture(store.layer(name)), self._node))
+                    self._due_s[name] = now_s + REDRAW_S + (time.monotonic() - now_s) / BUSY_SHARE
 
 
 def _picture(layer: Layer) -> Raster:

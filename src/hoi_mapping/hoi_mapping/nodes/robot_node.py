@@ -18,6 +18,7 @@ from hoi_mapping.nodes.rasters import follow_floor
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.quiet import quiet_cost
+from hoi_mapping.robot.vocabulary import doubtful_names
 from hoi_mapping.settings import FloorSettings, RobotSettings
 from hoi_mapping.store.reader import read_store
 from hoi_perception.arrays import Floats
@@ -51,6 +52,8 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         settings, nav2 = self.settings, self.settings.nav2_namespace
         if not settings.rules:
             raise UserError("there are no robot rules; write some under `robot` in the site file")
+        for doubt in doubtful_names(settings.rules):
+            self.get_logger().warning(doubt)
         self._navigator = Nav2Navigator(self, f"{nav2}/navigate_to_pose")
         self._keepout, self._speed = (FilterOutlet(self, nav2, kind) for kind in (KEEPOUT, SPEED))
         for each in (self._navigator, self._keepout, self._speed):

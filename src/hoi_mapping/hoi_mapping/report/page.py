@@ -15,11 +15,9 @@ _SIGNATURE = b'<meta name="generator" content="hoi report">'
 
 def write_report(store: Path, page: Path, period: Period = ALWAYS) -> None:
     """Replaces an earlier report, but no other file."""
-    if page.is_file():
-        with page.open("rb") as existing:
-            start = existing.read(512)
-        if start and _SIGNATURE not in start:
-            raise UserError(f"{page} exists and is not a report; choose another file")
+    page = page.resolve()
+    if page.exists() and not _is_replaceable(page):
+        raise UserError(f"{page} exists and is not a report; choose another file")
     with read_store(store) as opened:
         content = gather(opened, period)
     templates = jinja2.Environment(
@@ -37,3 +35,11 @@ def write_report(store: Path, page: Path, period: Period = ALWAYS) -> None:
         draft.replace(page)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _is_replaceable(page: Path) -> bool:
+    if not page.is_file():
+        return False
+    with page.open("rb") as existing:
+        start = existing.read(512)
+    return not start or _SIGNATURE in start

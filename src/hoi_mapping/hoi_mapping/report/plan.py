@@ -55,7 +55,7 @@ class Plan:
         self.scale_m = next((m for m in lengths_m if m * self.per_m >= 60), lengths_m[-1])
 
     def to_page(self, xy_map: Floats) -> Floats:
-        return np.round((xy_map - self._top_left_map) * (self.per_m, -self.per_m), 3)
+        return np.asarray((xy_map - self._top_left_map) * (self.per_m, -self.per_m)).round(3)
 
     def heat(self, name: str, seconds: Floats, grid: Grid) -> Picture:
         resolution_m = WIDTH / self.per_m / HEAT_PIXELS
@@ -85,7 +85,8 @@ class Plan:
         thickness = ceil(1 / (self.per_m * floor.grid.resolution_m))
         walls = cv2.dilate((floor.cells > FREE).view(np.uint8), np.ones((thickness,) * 2, np.uint8))
         pixels[walls > 0] = WALL_BGRA
-        pixels[cv2.erode(walls, None, iterations=thickness, borderValue=0) > 0] = SOLID_BGRA
+        insides = cv2.erode(walls, np.ones((2 * thickness + 1,) * 2, np.uint8), borderValue=0)
+        pixels[insides > 0] = SOLID_BGRA
         return self._picture(pixels, floor.grid)
 
     def _picture(self, bgra: np.ndarray, grid: Grid) -> Picture:

@@ -33,7 +33,7 @@ def span(first_s: float, last_s: float) -> str:
 
 def local_s(unix_s: Floats) -> Floats:
     """Seconds since 1970 on the wall clock here, in which days and hours divide evenly."""
-    return unix_s + np.array([time.localtime(each).tm_gmtoff for each in unix_s.tolist()])
+    return np.array([each + time.localtime(each).tm_gmtoff for each in unix_s.tolist()], float)
 
 
 def _day(moment: datetime) -> str:

@@ -33,7 +33,7 @@ class Controller:
         self._settings = settings
         self._tell = tell
         self._watch = RuleWatch(settings.rules, zones)
-        self._people = People(0.0, (), ())
+        self._people = People(-inf, (), ())
         self._heard_s = -inf
         self._in_force: dict[Spell, str] = {}
         self.masks = MaskKeeper(settings)
@@ -47,7 +47,8 @@ class Controller:
         self._reach = Reach(floor, self._settings.radius_m) if is_rotated else self.masks.reach
 
     def observe(self, people: People, now_s: float) -> None:
-        if people.cameras:
+        # Fusion repeats its last instant for a while before it gives a camera up.
+        if people.cameras and people.time_s != self._people.time_s:
             self._heard_s, self._people = now_s, people
             self._watch.observe(people)
 

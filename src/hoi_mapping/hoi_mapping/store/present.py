@@ -1,7 +1,6 @@
 """The latest instant, kept in the store so that other processes can ask what is happening now."""
 
 import time
-from math import nan
 from typing import Any
 
 from hoi_mapping.records import People
@@ -14,7 +13,7 @@ def snapshot(people: People) -> dict[str, Any]:
         "people": [
             {
                 "id": person.id,
-                "xy": [nan] * 2
+                "xy": [None] * 2
                 if person.position_map is None
                 else person.position_map[:2].tolist(),
                 "posture": person.posture or "",

@@ -18,6 +18,7 @@ from hoi_mapping.store.present import snapshot
 from hoi_mapping.store.recording import Recording
 from hoi_mapping.store.schema import open_for_writing
 from hoi_mapping.store.timeline import Timeline
+from hoi_perception.errors import UserError
 
 WRITE_EVERY_S = 0.75
 EXPIRE_EVERY_S = 3600
@@ -123,7 +124,7 @@ class Recorder:
                     writing.delete_replaced_runs(connection, self._fingerprint)
                 if is_expiring and self._retention_days:
                     writing.delete_before(connection, time.time() - self._retention_days * 86400)
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UserError) as error:
             for run in new_runs:
                 run.id = None  # Rolled back, so another writer may take it.
             self._report(error)
@@ -139,7 +140,7 @@ class Recorder:
     def _report(self, error: Exception) -> None:
         if self.fault is None:
             self.fault = (
-                f"Cannot write the store {self._path}: {error}. Is the disk full? "
+                f"Cannot write the store {self._path}: {error}. Is the disk full, or read-only? "
                 "Recognition goes on, and writing is retried."
             )
             log.warning(self.fault)

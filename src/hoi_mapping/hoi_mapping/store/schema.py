@@ -1,6 +1,7 @@
 """The store's tables, and opening a file as a store or refusing it."""
 
 import os
+import shutil
 import sqlite3
 from pathlib import Path
 
@@ -52,6 +53,8 @@ COMMIT;
 
 
 def open_for_writing(path: Path) -> sqlite3.Connection:
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a file; name one for the store, such as space.db")
     path.parent.mkdir(parents=True, exist_ok=True)
     is_new = not path.exists() or path.stat().st_size == 0
     if not is_new:
@@ -67,8 +70,11 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
 def open_for_reading(path: Path) -> sqlite3.Connection:
     _check_header(path)
     # A reader of a WAL file makes two files beside it, unless told that nobody is writing.
-    is_archived = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    uri = f"{path.resolve().as_uri()}?{'immutable=1' if is_archived else 'mode=rw'}"
+    path = path.resolve()
+    log = Path(f"{path}-wal")
+    has_room = os.access(path.parent, os.W_OK) and shutil.disk_usage(path.parent).free > 65536
+    is_frozen = not has_room and not (log.exists() and log.stat().st_size)
+    uri = f"{path.as_uri()}?{'immutable=1' if is_frozen else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True)
     _check_version(path, connection.execute("PRAGMA user_version").fetchone()[0])
     return connection

@@ -1,0 +1,21 @@
+"""Warns of rules that name what the default model never reports. A taught model may."""
+
+from collections.abc import Iterator
+
+from hoi_mapping.floor.zones import unknown_name
+from hoi_mapping.settings import Rule
+from hoi_perception.logistic.model import load_model
+
+
+def doubtful_names(rules: tuple[Rule, ...]) -> Iterator[str]:
+    heads = load_model(None).geometry_only.heads
+    verbs = {verb for head in heads for verb in head.labels}
+    for number, rule in enumerate(rules, 1):
+        objects = {name for head in heads if rule.activity in head.labels for name in head.objects}
+        if rule.activity and rule.activity not in verbs:
+            doubt = unknown_name("activity", rule.activity, verbs)
+        elif rule.object and rule.object not in objects:
+            doubt = unknown_name(f"{rule.activity} object", rule.object, objects)
+        else:
+            continue
+        yield f"Robot rule {number} needs a taught model: in the default one {doubt}"

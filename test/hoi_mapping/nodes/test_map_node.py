@@ -1,0 +1,87 @@
+import signal
+import sys
+from contextlib import suppress
+
+import pytest
+
+pytest.importorskip("rclpy")
+
+from hoi_msgs import srv
+from nav_msgs.msg import OccupancyGrid
+
+from fused_people import NINE_S, ZONES, cell_at, person, record_morning, room
+from fusion_feed import Feed
+from graph import wait_until
+from hoi_mapping.nodes.map_node import MapNode
+from hoi_mapping.nodes.rasters import decode_raster, encode_raster
+from hoi_mapping.store.reader import read_store
+from hoi_perception.errors import UserError
+from hoi_perception.nodes.fields import seconds, stamp
+from hoi_perception.nodes.links import LATCHED
+
+
+def test_the_four_services_answer_from_a_continued_store(graph, tmp_path):
+    store = record_morning(tmp_path / "space.db")
+    assert graph.host(MapNode({"store": store, "zones": ZONES}, context=graph.context))
+    unseen = graph.call(srv.HappeningNow, "/hoi/happening_now")
+    assert (unseen.success, "no camera" in unseen.message) == (False, True)
+
+    later_s = NINE_S + 86400
+    Feed(graph, person(7, (8, 4), "reading", later_s), person(8, None), start_s=later_s)
+    reader, idler = wait_until(
+        lambda: graph.call(srv.HappeningNow, "/hoi/happening_now").rows, "people"
+    )
+    assert (reader.person, reader.verb, list(reader.zones)) == (7, "reading", ["lounge"])
+    assert (idler.verb, list(idler.zones)) == ("", [])
+
+    morning = {"since": stamp(NINE_S), "until": stamp(NINE_S + 7200)}
+    [call] = graph.call(srv.PastEpisodes, "/hoi/past_episodes", zone="lounge", **morning).rows
+    assert (call.verb, seconds(call.start), seconds(call.end)) == (
+        "calling",
+        NINE_S + 600,
+        NINE_S + 1200,
+    )
+    assert len(graph.call(srv.PastEpisodes, "/hoi/past_episodes", zone="lounge").rows) == 2
+    places = graph.call(srv.UsualPlaces, "/hoi/usual_places", activity="calling").rows
+    assert [place.duration_s for place in places] == [600, 300]
+    hours = graph.call(srv.ZoneUse, "/hoi/zone_use", zone="desks").rows
+    assert [seconds(hour.start) for hour in hours] == [NINE_S, NINE_S + 3600]
+    assert "did you mean 'desks'" in graph.call(srv.ZoneUse, "/hoi/zone_use", zone="desk").message
+
+
+def test_layers_and_the_floor_plan_are_published(graph, tmp_path):
+    store = record_morning(tmp_path / "space.db", call="on the phone!")
+    assert graph.host(MapNode({"store": store}, context=graph.context))
+    layers = graph.collect(OccupancyGrid, "/hoi/layers/on_the_phone", LATCHED)
+    plans = graph.collect(OccupancyGrid, "/hoi/floor_plan", LATCHED)
+    layer = decode_raster(wait_until(layers.copy, "the layer")[0])
+    assert cell_at(layer, (8.1, 1.1)) > 90 > cell_at(layer, (5.1, 5.1)) > cell_at(layer, (6.5, 3))
+    assert not decode_raster(wait_until(plans.copy, "the plain grid")[0]).cells.any()
+
+    floor = room(size_m=(12, 7))
+    publisher = graph.probe.create_publisher(OccupancyGrid, "/map", LATCHED)
+    publisher.publish(encode_raster(floor, graph.probe))
+    wait_until(lambda: decode_raster(plans[-1]).grid == floor.grid, "the map")
+
+    def is_stored():
+        with read_store(store) as opened:
+            return opened.floor().grid == floor.grid
+
+    wait_until(is_stored, "the store to hold the map")
+
+
+def test_a_killed_node_comes_back_to_the_same_open_episode(graph, tmp_path):
+    Feed(graph, person(1, (1, 1), "calling", NINE_S), start_s=NINE_S)
+    command = sys.executable, "-m", "hoi_bringup.nodes.main", "map"
+
+    def stored():
+        with suppress(UserError), read_store(tmp_path) as store:
+            return store.episodes()
+
+    first = graph.run(*command)
+    wait_until(stored, "the open episode")
+    first.stop(signal.SIGKILL)
+    [before] = stored()
+    graph.run(*command)
+    wait_until(lambda: stored()[-1][5] > before[5], "the episode to go on")
+    assert [episode[1:5] for episode in stored()] == [(1, "calling", "cell phone", NINE_S)]

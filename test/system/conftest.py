@@ -1,0 +1,1 @@
+from graph import graph  # noqa: F401
