@@ -73,7 +73,9 @@ class Classes:
             if not (self.named_by([label]).any() or label.verb in (NOTHING, IGNORE, *POSTURES))
         )
         for text in self.other_labels:
-            for guess in difflib.get_close_matches(text, [*verbs, *self.names, *POSTURES], 1, 0.85):
+            # Typing errors spare the first letter: "falling" is not a slip for "calling".
+            alike = [name for name in (*verbs, *self.names, *POSTURES) if name[:1] == text[:1]]
+            for guess in difflib.get_close_matches(text, alike, 1, 0.85):
                 _log.warning("the model has no class %r; did you mean %s?", text, guess)
 
     def index(self, verb: str, name: str | None) -> int:

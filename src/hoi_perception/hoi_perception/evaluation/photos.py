@@ -11,12 +11,11 @@ import numpy as np
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
-from hoi_perception.evaluation.classes import Classes, classes_of
+from hoi_perception.evaluation.classes import Classes
 from hoi_perception.evaluation.report import Coverage, Report
 from hoi_perception.evaluation.samples import Sample, interaction_figures, posture_figures
 from hoi_perception.labels.files import LabelledPhoto
 from hoi_perception.labels.meaning import Label
-from hoi_perception.logistic.model import load_model
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame, Person
 from hoi_perception.settings import PerceptionSettings
@@ -64,7 +63,8 @@ def evaluate_photos(
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Report:
     subjects = _subjects(photos, far)
-    classes = Classes(classes_of(load_model(settings.model)), (photo.label for photo in photos))
+    pipeline = Pipeline(settings)
+    classes = Classes(pipeline.classes, (photo.label for photo in photos))
     shown: list[tuple[int, list[_Subject]]] = []
 
     def frames() -> Iterator[Frame]:
@@ -79,7 +79,7 @@ def evaluate_photos(
                 yield Frame(file.name, len(shown) - 1, 0.0, picture, is_photo=True)
 
     samples = []
-    for frame, interactions in Pipeline(settings).run(frames()):
+    for frame, interactions in pipeline.run(frames()):
         unit, in_it = shown[frame.index]
         people_xyxy = np.array([person.body.xyxy for person in interactions.people])
         for subject in in_it:

@@ -101,4 +101,4 @@ def _row(place: str, header: Sequence[str | None], cells: list[str], decimal_com
 
 def _key(heading: str) -> str:
     """`Start (s)` and `start_s` are one heading."""
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\s_()\[\].:-]", "", heading.casefold())
