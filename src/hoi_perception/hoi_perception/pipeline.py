@@ -4,10 +4,10 @@ import queue
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from hoi_perception.classifier import classifier_for
 from hoi_perception.detection.stage import DetectionStage, FrameDetector
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
-from hoi_perception.logistic.stage import ClassifierStage
 from hoi_perception.reading_ahead import read_ahead
 from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import PerceptionSettings
@@ -84,14 +84,15 @@ class Pipeline:
     """From frames to interactions."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
-        self._classifier = ClassifierStage(settings)
+        self._classifier = classifier_for(settings)
         self._features = FeaturePipeline(settings)
+        self.classes = self._classifier.classes
 
     def process(self, frame: Frame) -> Interactions:
-        return self._classifier.process(self._features.process(frame))
+        return self._classifier.process(self._features.process(frame), frame)
 
     def run(
         self, frames: Iterable[Frame], live: bool = False
     ) -> Iterator[tuple[Frame, Interactions]]:
         for frame, features in self._features.run(frames, live):
-            yield frame, self._classifier.process(features)
+            yield frame, self._classifier.process(features, frame)

@@ -14,7 +14,14 @@ class DeviceSettings(Settings):
     device: str = Field(default="CPU", description="OpenVINO device: CPU, GPU or NPU.")
 
 
-class DetectionSettings(DeviceSettings):
+class KeyframeSettings(DeviceSettings):
+    every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
+    keyframe_interval_s: float = Field(
+        default=0.48, gt=0, le=10, description="Time between detections while the picture moves."
+    )
+
+
+class DetectionSettings(KeyframeSettings):
     detector: str = Field(
         default="detr",
         description="`detr`, or the path of an Ultralytics YOLO: .pt, .onnx or OpenVINO folder.",
@@ -24,10 +31,6 @@ class DetectionSettings(DeviceSettings):
         ge=256 * 192,
         le=1920 * 1088,
         description="Area that DETR scales pictures to. Raise it for people under 60 px in 480.",
-    )
-    every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
-    keyframe_interval_s: float = Field(
-        default=0.48, gt=0, le=10, description="Time between detections while the picture moves."
     )
     max_people: int = Field(
         default=32, ge=1, le=100, description="Most people followed in one camera at a time."
@@ -40,7 +43,10 @@ class PoseSettings(DeviceSettings):
     )
 
 
-class ClassifierSettings(Settings):
+class ClassifierSettings(KeyframeSettings):
+    classifier: Literal["logistic", "pain"] = Field(
+        default="logistic", description="What names the interactions. `pain` needs a model."
+    )
     model: Path | None = Field(
         default=None, description="Folder of a trained or taught model to use, not the default."
     )

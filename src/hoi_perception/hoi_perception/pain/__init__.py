@@ -1,0 +1,1 @@
+"""PAIN, the Pose-Aware Interaction Network. Only `model` and `training` import torch."""

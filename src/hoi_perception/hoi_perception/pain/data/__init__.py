@@ -1,0 +1,1 @@
+"""Annotated pictures, in the formats that people hold them in, and their keypoints."""

@@ -1,0 +1,67 @@
+"""The label files of `hoi train`. They give no object boxes, so the detector's stand in."""
+
+import logging
+import os
+from pathlib import Path
+
+import numpy as np
+
+from hoi_perception import boxes
+from hoi_perception.arrays import Floats
+from hoi_perception.coco import CATEGORIES
+from hoi_perception.errors import UserError
+from hoi_perception.labels.files import LabelledPhoto, read_labels
+from hoi_perception.labels.meaning import IGNORE
+from hoi_perception.pain.classes import objects_of
+from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
+from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
+from hoi_perception.pain.data.sightings import Sighting, sighting
+from hoi_perception.pain.progress import tracked
+
+LEAST_OBJECT_SCORE = 0.3
+"""Under this, or away from the person, the object counts as absent."""
+
+log = logging.getLogger(__name__)
+
+
+def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
+    """A label is a class if it is one of the product's, or names its object. Others are none."""
+    labels = read_labels(path, folder)
+    photos = [each for each in labels if isinstance(each, LabelledPhoto)]
+    if not photos:
+        raise UserError(f"{path} labels times in recordings, but PAIN learns from photos")
+    photos = [photo for photo in photos if photo.label.verb != IGNORE]
+    verbs = Numbering("verb", sorted({str(p.label) for p in photos if objects_of(p.label)}))
+    pictures = {file: index for index, file in enumerate(dict.fromkeys(p.file for p in photos))}
+    rows, idle = [], []
+    for photo in tracked(photos, "Finding the objects"):
+        seen, picture = sighting(photo.file), pictures[photo.file]
+        if photo.xyxy is None and not len(seen.people_xyxy):
+            log.warning("%s: nobody was found in %s", photo.place, photo.file.name)
+            continue
+        person = _largest(seen.people_xyxy) if photo.xyxy is None else photo.xyxy
+        if names := objects_of(photo.label):
+            kind, object_box = _object_in_use(seen, person, names)
+            rows.append((picture, verbs[str(photo.label)], kind, 1, *person, *object_box))
+        else:
+            idle.append((picture, *person, True))
+    names = tuple(os.path.relpath(file, folder or path.parent) for file in pictures)
+    triplets, others = Triplets.from_rows(rows), People.from_rows(idle)
+    return Dataset(path, "own", names, verbs.names, COCO_OBJECTS, triplets, others)
+
+
+def _largest(xyxy: Floats) -> Floats:
+    return np.asarray(xyxy[boxes.areas(xyxy).argmax()])
+
+
+def _object_in_use(seen: Sighting, person: Floats, names: tuple[str, ...]) -> tuple[int, Floats]:
+    """The surest of the named objects that touch the person, favouring those within their box."""
+    is_named = [CATEGORIES[category] in names for category in seen.object_categories]
+    within = boxes.intersections(seen.objects_xyxy, person[None])[:, 0]
+    within = within / boxes.areas(seen.objects_xyxy)
+    claims = seen.object_scores * (1 + within) * (within > 0) * is_named
+    claims[seen.object_scores < LEAST_OBJECT_SCORE] = 0
+    if not claims.any():
+        return ABSENT, np.array(NO_BOX)
+    best = claims.argmax()
+    return OBJECT_OF_CATEGORY[seen.object_categories[best]], seen.objects_xyxy[best]

@@ -1,0 +1,35 @@
+"""Checks, before any long work, that each annotated picture is there and holds its boxes."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from hoi_perception.errors import UserError
+from hoi_perception.pain.data.dataset import Dataset
+
+_QUARTER_TURNS = (5, 6, 7, 8)
+
+
+def picture_sizes(dataset: Dataset, files: list[Path]) -> list[tuple[int, int]]:
+    """Width and height when upright, from the files' headers."""
+    sizes = []
+    for name, file in zip(dataset.names, files, strict=True):
+        try:
+            with Image.open(file) as image:
+                is_turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
+                sizes.append(image.size[::-1] if is_turned else image.size)
+        except FileNotFoundError:
+            raise UserError(f"{dataset.file}, {name}: there is no {file}; see --images") from None
+        except OSError:
+            raise UserError(f"{dataset.file}, {name}: {file} is not a picture") from None
+    triplets = dataset.triplets
+    limits = np.array(sizes)[triplets.pictures]
+    for xyxy in (triplets.human_xyxy, triplets.object_xyxy):
+        is_outside = ((xyxy[:, :2] >= limits) | (xyxy[:, 2:] <= 1)).any(axis=1)
+        for row in np.flatnonzero(is_outside & (dataset.benchmark == "own")):
+            raise UserError(
+                f"{dataset.file}, {dataset.names[triplets.pictures[row]]}: the box "
+                f"{xyxy[row].tolist()} is not within the picture's {limits[row].tolist()} pixels"
+            )
+    return sizes

@@ -1,0 +1,53 @@
+"""A model folder's files, how they are written whole, and the cache of each picture's features."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hoi_perception import assets
+from hoi_perception.errors import UserError
+
+CHECKPOINT = "model.safetensors"
+EXPORT = "model.xml"
+
+
+def model_file(path: Path | None, *, exported: bool) -> Path:
+    """The export or the checkpoint that `path`, a run's folder or the file itself, stands for."""
+    folder = path.parent if path and path.is_file() else path
+    file = folder and folder / (EXPORT if exported else CHECKPOINT)
+    if path and path.is_file() and path.suffix == (".xml" if exported else ".safetensors"):
+        return path
+    if file and file.is_file():
+        return file
+    if folder and (folder / CHECKPOINT).is_file():
+        raise UserError(
+            f"the model in {folder} is not exported yet: run `hoi pain export {folder}`"
+        )
+    place = folder if folder and not folder.exists() else "pain_model"
+    problem = f"{path} holds no PAIN checkpoint" if path else "no PAIN model comes with hoi"
+    raise UserError(
+        f"{problem}. Make one with `hoi pain train LABELS --preset cpu --out {place}` and "
+        f"`hoi pain export {place}`, and give {place} as the model"
+    )
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path` in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cache_file(picture: Path, kind: str, recipe: str) -> Path:
+    """Another file for a picture that was edited, or for another `recipe`."""
+    status = picture.stat()
+    key = f"{picture.resolve()} {status.st_size} {status.st_mtime_ns} {recipe}"
+    name = hashlib.sha256(os.fsencode(key)).hexdigest()[:24]
+    return assets.cache_dir() / "pain" / kind / f"{name}.safetensors"

@@ -1,0 +1,1 @@
+"""The network in PyTorch. Shapes: B pictures, T cells, P people, J joints, N queries, L layers."""

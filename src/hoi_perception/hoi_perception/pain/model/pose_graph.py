@@ -1,0 +1,49 @@
+"""Equations 1 to 3: the adaptive graph network over each person's keypoints."""
+
+import torch
+from torch import Tensor, nn
+
+from hoi_perception.networks.detr import WIDTH
+from hoi_perception.pain.model.tokens import UNSEEN
+
+LAYERS = 3
+SIMILARITY_WIDTH = WIDTH // 4
+
+
+class GraphLayer(nn.Module):
+    def __init__(self, joints: int) -> None:
+        super().__init__()
+        self.theta, self.phi = (nn.Linear(WIDTH, SIMILARITY_WIDTH, bias=False) for _ in range(2))
+        self.learned_adjacency = nn.Parameter(torch.ones(joints, joints))
+        self.mix = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.norm = nn.LayerNorm(WIDTH)
+
+    def adjacency(self, f: Tensor, shown: Tensor) -> Tensor:
+        """A + B, (B, P, J, J). Nothing flows out of a hidden joint."""
+        sources = shown[..., None, :]
+        similarity = self.theta(f) @ self.phi(f).transpose(-1, -2) * SIMILARITY_WIDTH**-0.5
+        a = (similarity + (1 - sources) * UNSEEN).softmax(-1)  # Equation 3.
+        # B starts at 1. Over J, it starts as the joints' mean and not as their sum.
+        return (a + self.learned_adjacency / len(self.learned_adjacency)) * sources
+
+    def forward(self, f: Tensor, shown: Tensor) -> Tensor:
+        """Equation 2, on (B, P, J, 256)."""
+        return self.norm(f + self.adjacency(f, shown) @ self.mix(f))
+
+
+class PoseGraph(nn.Module):
+    def __init__(self, joints: int) -> None:
+        super().__init__()
+        self.embed = nn.Sequential(
+            nn.Linear(2, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+        )
+        # Coordinates alone do not tell a wrist from an ear.
+        self.joint_kinds = nn.Parameter(0.1 * torch.randn(joints, WIDTH))
+        self.layers = nn.ModuleList(GraphLayer(joints) for _ in range(LAYERS))
+
+    def forward(self, joints: Tensor) -> Tensor:
+        """(B, P, J, 3) x, y and visibility give the pose embedding P, (B, P, J, 256)."""
+        f = self.embed(2 * joints[..., :2] - 1) + self.joint_kinds  # Equation 1.
+        for layer in self.layers:
+            f = layer(f, joints[..., 2])
+        return f

@@ -1,0 +1,116 @@
+"""What a PAIN model is and how it is trained. The defaults are the paper's."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from hoi_perception.settings import Settings
+
+POSE_PLACES = ("encoder", "human", "object", "interaction")
+
+Benchmark = Literal["v-coco", "hico-det", "own"]
+Preset = Literal["v-coco", "hico-det", "cpu"]
+
+
+class Architecture(Settings):
+    queries: int = Field(default=100, ge=1, le=100, description="Candidate pairs in a picture.")
+    encoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of the encoder.")
+    decoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of each decoder.")
+    pose_in: str = Field(
+        default="encoder,human",
+        description=f"Where pose is fused: `none`, or any of {','.join(POSE_PLACES)}.",
+    )
+    pose_merge: Literal["append", "add"] = Field(
+        default="append", description="Append joints as tokens, or add them into their cells."
+    )
+    carm: bool = Field(default=True, description="Join the branches by CARM and the gates.")
+    verb_output: Literal["softmax", "sigmoid"] = Field(
+        default="softmax", description="One query for each triplet, or for each pair."
+    )
+    short_side: int = Field(
+        default=800, ge=64, le=1600, description="Pixels that a picture's short side is scaled to."
+    )
+
+    @field_validator("pose_in")
+    @classmethod
+    def _known_places(cls, text: str) -> str:
+        places = set(text.replace(",", " ").split())
+        if places != {"none"} and not (places and places <= set(POSE_PLACES)):
+            raise ValueError(f"give none, or any of {','.join(POSE_PLACES)}")
+        return ",".join(place for place in POSE_PLACES if place in places) or "none"
+
+    @property
+    def pose_places(self) -> frozenset[str]:
+        return frozenset(self.pose_in.split(",")) - {"none"}
+
+
+class Recipe(Settings):
+    epochs: int = Field(default=150, ge=1, description="Passes over the pictures.")
+    batch: int = Field(default=4, ge=1, description="Pictures in a step, for each process.")
+    rate: float = Field(default=1e-4, gt=0, description="Learning rate of DETR's transformer.")
+    new_rate: float = Field(default=1e-4, gt=0, description="Of the layers that DETR lacks.")
+    backbone_rate: float = Field(default=1e-5, gt=0, description="Of the ResNet.")
+    drop_at: float = Field(
+        default=0.6, gt=0, le=1, description="Share of the epochs after which rates fall tenfold."
+    )
+    dropout: float = Field(default=0.1, ge=0, lt=1, description="In the transformer.")
+    trunk: Literal["trained", "frozen"] = Field(
+        default="trained", description="A frozen ResNet runs once a picture, into a cache."
+    )
+    augment: bool = Field(
+        default=True, description="Flip; with a trained trunk also crop, scale and recolour."
+    )
+    empty_share: float = Field(
+        default=1, ge=0, le=1, description="Share of the pictures with no triplet in each epoch."
+    )
+    held_out: float = Field(
+        default=0.05, ge=0, le=0.5, description="Share kept back to choose epoch and threshold."
+    )
+    precision: Literal["auto", "mixed", "float32"] = Field(
+        default="auto", description="`auto` is mixed on a GPU, and on a CPU that has BF16."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Of all that is random.")
+
+
+class DataSettings(Settings):
+    instances: Path | None = Field(
+        default=None, description="COCO's instances file, for the official V-COCO files."
+    )
+    split: str | None = Field(
+        default=None, description="Use only the records with this `split`, such as train,val."
+    )
+
+
+class PictureSettings(Settings):
+    openpose: Path | None = Field(
+        default=None, description="Folder of OpenPose BODY_25 files, in place of our pose stage."
+    )
+
+
+PRESETS: dict[Preset, dict[str, Any]] = {
+    "v-coco": {},
+    "hico-det": {"queries": 64},
+    "cpu": {
+        "decoder_layers": 3,
+        "pose_merge": "add",
+        "verb_output": "sigmoid",
+        "short_side": 384,
+        "epochs": 12,
+        "new_rate": 5e-4,
+        "drop_at": 0.75,
+        "dropout": 0.0,
+        "trunk": "frozen",
+        "held_out": 0.1,
+    },
+}
+
+
+def with_preset(preset: Preset, architecture: Architecture, recipe: Recipe) -> tuple[Any, Any]:
+    """Both settings, with the preset's value wherever the user gave none."""
+
+    def filled(settings: Settings) -> Settings:
+        unset = type(settings).model_fields.keys() - settings.model_fields_set
+        return settings.model_copy(update={k: v for k, v in PRESETS[preset].items() if k in unset})
+
+    return filled(architecture), filled(recipe)

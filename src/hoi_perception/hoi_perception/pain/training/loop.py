@@ -1,0 +1,83 @@
+"""The epochs of a run, from wherever its state says that it stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch.utils.data import DataLoader
+
+from hoi_perception.arrays import Ints
+from hoi_perception.pain.card import Card
+from hoi_perception.pain.files import CHECKPOINT
+from hoi_perception.pain.model.checkpoint import save_checkpoint
+from hoi_perception.pain.progress import tracked
+from hoi_perception.pain.training.batch import collate
+from hoi_perception.pain.training.curves import draw_curves, write_table
+from hoi_perception.pain.training.held_out import score_held_out
+from hoi_perception.pain.training.losses import TERMS
+from hoi_perception.pain.training.machine import Machine
+from hoi_perception.pain.training.optimiser import Optimiser
+from hoi_perception.pain.training.samples import Samples
+from hoi_perception.pain.training.schedule import Schedule
+from hoi_perception.pain.training.state import Epoch, State
+
+
+@dataclass(frozen=True)
+class Loop:
+    out: Path
+    card: Card
+    samples: Samples
+    held_out: Ints
+    schedule: Schedule
+    epochs: int
+    optimiser: Optimiser
+    state: State
+    machine: Machine
+    say: Callable[[str], None]
+
+    def run(self) -> None:
+        for epoch in range(self.state.progress.step // self.schedule.steps, self.epochs):
+            self._train(epoch)
+            if self.machine.rank == 0:
+                self._review(epoch)
+
+    def _train(self, epoch: int) -> None:
+        progress, steps = self.state.progress, self.schedule.steps
+        if len(progress.epochs) == epoch:
+            progress.epochs.append(Epoch(losses=[0.0] * len(TERMS)))
+        batches = DataLoader(
+            self.samples,
+            batch_sampler=self.schedule.batches(epoch)[progress.step % steps :],
+            collate_fn=collate,
+            num_workers=self.machine.loaders,
+            pin_memory=self.machine.loaders > 0,
+        )
+        self.optimiser.network.train()
+        for batch in tracked(batches, f"Epoch {epoch + 1} of {self.epochs}"):
+            # Before the step, so that a saved epoch's end has always been reviewed.
+            if self.machine.rank == 0 and progress.step:
+                self.state.save_if_due()
+            torch.manual_seed(self.schedule.dropout_seed(progress.step))
+            terms = self.optimiser.step(batch, epoch).double().nan_to_num(0, 0, 0) / steps
+            current = progress.epochs[-1]
+            current.losses = (terms + terms.new_tensor(current.losses)).tolist()
+            progress.step += 1
+
+    def _review(self, epoch: int) -> None:
+        """Keeps the best network so far or, with nothing held out, the last."""
+        network, epochs = self.optimiser.network.eval(), self.state.progress.epochs
+        line = f"Epoch {epoch + 1} of {self.epochs}: loss {sum(epochs[-1].losses):.3f}"
+        card, is_last = self.card, epoch + 1 == self.epochs
+        is_kept = is_last
+        if len(self.held_out):
+            ap, threshold = score_held_out(network, card, self.samples, self.held_out, self.machine)
+            is_kept = all(ap >= (earlier.held_out_ap or 0) for earlier in epochs)
+            card, epochs[-1].held_out_ap = card.model_copy(update={"threshold": threshold}), ap
+            line += f", held-out AP {ap:.1f}" + " (the best so far)" * is_kept
+        if is_kept:
+            save_checkpoint(self.out / CHECKPOINT, network, card)
+        write_table(self.out / "losses.csv", epochs)
+        if is_last or len(self.held_out):
+            draw_curves(self.out / "losses.png", epochs)
+        self.say(line)

@@ -1,0 +1,78 @@
+"""Annotated pictures as tensors. A sample depends on its index and seed alone, so a run repeats."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hoi_perception import boxes
+from hoi_perception.arrays import Floats
+from hoi_perception.pain.card import Card
+from hoi_perception.pain.data.dataset import ABSENT, Dataset
+from hoi_perception.pain.data.keypoints import keypoints_for
+from hoi_perception.pain.data.pictures import picture_sizes
+from hoi_perception.pain.inputs import cells_of, scaled_joints, scaled_pixels
+from hoi_perception.pain.training.augmentation import Scene, varied
+from hoi_perception.pain.training.batch import Batch, Targets
+from hoi_perception.pain.training.trunk_cache import TrunkCache
+from hoi_perception.sources.photos import read_photo
+
+Key = tuple[int, int | None]
+"""A picture, and the seed of its augmentation or None."""
+
+
+class Samples:
+    def __init__(
+        self,
+        dataset: Dataset,
+        images: Path,
+        openpose: Path | None,
+        card: Card,
+        cache: TrunkCache | None,
+    ) -> None:
+        self.dataset = dataset
+        self.files = [images / name for name in dataset.names]
+        self.sizes = picture_sizes(dataset, self.files)
+        self._openpose, self._card, self._cache = openpose, card, cache
+
+    def keypoints(self, index: int) -> Floats:
+        return keypoints_for(self.files[index], self._card, self._openpose)
+
+    def __getitem__(self, key: Key) -> Batch:
+        index, seed = key
+        triplets = self.dataset.triplets[self.dataset.triplets.pictures == index]
+        scene = Scene(self.sizes[index], triplets, self.keypoints(index)).cropped(
+            0, 0, self.sizes[index]
+        )
+        random = np.random.default_rng(seed)
+        is_mirrored = seed is not None and random.random() < 0.5
+        if is_mirrored:
+            scene = scene.mirrored()
+        if self._cache:
+            pictures, cells = self._cache.read(self.files[index], is_mirrored)
+        else:
+            image, scale = read_photo(self.files[index])[:, :: -1 if is_mirrored else 1], 1.0
+            if seed is not None:
+                image, scene, scale = varied(image, scene, random)
+            pixels = scaled_pixels(image, round(scale * self._card.architecture.short_side))
+            pictures, cells = torch.from_numpy(pixels), torch.from_numpy(cells_of(pixels))
+        joints = torch.from_numpy(scaled_joints(scene.keypoints, scene.size))
+        return Batch(pictures, cells, joints, targets_of(scene, self._card))
+
+
+def targets_of(scene: Scene, card: Card) -> Targets:
+    """One for each triplet under a softmax. Under a sigmoid, one for each pair, with its verbs."""
+    triplets = scene.triplets
+    objects = np.where(triplets.objects == ABSENT, card.absent, triplets.objects)
+    human, target = (
+        np.nan_to_num(np.hstack([boxes.centres(xyxy), boxes.sizes(xyxy)]) / (scene.size * 2))
+        for xyxy in scene.boxes()
+    )
+    apart = triplets.verbs * (card.architecture.verb_output == "softmax")
+    rows = np.column_stack([human, target, objects, apart])
+    rows, row_of_triplet = np.unique(rows, axis=0, return_inverse=True)
+    verbs = np.zeros((len(rows), len(card.verbs)))
+    verbs[row_of_triplet.ravel(), triplets.verbs] = 1
+    table: Tensor = torch.from_numpy(rows).float()
+    return Targets(table[:, :4], table[:, 4:8], table[:, 8].long(), torch.from_numpy(verbs).float())
