@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import cv2
 import numpy as np
@@ -58,12 +59,14 @@ def calibrate(site: Path, name: str | None, clues: Clues, out: Path, overwrite: 
         _save(site, name, fit, with_lens=lens is None, overwrite=overwrite)
         lens, pose = fit.lens, fit.pose
     if lens is None or pose is None:
-        path = _write_picture(out / f"{name}-pixels.png", grids.with_pixel_grid(frame.image))
+        path = _write_picture(
+            out / _file_name(name, "pixels.png"), grids.with_pixel_grid(frame.image)
+        )
         print(f"{name} is not placed yet. Read four floor points off {path}, and give each as")
         print("--point U,V=X,Y; or lay the marker on the floor and give --marker X,Y,YAW.")
     else:
         picture = grids.with_floor_grid(frame.image, lens, pose, points_px)
-        path = _write_picture(out / f"{name}-floor.png", picture)
+        path = _write_picture(out / _file_name(name, "floor.png"), picture)
         print(f"Check {path}: the squares should lie flat on the floor, 1 m wide.")
 
 
@@ -122,7 +125,7 @@ def _report(name: str, fit: Fit, uncertainty_m: float) -> None:
 
 def _save(site: Path, name: str, fit: Fit, with_lens: bool, overwrite: bool) -> None:
     values: dict[str, Any] = {}
-    lens_path = site.with_name(f"{name}-lens.yaml")
+    lens_path = site.with_name(_file_name(name, "lens.yaml"))
     if with_lens:
         if lens_path.exists() and not overwrite:
             raise UserError(f"{lens_path} exists; add --overwrite to replace it")
@@ -141,6 +144,10 @@ def _save(site: Path, name: str, fit: Fit, with_lens: bool, overwrite: bool) -> 
     shutil.copymode(target, staging)
     staging.replace(target)
     print(f"Wrote its pose to {site}.")
+
+
+def _file_name(camera: str, ending: str) -> str:
+    return f"{quote(camera, safe=' ')}-{ending}"
 
 
 def _write_picture(path: Path, image: Image) -> Path:

@@ -3,13 +3,26 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
+from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 
 import fusion_accuracy as accuracy
+from bag_writing import START_S, camera_messages, tf_message, write_bag
+from hoi_bringup.site import load_site
+from hoi_perception.sources.open import open_source
+from hoi_perception.transforms import Transform
 
 ALL = ("cam01", "cam02", "cam03", "cam04")
+
+
+def hoi_run(*arguments, out, file):
+    command = [sys.executable, "-m", "hoi_bringup", "run", *arguments, "--out", out]
+    subprocess.run(command, check=True)
+    return [json.loads(line) for line in (out / file).read_text().splitlines()]
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +57,7 @@ def test_ids_last_through_a_hand_over(run, one_person):
 
 def test_hoi_run_follows_three_people_through_four_cameras(data, tmp_path):
     site = data / "multiview/two_people/site.yaml"
-    command = [sys.executable, "-m", "hoi_bringup", "run", "--site", site, "--out", tmp_path]
-    subprocess.run(command, check=True)
-    lines = [json.loads(line) for line in (tmp_path / "space.jsonl").read_text().splitlines()]
+    lines = hoi_run("--site", site, out=tmp_path, file="space.jsonl")
     assert len(lines) == 100
     (cast,) = {tuple((p["id"], tuple(p["cameras"])) for p in line["people"]) for line in lines}
     assert sorted(cameras for _, cameras in cast) == [ALL[:2], ALL, ALL]
@@ -67,3 +78,30 @@ def test_two_constructed_views_beat_the_better_one(data):
     )
     first, second, fused = hits.mean(axis=0)
     assert fused >= max(first, second) + 0.08
+
+
+def test_a_camera_that_pans_in_a_bag_is_placed_by_tf_at_each_stamp(data, one_person, tmp_path):
+    """Turning about the lens only warps the picture, so a fixed camera can stand in."""
+    camera = load_site(data / "multiview/one_person/site.yaml").cameras["cam03"]
+    with open_source(camera.source, camera) as source:
+        frames = list(islice(source, 0, 60, 5))
+    lens = frames[0].lens.fitted((544, 960))
+    messages = []
+    for index, frame in enumerate(frames):
+        pan = cv2.Rodrigues(np.array([0, 0.2 * (frame.time_s - 0.5), 0]))[0]
+        warp = lens.matrix @ pan.T @ np.linalg.inv(frame.lens.matrix)
+        frames[index] = replace(frame, image=cv2.warpPerspective(frame.image, warp, lens.size))
+        if index % 4 == 0 or index == len(frames) - 1:
+            pose, stamp_s = (
+                camera.pose.transform() @ Transform(pan, np.zeros(3)),
+                START_S + frame.time_s,
+            )
+            tf = tf_message("map", "optical", pose.translation, pose.quaternion_xyzw, stamp_s)
+            messages.append(("/tf", stamp_s, tf))
+    bag = write_bag(tmp_path / "bag", [*messages, *camera_messages(frames, lens=lens)])
+    lines = hoi_run(bag, out=tmp_path / "out", file="frames.jsonl")
+    positions = np.array([line["people"][0]["position"] for line in lines])
+    fixed = accuracy.path_near(accuracy.SUBJECT_XY, accuracy.fuse(one_person))[:60:5]
+    across = camera.pose.transform().rotation[:, 0]
+    assert np.abs((positions - fixed) @ across).max() < 0.1, "a fixed pose would be 0.3 m out"
+    assert np.median(np.linalg.norm(positions - fixed, axis=1)) < 0.35

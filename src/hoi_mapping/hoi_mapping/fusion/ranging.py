@@ -53,7 +53,9 @@ def from_picture(figures: Figures, box_only: Bools) -> tuple[Floats, Floats]:
     surprise = np.abs(feet_m - size_m) / np.hypot(size_sigma_m, feet_sigma_m)
     on_the_floor = np.exp(-((surprise / 2) ** 4))
     gain = on_the_floor * size_sigma_m**2 / (size_sigma_m**2 + feet_sigma_m**2)
-    return size_m + gain * (feet_m - size_m), size_sigma_m * np.sqrt(1 - gain)
+    # A box that a desk cuts short misleads both ways alike, so their agreeing proves nothing.
+    sigma_m = size_sigma_m * np.where(box_only, 1, np.sqrt(1 - gain))
+    return size_m + gain * (feet_m - size_m), sigma_m
 
 
 def from_depth(
