@@ -3,6 +3,9 @@
 write_bag(tmp_path / "bag", camera_messages(open_source(clip), lens=lens, compressed=True))
 """
 
+import sqlite3
+from contextlib import closing
+
 import cv2
 import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
@@ -92,3 +95,16 @@ def write_bag(path, messages, storage="mcap", compression="none"):
             cdr = TYPES.serialize_cdr(content, kind)
             writer.write(connections[topic], round(recorded_s * 1e9), cdr)
     return path
+
+
+def as_humble(bag):
+    """Gives a sqlite3 bag Humble's schema, and a topic whose type has no definition."""
+    with closing(sqlite3.connect(next(bag.glob("*.db3")))) as database:
+        database.executescript("""
+            UPDATE schema SET schema_version = 3, ros_distro = 'humble';
+            DROP TABLE message_definitions;
+            ALTER TABLE topics DROP COLUMN type_description_hash;
+            INSERT INTO topics VALUES (9, '/odd', 'vendor/msg/Odd', 'cdr', '- history: 3');
+            INSERT INTO messages VALUES (99, 9, 1700000001000000000, x'00010000ff');
+        """)
+    return bag

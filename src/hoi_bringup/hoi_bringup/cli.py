@@ -1,4 +1,8 @@
-"""The `hoi` command. Each `commands/NAME.py` defines `command`; only the one called is imported."""
+"""The `hoi` command.
+
+Each `commands/NAME.py` defines `command`, or a list of functions as `SUBCOMMANDS`. Only the file
+that is called is imported.
+"""
 
 import ast
 import difflib
@@ -45,10 +49,18 @@ def _run(name: str, arguments: list[str]) -> None:
 
     from hoi_bringup.options import with_settings_as_options
 
-    command = importlib.import_module(f"hoi_bringup.commands.{name}").command
-    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    register = app.command(context_settings={"help_option_names": ["-h", "--help"]})
-    register(with_settings_as_options(command))
+    module = importlib.import_module(f"hoi_bringup.commands.{name}")
+    context = {"help_option_names": ["-h", "--help"]}
+    app = typer.Typer(
+        help=module.__doc__,
+        context_settings=context,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for command in getattr(module, "SUBCOMMANDS", None) or [module.command]:
+        app.command(context_settings=context)(with_settings_as_options(command))
     app(arguments, prog_name=f"hoi {name}")
 
 
@@ -62,9 +74,10 @@ def _overview() -> str:
 
 def _summary(path: Path) -> str:
     """The first line of a command's help, read without importing it."""
-    functions = (n for n in ast.parse(path.read_bytes()).body if isinstance(n, ast.FunctionDef))
-    helps = (ast.get_docstring(function) for function in functions if function.name == "command")
-    return (next(helps, None) or "").partition("\n")[0]
+    module = ast.parse(path.read_bytes())
+    functions = (node for node in module.body if isinstance(node, ast.FunctionDef))
+    command = next((function for function in functions if function.name == "command"), None)
+    return (ast.get_docstring(command or module) or "").partition("\n")[0]
 
 
 class _Warnings(logging.Handler):

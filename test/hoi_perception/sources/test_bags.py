@@ -1,12 +1,10 @@
 import shutil
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from bag_writing import START_S, camera_messages, raw_image, tf_message, write_bag
+from bag_writing import START_S, as_humble, camera_messages, raw_image, tf_message, write_bag
 from hoi_perception.errors import UserError
 from hoi_perception.lens import Lens
 from hoi_perception.records import Frame
@@ -51,15 +49,7 @@ def test_a_folder_a_bare_file_and_no_metadata_give_the_same(tmp_path, caplog, st
 
 def test_a_humble_bag_with_a_type_that_has_no_definition(tmp_path):
     bag = write_bag(tmp_path / "bag", camera_messages(FRAMES), "sqlite3")
-    with closing(sqlite3.connect(storage_file(bag))) as database:
-        database.executescript("""
-            UPDATE schema SET schema_version = 3, ros_distro = 'humble';
-            DROP TABLE message_definitions;
-            ALTER TABLE topics DROP COLUMN type_description_hash;
-            INSERT INTO topics VALUES (9, '/odd', 'vendor/msg/Odd', 'cdr', '- history: 3');
-            INSERT INTO messages VALUES (99, 9, 1700000001000000000, x'00010000ff');
-        """)
-    assert_are_first_frames(frames_of(bag))
+    assert_are_first_frames(frames_of(as_humble(bag)))
 
 
 def test_a_bag_recorded_by_ros(data):
