@@ -29,11 +29,13 @@ _lock = threading.Lock()
 _loaded: dict[tuple[str, str], ov.CompiledModel] = {}
 
 
-def compiled(key: str, build: Callable[[], ov.Model], device: str) -> ov.CompiledModel:
+def compiled(
+    key: str, build: Callable[[], ov.Model], device: str, streams: int = STREAMS
+) -> ov.CompiledModel:
     """The network that `key` stands for, shared within the process and cached on disk."""
     with _lock:
         if (key, device) not in _loaded:
-            _loaded[key, device] = _compile(key, build, device)
+            _loaded[key, device] = _compile(key, build, device, streams)
         return _loaded[key, device]
 
 
@@ -42,10 +44,12 @@ def _core() -> ov.Core:
     return ov.Core()
 
 
-def _compile(key: str, build: Callable[[], ov.Model], device: str) -> ov.CompiledModel:
+def _compile(
+    key: str, build: Callable[[], ov.Model], device: str, streams: int
+) -> ov.CompiledModel:
     config: dict[str, object] = {}
     if device == "CPU":
-        config = {"NUM_STREAMS": STREAMS, "ENABLE_CPU_PINNING": False}
+        config = {"NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
     elif device.partition(".")[0] not in (found := _core().available_devices):
         raise UserError(f"OpenVINO has no device {device!r} here; it has {', '.join(found)}")
     digest = hashlib.sha256(f"{key} {ov.get_version()}".encode()).hexdigest()[:16]

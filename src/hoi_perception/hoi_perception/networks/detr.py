@@ -26,10 +26,7 @@ def build(layers: Layers) -> ov.Model:
     """
     image = ops.parameter([1, -1, -1, 3], np.uint8, name="image")
     positions = ops.parameter([1, -1, WIDTH], np.float32, name="positions")
-    pixels = ops.transpose(ops.convert(image, np.float32), [0, 3, 1, 2])
-    mean, deviation = (values.reshape(1, 3, 1, 1) for values in (RGB_MEAN, RGB_DEVIATION))
-    feature_map = _resnet(layers, (pixels - constant(mean)) * constant(1 / deviation))
-    tokens = reshape(ops.transpose(feature_map, [0, 2, 3, 1]), [1, -1, 2048])
+    tokens = resnet_tokens(layers, image)
     memory = _encoder(layers, layers.linear(tokens, "model.input_projection"), positions)
     found = _decoder(layers, memory, positions)
     classes = ops.softmax(layers.exact_linear(found, "class_labels_classifier"), 2)
@@ -47,6 +44,14 @@ def position_code(rows: int, columns: int) -> Floats:
     angles = np.concatenate([y / rows, x / columns], axis=1) / wavelengths
     code = np.stack([np.sin(angles), np.cos(angles)], axis=-1)
     return np.asarray(code.reshape(1, -1, WIDTH), dtype=np.float32)
+
+
+def resnet_tokens(layers: Layers, image: Tensor) -> Tensor:
+    """(1, H, W, 3) RGB bytes give the feature map as (1, cells, 2048), row by row."""
+    pixels = ops.transpose(ops.convert(image, np.float32), [0, 3, 1, 2])
+    mean, deviation = (values.reshape(1, 3, 1, 1) for values in (RGB_MEAN, RGB_DEVIATION))
+    feature_map = _resnet(layers, (pixels - constant(mean)) * constant(1 / deviation))
+    return reshape(ops.transpose(feature_map, [0, 2, 3, 1]), [1, -1, 2048])
 
 
 def _resnet(layers: Layers, pixels: Tensor) -> Tensor:

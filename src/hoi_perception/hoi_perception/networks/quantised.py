@@ -44,16 +44,23 @@ class QuantisedNetwork:
         """Runs the exact network on sample inputs and rewrites `ranges_file`."""
         layers = self.layers(None)
         inputs = self.build(layers).get_parameters()
-        bounds = []
-        for tensor in layers.taps.values():
-            is_map = len(tensor.get_output_partial_shape(0)) == 4
-            axes = [0, 1, 2, 3] if is_map else [0, 1]
-            bounds += [ops.reduce_min(tensor, axes), ops.reduce_max(tensor, axes)]
-        probe = ov.Core().compile_model(ov.Model(bounds, inputs), "CPU")
-        seen = list(zip(*(probe(list(sample)).to_tuple() for sample in samples), strict=True))
-        ranges = {}
-        for name, lows, highs in zip(layers.taps, seen[::2], seen[1::2], strict=True):
-            # A feature map's peak is a rare outlier, and clipping it buys finer steps.
-            low, high = (np.mean, np.mean) if np.ndim(lows) == 1 else (np.min, np.max)
-            ranges[name] = np.array([low(lows, axis=0), high(highs, axis=0)], dtype=np.float16)
-        self.ranges_file.write_bytes(save(ranges))
+        self.ranges_file.write_bytes(save(measured_ranges(layers, inputs, samples)))
+
+
+def measured_ranges(
+    layers: Layers, inputs: Sequence[Any], samples: Iterable[Sequence[Any]]
+) -> dict[str, Floats]:
+    """The ranges of the exact graph that `layers` has built over `inputs`."""
+    bounds = []
+    for tensor in layers.taps.values():
+        is_map = len(tensor.get_output_partial_shape(0)) == 4
+        axes = [0, 1, 2, 3] if is_map else [0, 1]
+        bounds += [ops.reduce_min(tensor, axes), ops.reduce_max(tensor, axes)]
+    probe = ov.Core().compile_model(ov.Model(bounds, inputs), "CPU")
+    seen = list(zip(*(probe(list(sample)).to_tuple() for sample in samples), strict=True))
+    ranges = {}
+    for name, lows, highs in zip(layers.taps, seen[::2], seen[1::2], strict=True):
+        # A feature map's peak is a rare outlier, and clipping it buys finer steps.
+        low, high = (np.mean, np.mean) if np.ndim(lows) == 1 else (np.min, np.max)
+        ranges[name] = np.array([low(lows, axis=0), high(highs, axis=0)], dtype=np.float16)
+    return ranges
