@@ -49,11 +49,7 @@ def test_whatever_the_product_imports_is_declared():
     distributions = {re.match(r"[\w.-]+", line)[0].lower() for line in lines}
     manifests = "".join(path.read_text() for path in ROOT.glob("src/*/package.xml"))
     declared = {*sys.stdlib_module_names, *re.findall(r"<(?:name|exec_depend)>(\w+)", manifests)}
-    declared |= {
-        "torch",
-        "pydantic_core",
-        "compression",
-    }  # With ultralytics, pydantic, Python 3.14.
+    declared |= {"pydantic_core", "compression"}  # Come with pydantic, and with Python 3.14.
     for module, providers in importlib.metadata.packages_distributions().items():
         if distributions & {provider.lower() for provider in providers}:
             declared.add(module)
