@@ -168,7 +168,8 @@ def plan_launch(name: str, arguments: Mapping[str, str]) -> Plan:
         return launch.model_validate({key: text for key, text in given.items() if text}).plan()
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(f"{first['loc'][-1]}:= {first['msg'].lower()}") from None
+        cause = ":=... is needed" if first["type"] == "missing" else f": {first['msg']}"
+        raise UserError(f"{first['loc'][-1]}{cause}") from None
 
 
 def meanings(name: str) -> dict[str, str]:

@@ -5,11 +5,14 @@ from hoi_msgs import msg
 from hoi_mapping.nodes import conversions
 from hoi_perception.nodes.links import Topic
 
-PEOPLE = Topic("people", msg.People, conversions.encode_people, conversions.decode_people)
+PEOPLE = Topic(
+    "people", msg.People, conversions.encode_people, conversions.decode_people, in_memory=True
+)
 EVENTS = Topic(
     "events",
     msg.InteractionEvent,
     conversions.encode_episode,
     conversions.decode_episode,
     qos=1000,
+    in_memory=True,
 )

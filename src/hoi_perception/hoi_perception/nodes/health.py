@@ -50,7 +50,7 @@ def why_silent(node: Node, topic_name: str, pulse: Pulse, is_local: bool = False
     who = ", ".join(
         f"{each.node_name} ({each.qos_profile.reliability.short_key})" for each in publishers
     )
-    cause = f"{heading}: its {len(publishers)} publisher(s), {who}, may be idle"
+    cause = f"{heading}: its {len(publishers)} publisher(s), {who}, may be loading or idle"
     if is_local or pulse.count:
         return cause
     return f"{cause}, or use shared memory that this user or container cannot open"

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
@@ -117,6 +118,15 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """On the steady clock, so that it also fires while /clock stands still."""
         self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    # rclpy's default QoS warnings double the cost of every wake-up, and `why_silent` says more.
+    def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
+        no_events = PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*args, event_callbacks=no_events, **kwargs)
+
+    def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
+        no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, event_callbacks=no_events, **kwargs)
 
     def end_process(self, reason: BaseException) -> None:
         """Raise `reason` where the executor spins. For other threads and for transitions."""

@@ -16,6 +16,7 @@ from hoi_perception.nodes.worker import run_beside
 
 _SETTLE_S = 0.2
 """For the last subscriptions to connect, and at the end for the last frame to be answered."""
+_LAP_GAP_S = 0.1
 _ANSWER_S = 5.0
 
 Own = TypeVar("Own", bound=PlayerSettings)
@@ -72,8 +73,8 @@ class Player(ManagedNode[Own]):
             if not self.settings.loop:
                 self._finish(stopped)
                 return
-            origin_s += length_s + _SETTLE_S
-            start_s = time.monotonic() + _SETTLE_S / self.settings.rate
+            origin_s += length_s + _LAP_GAP_S
+            start_s += (length_s + _LAP_GAP_S) / self.settings.rate
 
     def _lap(self, origin_s: float, start_s: float, stopped: threading.Event) -> float | None:
         """The recording's length, or None if it was stopped."""

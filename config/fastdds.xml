@@ -1,0 +1,1 @@
+../src/hoi_bringup/hoi_bringup/nodes/fastdds_network.xml

@@ -1,0 +1,9 @@
+import pytest
+
+from graph import graph  # noqa: F401
+
+
+@pytest.fixture
+def short_silence(monkeypatch):
+    for module in ("managed_node", "frame_input", "geometry"):
+        monkeypatch.setattr(f"hoi_perception.nodes.{module}.SILENCE_S", 0.5)

@@ -1,0 +1,137 @@
+import cv2
+import numpy as np
+import pytest
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from graph import wait_until
+from hoi_perception.lens import Lens
+from hoi_perception.nodes.fields import stamp
+from hoi_perception.nodes.frame_input import FrameInput
+from hoi_perception.nodes.geometry import Geometry
+from hoi_perception.nodes.image_messages import encode_depth, encode_image, encode_lens
+from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.settings import Settings
+
+RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
+LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+TOPICS = {"image": "/cam/image_raw", "camera_info": "/cam/camera_info"}
+
+
+class Eye(ManagedNode[Settings]):
+    kind, settings_type = "eye", Settings
+
+    def advertise(self):
+        self.input, self.seen = FrameInput(self), []
+
+    def activate(self):
+        self.input.open(lambda *both: self.seen.append(both), lambda: Geometry(self, None))
+
+    def complaints(self):
+        return "; ".join(problem.text for problem in self.input.problems())
+
+
+def watching(graph, **topics):
+    eye = Eye(context=graph.context, remappings=TOPICS | topics)
+    graph.host(eye)
+    return eye
+
+
+def stamped(message, time_s=100.0):
+    message.header = Header(stamp=stamp(time_s), frame_id="optical")
+    return message
+
+
+def send_until(condition, *pairs):
+    def has_worked():
+        for publisher, message in pairs:
+            publisher.publish(message)
+        return condition()
+
+    return wait_until(has_worked, "the frames to have their effect")
+
+
+def test_it_follows_a_driver_that_restarts_with_another_reliability(graph):
+    eye = watching(graph)
+    for time_s, qos in enumerate([QoSProfile(depth=1), BEST_EFFORT, QoSProfile(depth=1)], 1):
+        publisher = graph.probe.create_publisher(Image, TOPICS["image"], qos)
+
+        def is_heard(time_s=time_s, qos=qos):
+            asked = graph.probe.get_subscriptions_info_by_topic(TOPICS["image"])
+            is_matched = [each.qos_profile.reliability for each in asked] == [qos.reliability]
+            return is_matched and eye.seen and eye.seen[-1][0].time_s == time_s
+
+        send_until(is_heard, (publisher, stamped(encode_image(RED), time_s)))
+        graph.probe.destroy_publisher(publisher)
+    frame, header = eye.seen[-1]
+    assert (frame.image == RED).all()
+    assert header.frame_id == "optical"
+
+
+@pytest.mark.parametrize("named", ["/cam/image_raw", "/cam/image_raw/compressed"])
+def test_it_finds_the_compressed_topic(graph, named):
+    eye = watching(graph, image=named)
+    publisher = graph.probe.create_publisher(CompressedImage, "/cam/image_raw/compressed", 1)
+    message = CompressedImage(format="png", data=cv2.imencode(".png", RED)[1].tobytes())
+    send_until(lambda: eye.seen, (publisher, stamped(message)))
+    assert (eye.seen[0][0].image == RED).all()
+
+
+def test_a_bad_frame_is_dropped_and_a_missing_stamp_is_replaced(graph):
+    eye = watching(graph)
+    publisher = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    short = Image(width=64, height=48, encoding="bgr8", step=192, data=b"abc")
+    send_until(lambda: "3 bytes" in eye.complaints(), (publisher, short))
+    assert eye.input.unreadable
+    send_until(lambda: eye.seen, (publisher, encode_image(RED)))
+    frame, header = eye.seen[0]
+    assert frame.time_s > 1e9
+    assert header.stamp.sec == int(frame.time_s)
+    assert "no stamps" in eye.complaints()
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_silence_names_the_topic_its_publishers_and_the_alternatives(graph):
+    eye = watching(graph)
+    graph.probe.create_publisher(Image, "/usb_cam/image_raw", 1)
+    wait_until(lambda: "image topics: /usb_cam/image_raw" in eye.complaints(), "the advice")
+    assert "nothing on /cam/image_raw" in eye.complaints()
+    assert "no publisher" in eye.complaints()
+    graph.probe.create_publisher(Image, TOPICS["image"], BEST_EFFORT)
+    wait_until(lambda: "probe (best_effort)" in eye.complaints(), "the publisher")
+    assert "shared memory" in eye.complaints()
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_one_camera_info_is_enough_and_late_depth_costs_only_the_depth(graph):
+    graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], LATCHED).publish(
+        encode_lens(LENS)
+    )
+    eye = watching(graph, depth_image="/cam/depth")
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    depths = graph.probe.create_publisher(Image, "/cam/depth", 1)
+    depth = depths, stamped(encode_depth(np.full((48, 64), 2.5)))
+    has_depth = lambda: eye.seen and eye.seen[-1][0].depth_m is not None  # noqa: E731
+    send_until(has_depth, depth, (images, stamped(encode_image(RED))))
+    frame = eye.seen[-1][0]
+    assert (frame.depth_m == 2.5).all()
+    assert (frame.lens.matrix == LENS.matrix).all()
+
+    later = images, stamped(encode_image(RED), 102.0)
+    send_until(lambda: "2.0 s earlier" in eye.complaints(), depth, later)
+    assert (eye.seen[-1][0].time_s, eye.seen[-1][0].depth_m) == (102, None)
+
+
+def test_two_nodes_of_one_process_share_one_subscription_and_one_picture(graph):
+    class Other(Eye):
+        kind = "other"
+
+    eyes = [kind(context=graph.context, remappings=TOPICS) for kind in (Eye, Other)]
+    graph.host(*eyes)
+    publisher = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    send_until(lambda: all(eye.seen for eye in eyes), (publisher, stamped(encode_image(RED))))
+    assert eyes[0].seen[0][0] is eyes[1].seen[0][0]
+    assert graph.probe.count_subscribers(TOPICS["image"]) <= 1
