@@ -26,8 +26,9 @@ def build_step(workspace: Workspace) -> Step:
         if not shutil.which(os.environ.get("CXX", "c++").split()[0]):
             raise SetupError("the messages need a C++ compiler: install g++")
         for name in stale:
-            # Any change regenerates every message, so nothing is lost, and a cut build is gone.
-            shutil.rmtree(workspace.state / "build" / name, ignore_errors=True)
+            # Any change regenerates every message anyway, and deleted files must not linger.
+            for space in "build", "install":
+                shutil.rmtree(workspace.state / space / name, ignore_errors=True)
         folders = [package for package in workspace.packages if package.name in stale]
         options = ["--metas", str(workspace.root / "colcon.meta"), *_cmake_options(workspace)]
         run([workspace.python, "-m", "colcon", "build", "--paths", *folders, *options])

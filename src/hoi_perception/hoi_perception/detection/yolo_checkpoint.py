@@ -3,6 +3,7 @@
 import os
 import tempfile
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from hoi_perception.inference import ov
 def ultralytics_tasks() -> Any:
     """The module that builds and loads Ultralytics' networks."""
     settings = assets.cache_dir() / "ultralytics"  # The user's own settings stay as they are.
-    settings.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # With a read-only cache, the library picks a temporary folder.
+        settings.mkdir(parents=True, exist_ok=True)
     os.environ.update(  # Read once, on import.
         YOLO_OFFLINE="true",  # No analytics, crash reports or look-ups to test the network.
         YOLO_AUTOINSTALL="false",
