@@ -1,13 +1,23 @@
-"""pair_features -> interactions."""
+"""pair_features -> interactions. PAIN also reads the image."""
+
+from collections import deque
+from collections.abc import Iterable
+from functools import cached_property
 
 from std_msgs.msg import Header
 
-from hoi_perception.logistic.stage import ClassifierStage
+from hoi_perception.classifier import classifier_for
+from hoi_perception.nodes.frame_input import FrameInput
+from hoi_perception.nodes.health import Problem
 from hoi_perception.nodes.links import Outlet
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
-from hoi_perception.records import PairFeatures
+from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
+
+WAITING_FRAMES = 16
+"""A frame comes before its features do, by as long as the pose node takes."""
+LARGEST_LAG_S = 0.1
 
 
 class ClassifierNode(ManagedNode[ClassifierSettings]):
@@ -16,15 +26,31 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
 
     def advertise(self) -> None:
         self._interactions = Outlet(self, INTERACTIONS)
+        self._waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)
 
     def configure(self) -> None:
         self.retune(self.settings)
 
     def retune(self, settings: ClassifierSettings) -> None:
-        self._stage = ClassifierStage(settings)
+        self._stage = classifier_for(settings)
 
     def activate(self) -> None:
+        if self.settings.classifier == "pain":
+            self._frames.open(lambda frame, _: self._waiting.append(frame))
         self.listen(PAIR_FEATURES, self._classify)
 
+    def problems(self) -> Iterable[Problem]:
+        return self._frames.problems() if self.settings.classifier == "pain" else ()
+
+    @cached_property
+    def _frames(self) -> FrameInput:
+        return FrameInput(self)
+
     def _classify(self, features: PairFeatures, header: Header) -> None:
-        self._interactions.publish(self._stage.process(features), header)
+        # The nearest, since an image can be lost on its way here, or be stamped on arrival.
+        frames = self._waiting.copy()
+        frame = min(frames, key=lambda each: abs(each.time_s - features.time_s), default=None)
+        is_fresh = frame is not None and abs(frame.time_s - features.time_s) <= LARGEST_LAG_S
+        self._interactions.publish(
+            self._stage.process(features, frame if is_fresh else None), header
+        )

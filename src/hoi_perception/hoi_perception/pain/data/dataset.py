@@ -74,8 +74,8 @@ class Dataset:
     verbs: Sequence[str]
     objects: Sequence[str]
     triplets: Triplets
-    others: People = field(default_factory=People.from_rows)
-    """Those in no triplet, if the format tells of them."""
+    listed: People = field(default_factory=People.from_rows)
+    """The people whom the format lists, in its order, whether they act or not."""
     rare: Ints | None = None
     """HICO-DET's rare `classes`, if the format tells of them."""
 
@@ -84,23 +84,25 @@ class Dataset:
         return triplets.verbs * (len(self.objects) + 1) + triplets.objects + 1
 
     def people(self) -> People:
-        """Everyone, once each, in the order of the pictures."""
-        acting, others = self.triplets, self.others
-        rows = [
-            np.column_stack([acting.pictures, acting.human_xyxy, np.ones(len(acting))]),
-            np.column_stack([others.pictures, others.xyxy, others.is_labelled]),
-        ]
-        return People.from_rows(np.unique(np.vstack(rows), axis=0))
+        """Everyone, once each. The order decides who gets a prediction that overlaps nobody."""
+        acting, listed = self.triplets, self.listed
+        rows = np.vstack(
+            [
+                np.column_stack([listed.pictures, listed.xyxy, listed.is_labelled]),
+                np.column_stack([acting.pictures, acting.human_xyxy, np.ones(len(acting))]),
+            ]
+        )
+        return People.from_rows(rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])])
 
     def subset(self, pictures: Ints) -> Self:
         renumbered = np.full(len(self.names), -1)
         renumbered[pictures] = np.arange(len(pictures))
         triplets = replace(self.triplets, pictures=renumbered[self.triplets.pictures])
-        others = renumbered[self.others.pictures]
-        kept = others >= 0
+        listed = renumbered[self.listed.pictures]
+        kept = listed >= 0
         return replace(
             self,
             names=[self.names[index] for index in pictures],
             triplets=triplets[triplets.pictures >= 0],
-            others=People(others[kept], self.others.xyxy[kept], self.others.is_labelled[kept]),
+            listed=People(listed[kept], self.listed.xyxy[kept], self.listed.is_labelled[kept]),
         )

@@ -61,18 +61,17 @@ def read_vcoco(path: Path, records: list[Any], instances_file: Path | None) -> D
     with faults_at(instances_file):
         coco = _Coco.model_validate(read_json(instances_file))
         names, instances = _read_instances(coco, sorted(set(actions[0].image_id)))
-    rows, acting = [], set()
+    rows = []
     for index, action in enumerate(actions):
         with faults_at(record_place(path, index, action.action_name)):
             rows += _triplets(action, instances)
-        acting |= {person for person, on in zip(action.ann_id, action.label, strict=True) if on}
     labelled = set(actions[0].ann_id)
-    others = [
+    listed = [
         (picture, *box, identity in labelled)
         for identity, (picture, kind, box) in instances.items()
-        if kind == PERSON and identity not in acting
+        if kind == PERSON
     ]
-    triplets, people = Triplets.from_rows(rows), People.from_rows(others)
+    triplets, people = Triplets.from_rows(rows), People.from_rows(listed)
     return Dataset(path, "v-coco", names, VCOCO_VERBS, COCO_OBJECTS, triplets, people)
 
 

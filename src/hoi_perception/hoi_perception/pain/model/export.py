@@ -15,7 +15,7 @@ from hoi_perception.detection.detr import NETWORK
 from hoi_perception.errors import UserError
 from hoi_perception.inference import ops, ov
 from hoi_perception.networks import detr
-from hoi_perception.networks.layers import Layers, reshape
+from hoi_perception.networks.layers import Layers
 from hoi_perception.networks.quantised import measured_ranges
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.files import EXPORT
@@ -39,7 +39,7 @@ def export(checkpoint: Path, out: Path, int8: bool, samples: Sequence[Image]) ->
     image = ops.parameter([1, -1, -1, 3], np.uint8, name="image")
     ranges = _ranges(network, card, samples) if int8 else None
     layers = _layers(network, ranges)
-    tokens = reshape(ops.transpose(detr.feature_map(layers, image), [0, 2, 3, 1]), [1, -1, 2048])
+    tokens = detr.resnet_tokens(layers, image)
     rest = _traced(network, card)
     features, *others = rest.get_parameters()
     for reader in features.output(0).get_target_inputs():
@@ -62,7 +62,7 @@ def _layers(network: Pain, ranges: Mapping[str, Floats] | None) -> Layers:
 def _ranges(network: Pain, card: Card, samples: Sequence[Image]) -> Mapping[str, Floats]:
     if samples:
         layers, image = _layers(network, None), ops.parameter([1, -1, -1, 3], np.uint8)
-        detr.feature_map(layers, image)
+        detr.resnet_tokens(layers, image)
         pixels = ([scaled_pixels(each, card.architecture.short_side)[None]] for each in samples)
         return measured_ranges(layers, [image], pixels)
     if not card.has_detr_trunk:
