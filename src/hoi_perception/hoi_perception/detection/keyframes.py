@@ -16,6 +16,7 @@ CHANGED_LEVELS = 12
 class KeyframeRule:
     def __init__(self) -> None:
         self._time_s = -np.inf
+        self._last_frame_s = -np.inf
         self._size = (0, 0)
         self._thumbnail: Image | None = None
         self._was_changing = True
@@ -23,7 +24,8 @@ class KeyframeRule:
     def accepts(self, frame: Frame, interval_s: float) -> bool:
         """Whether to detect on `frame`, which then counts as the last keyframe."""
         elapsed_s = frame.time_s - self._time_s
-        is_new_scene = frame.is_photo or elapsed_s < 0 or frame.size != self._size
+        went_back, self._last_frame_s = frame.time_s < self._last_frame_s, frame.time_s
+        is_new_scene = frame.is_photo or went_back or frame.size != self._size
         if elapsed_s < interval_s and not is_new_scene:
             return False
         thumbnail = _thumbnail(frame.image)

@@ -1,4 +1,4 @@
-"""Finds a person who has fallen or lies down, whom DETR often takes for a toy or a pet."""
+"""Checks DETR by appearance: it takes a fallen person for a toy, and a coat for a person."""
 
 from pathlib import Path
 
@@ -14,7 +14,6 @@ LOOK_ALIKES = ("person", "teddy bear", "dog", "cat")
 SMALLEST_SHARE = 0.015
 """Of the picture's area. Smaller and narrower boxes are too many to look at twice."""
 NARROWEST = 0.5
-SUREST_SCORE = 0.85
 CAPTIONS_FILE = Path(__file__).with_name("second_look.safetensors")
 CAPTIONS = {
     "person": ("a person lying on the floor", "a person"),
@@ -41,7 +40,7 @@ class SecondLook:
         )
         return int((found.scores * areas * eligible).argmax()) if eligible.any() else None
 
-    def score(self, appearance: Floats) -> float:
-        """How much this looks like a person, on the detector's scale."""
+    def likeness(self, appearance: Floats) -> float:
+        """How much more this looks like a person than like what is mistaken for one, 0 to 1."""
         person, other = (np.exp(SHARPNESS * self._captions[k] @ appearance).sum() for k in CAPTIONS)
-        return float(SUREST_SCORE * person / (person + other))
+        return float(person / (person + other))

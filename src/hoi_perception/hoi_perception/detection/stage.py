@@ -8,7 +8,7 @@ import numpy as np
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.appearance import FINGERPRINT, AppearanceExtractor
-from hoi_perception.detection.detector import Detector
+from hoi_perception.detection.detector import CERTAIN_SCORE, Detector
 from hoi_perception.detection.detr import DetrDetector
 from hoi_perception.detection.keyframes import KeyframeRule
 from hoi_perception.detection.second_look import SecondLook
@@ -16,6 +16,8 @@ from hoi_perception.records import Detections, Frame, SeenObject
 from hoi_perception.settings import DetectionSettings
 
 PERSON_SCORE = 0.5
+SECOND_LOOK_SCORE = 0.85
+UNLIKE_A_PERSON = 0.25
 SAME_PERSON_IOU = 0.6
 LIVE_BUSY_SHARE = 0.6
 """On a slow machine, live detection backs off to this share of the time so that pose keeps up."""
@@ -59,7 +61,14 @@ class FrameDetector:
         xyxy, scores = found.xyxy[people], found.scores[people]
         appearance = self._appearance.describe(frame.image, xyxy)
         if is_doubtful:
-            scores[-1] = self._second_look.score(appearance[-1])
+            scores[-1] = SECOND_LOOK_SCORE * self._second_look.likeness(appearance[-1])
+        for index in np.flatnonzero(scores < CERTAIN_SCORE):
+            # In a close-up photo clothes fill the box, so only a camera's people are doubted.
+            if (
+                not frame.is_photo
+                and self._second_look.likeness(appearance[index]) < UNLIKE_A_PERSON
+            ):
+                scores[index] = min(scores[index], PERSON_SCORE)
         kept = scores >= PERSON_SCORE
         return Detections(
             frame.time_s, xyxy[kept], scores[kept], appearance[kept], FINGERPRINT, objects

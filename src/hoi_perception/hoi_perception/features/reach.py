@@ -15,6 +15,7 @@ RIVAL_MARGIN = 0.3
 """An object is not a person's when it is this much nearer to someone else."""
 GRIP = 3
 """The entry of a reach vector that says best whether the object is in use."""
+_WHEN_SURE = [0, 1, 4, 6, 7, 13]
 
 
 def remoteness(figures: Sequence[Figure], objects_xyxy: Floats) -> Floats:
@@ -57,7 +58,7 @@ def reach(figure: Figure, objects_xyxy: Floats, scores: Floats) -> Floats:
             inside,
             inside * (1 - seen.min()),
             grip + 0.3 * inside,
-            grip * scores,
+            grip,
             hands.min(axis=1),
             (np.exp(-((gaps[:, :2] / 0.8) ** 2)) * seen).max(axis=1),
             touches[:, 2],
@@ -67,7 +68,10 @@ def reach(figure: Figure, objects_xyxy: Floats, scores: Floats) -> Floats:
             grip * np.minimum(gaps[:, 2], 1),
             grip * np.tanh(sizes.max(axis=1)),
             np.maximum(looked_at, 0),
+            np.tanh(np.maximum(sizes.max(axis=1) - 1.5, 0)),
         ],
         dtype=np.float32,
     )
-    return np.asarray((measures * np.sqrt(scores)).T, dtype=np.float32)
+    # A weak phone in the hand is worth something; a desk taken for a laptop is not.
+    sure = measures[_WHEN_SURE] * scores**6
+    return np.vstack([measures * np.sqrt(scores), sure], dtype=np.float32).T

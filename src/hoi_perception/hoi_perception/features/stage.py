@@ -67,7 +67,7 @@ def _within_reach(
     scores = np.array([seen.score for seen in objects])
     claims = scores / (0.3 + remoteness(figures, np.array([seen.xyxy for seen in objects])))
     theirs = []
-    for figure, claim in zip(figures, claims, strict=True):
+    for claim in claims:
         kept, counts = [], Counter[str]()
         for index in np.argsort(-claim)[: np.count_nonzero(claim)].tolist():
             seen = objects[index]

@@ -26,7 +26,9 @@ class InputReader:
         parts = []
         for part in self._inputs.parts:
             values = self._part(person, part)
-            parts.append(np.zeros(part.length, dtype=np.float32) if values is None else values)
+            if values is None:
+                values = np.zeros(part.length, np.float32) if part.missing is None else part.missing
+            parts.append(values)
         return np.concatenate([*parts, _INTERCEPT])
 
     def pairs(self, person: PersonFeatures, objects: Sequence[str]) -> list[Pair]:

@@ -45,12 +45,14 @@ class _Data(BaseModel):
 
 
 class Part(_Data):
-    """One stretch of a head's input vector; zeros when there is nothing to fill it with."""
+    """One stretch of a head's input vector."""
 
     group: str
     length: int = Field(ge=0)
     objects: tuple[str, ...] = ()
     """Read the group from the person's pairs with these objects, not from the person."""
+    missing: Vector | None = None
+    """Stands in for the group, in place of zeros, when the person lacks it."""
 
 
 class Inputs(_Data):
@@ -71,6 +73,7 @@ class Head(_Data):
     """A row for "none", then one for each label. The last column is the intercept."""
     naming_weights: Matrix | None = None
     """A row for each of `objects`: guesses which one it is when the detector sees none."""
+    is_taught: bool = False
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

@@ -1,20 +1,19 @@
 """Gives each person an id, and keeps it through short occlusions."""
 
-import itertools
+from collections.abc import Sequence
 
 import numpy as np
 
 from hoi_perception import anatomy, boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.detection.detector import CERTAIN_SCORE
 from hoi_perception.landmarks import ANKLES, EARS, KNEES, SHOULDERS
 from hoi_perception.pose.estimator import PoseEstimator
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.track import Track
 
 NEW_PERSON_SCORE = 0.8
-"""A weaker detection can only continue a track. DETR gives coats and shadows up to about this;
-YOLO, which comes with no appearance, is never so sure."""
-CERTAIN_SCORE = 0.98
+"""A weaker detection can only continue a track."""
 UNCONFIRMED_S = 1.0
 """A pose can cling to furniture, so it carries a person whom the detector misses only this long."""
 FORGET_S = 3.0
@@ -26,7 +25,7 @@ _HEAD_AND_SHOULDERS = [*EARS, *SHOULDERS]
 class PeopleTracker:
     def __init__(self, estimator: PoseEstimator) -> None:
         self._estimator = estimator
-        self._ids = itertools.count(1)
+        self._next_id = 1
         self._tracks: list[Track] = []
 
     @property
@@ -47,16 +46,28 @@ class PeopleTracker:
         for track in self._tracks:
             if track not in owners.values():
                 self._miss(track, time_s)
-        new_person_score = NEW_PERSON_SCORE if detections.extractor else 0
-        for index, xyxy in enumerate(detections.people_xyxy):
+        for index, track in owners.items():
+            track.confirm(
+                frame, time_s, detections.people_xyxy[index], detections.appearance[index]
+            )
+        for index in range(len(detections.people_xyxy)):
             if index not in owners:
-                score = detections.people_scores[index]
-                if score < new_person_score or (score < CERTAIN_SCORE and self._is_limb(xyxy)):
-                    continue
-                owners[index] = Track(next(self._ids), self._estimator.follower(), xyxy, time_s)
-                self._tracks.append(owners[index])
-            owners[index].confirm(frame, time_s, xyxy, detections.appearance[index])
+                self._admit(frame, detections, index)
         self._part_shared_poses(frame)
+
+    def _admit(self, frame: Frame, detections: Detections, index: int) -> None:
+        """Starts a track, unless the detection is doubtful and shows no body of its own."""
+        xyxy, score = detections.people_xyxy[index], detections.people_scores[index]
+        # YOLO, which comes with no appearance, scores far lower. A photo gets no second chance.
+        is_doubtful = detections.extractor and score < CERTAIN_SCORE and not frame.is_photo
+        if is_doubtful and (score < NEW_PERSON_SCORE or self._is_legs(xyxy)):
+            return
+        track = Track(self._next_id, self._estimator.follower(), xyxy, detections.time_s)
+        track.confirm(frame, detections.time_s, xyxy, detections.appearance[index])
+        if is_doubtful and (track.pose is None or _shares_pose(track, self.shown)):
+            return
+        self._tracks.append(track)
+        self._next_id += 1
 
     def _match(self, detections: Detections) -> dict[int, Track]:
         """The track that each detection continues, best pairs first."""
@@ -75,7 +86,7 @@ class PeopleTracker:
             affinity[detection], affinity[:, track] = 0, 0
         return owners
 
-    def _is_limb(self, xyxy: Floats) -> bool:
+    def _is_legs(self, xyxy: Floats) -> bool:
         """Whether the box holds a known person's legs and little else."""
         for track in self.shown:
             if track.pose is not None:
@@ -94,19 +105,23 @@ class PeopleTracker:
 
     def _part_shared_poses(self, frame: Frame) -> None:
         """When one person passes behind another, both poses can end up on the one in front."""
-        posed = [(track, track.pose) for track in self._tracks if track.pose is not None]
-        posed.sort(key=lambda pair: (pair[0].missed_keyframes, -pair[1].fit(pair[0].body.xyxy)))
-        taken = np.empty((0, len(_HEAD_AND_SHOULDERS), 2))
-        for track, pose in posed:
-            points = pose.landmarks_px[_HEAD_AND_SHOULDERS]
-            apart_px = np.linalg.norm(taken - points, axis=2).mean(axis=1)
-            if (apart_px > 0.25 * anatomy.shoulder_width_px(track.body)).all():
-                taken = np.vstack([taken, points[None]])
+        fits = {t: t.pose.fit(t.body.xyxy) for t in self._tracks if t.pose is not None}
+        kept: list[Track] = []
+        for track in sorted(fits, key=lambda track: (track.missed_keyframes, -fits[track])):
+            if not _shares_pose(track, kept):
+                kept.append(track)
             elif track.missed_keyframes:
                 track.hide()
             else:
                 track.pose = None
                 track.follow(frame)
+
+
+def _shares_pose(track: Track, others: Sequence[Track]) -> bool:
+    poses = [other.pose.landmarks_px for other in others if other.pose is not None]
+    offsets = (np.reshape(poses, (-1, 33, 2)) - track.body.landmarks_px)[:, _HEAD_AND_SHOULDERS]
+    apart_px = np.linalg.norm(offsets, axis=2).mean(axis=1)
+    return bool((apart_px < 0.25 * anatomy.shoulder_width_px(track.body)).any())
 
 
 def _closeness(seen: Floats, expected: Floats) -> Floats:

@@ -1,1 +1,1 @@
-"""Fits models: from labelled photos (`hoi train`) and from a recording (`hoi teach`)."""
+"""Fits a whole model from labelled photos."""

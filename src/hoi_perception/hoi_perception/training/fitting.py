@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from hoi_perception.arrays import Floats, Ints
+from hoi_perception.arrays import Bools, Floats, Ints
 from hoi_perception.logistic.inputs import InputReader
 from hoi_perception.logistic.model import Head, Inputs, Part
 from hoi_perception.records import PersonFeatures
@@ -47,12 +47,20 @@ class HeadPlan:
         wanted = [(name, self.objects if name in PAIR_GROUPS else ()) for name in self.spreads]
         wanted += [("reach", cue) for cue in self.cues if "reach" in self.spreads]
         parts = tuple(
-            Part(group=name, length=lengths[name], objects=objects)
+            Part(group=name, length=lengths[name], objects=objects, missing=_usual(people, name))
             for name, objects in wanted
             if lengths.get(name) and (objects or name not in PAIR_GROUPS)
         )
         captions = self.captions if "captions" in self.spreads else ()
         return Inputs(parts=parts, captions=captions, least_object_score=self.least_object_score)
+
+
+def _usual(people: Sequence[PersonFeatures], group: str) -> Floats | None:
+    """Distances in depth come and go. Zeros would read as touching; their mean says nothing."""
+    if group != "d_so_3d":
+        return None
+    rows = [p.groups[group] for person in people for p in person.pairs if group in p.groups]
+    return np.asarray(np.mean(rows, axis=0))
 
 
 class Design:
@@ -64,6 +72,10 @@ class Design:
         self.directions = {text: caption(text) for row in self.inputs.captions for text in row}
         reader = InputReader(self.inputs, self.directions)
         self.vectors: Floats = np.array([reader.vector(person) for person in people])
+        self.has_object: Bools = np.array(
+            [not plan.least_object_score or bool(reader.pairs(p, plan.objects)) for p in people]
+        )
+        """False for those whom the head will not score, for want of a detected object."""
 
     def fit(self, targets: Ints, weights: Floats, classes: int | None = None) -> Floats:
         """Weights for targets from 0 to `classes` - 1. People of weight 0 are left out."""

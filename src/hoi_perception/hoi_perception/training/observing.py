@@ -9,6 +9,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+from rich.console import Console
 from rich.progress import track
 
 from hoi_perception.arrays import Floats, Image
@@ -60,7 +61,9 @@ class Observer:
         pool = ThreadPoolExecutor(STREAMS)
         try:
             examples = pool.map(lambda job: self._example(*job, view), jobs)
-            return list(track(examples, f"Looking at photos ({view})", len(jobs), transient=True))
+            title, console = f"Looking at photos ({view})", Console(stderr=True)
+            is_quiet = not console.is_terminal
+            return list(track(examples, title, len(jobs), console=console, disable=is_quiet))
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -40,6 +40,9 @@ def rivals(*own: tuple[str, ...]) -> tuple[str, ...]:
     return (*OTHER_DOINGS, *(text for row in CLASS_CAPTIONS if row not in own for text in row))
 
 
+AT_A_DESK = ("sitting at an empty desk", "sitting in a meeting", "sitting in a classroom")
+
+
 def _kind(objects: tuple[str, ...], cues: tuple[str, ...], **captions: tuple[str, ...]) -> HeadPlan:
     own = tuple(captions.values())
     return HeadPlan(
@@ -51,7 +54,13 @@ KINDS = (
     _kind(("cell phone",), ("remote",), holding=HOLDING_PHONE, calling=CALLING),
     _kind(("bottle", "cup"), ("wine glass",), holding=HOLDING_DRINK, drinking=DRINKING),
     _kind(("book",), (), holding=HOLDING_BOOK, reading=READING),
-    _kind(("laptop", "keyboard"), ("tv", "mouse"), working=WORKING),
+    HeadPlan(
+        ("working",),
+        {"reach": 1.5},  # Computers are large enough for the detector to be believed.
+        ("laptop", "keyboard"),
+        (("tv", "mouse"),),
+        captions=((*rivals(WORKING), *AT_A_DESK), WORKING),
+    ),
 )
 POSTURE = HeadPlan(
     ("sitting", "standing", "walking"), {}, captions=(NO_POSTURE, SITTING, UPRIGHT, UPRIGHT)
@@ -68,7 +77,12 @@ class Recipe:
 
     def plans(self, least_object_score: float) -> list[HeadPlan]:
         least = least_object_score if self.needs_object else 0
-        return [replace(k, spreads=self.interactions, least_object_score=least) for k in KINDS]
+        return [
+            replace(kind, spreads=self._spreads(kind), least_object_score=least) for kind in KINDS
+        ]
+
+    def _spreads(self, kind: HeadPlan) -> dict[str, float]:
+        return {name: kind.spreads.get(name, usual) for name, usual in self.interactions.items()}
 
     @property
     def posture_plan(self) -> HeadPlan:

@@ -1,0 +1,89 @@
+"""`hoi teach`: watches, fits, and says how well the class was learnt."""
+
+import logging
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from filelock import FileLock
+
+from hoi_perception.errors import UserError
+from hoi_perception.evaluation.text import percent
+from hoi_perception.labels.meaning import meaning
+from hoi_perception.logistic.model import Model, load_model, model_file
+from hoi_perception.settings import DetectionSettings, PerceptionSettings, PoseSettings
+from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.teaching.ranges import parse_range
+from hoi_perception.teaching.teach import check_teachable, teach
+from hoi_perception.teaching.watching import Watcher
+
+log = logging.getLogger(__name__)
+
+
+class WatchSettings(DetectionSettings, PoseSettings):
+    """Teach with the detector and the pose runtime that the model will run with."""
+
+
+def command(
+    verb: Annotated[str, typer.Argument(metavar="VERB", help="The new class, such as `waving`.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="Cameras, videos, bags or folders of photos that show it, or a CSV of labels.",
+        ),
+    ],
+    object: Annotated[str, typer.Option(help="What it is done with, by COCO's name.")] = "",
+    when: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="When each recording shows it: 3-7.5, 1:05-1:20, 12- or 'last 2'. Repeat for more."
+            " What comes before and after serves as counter-examples."
+        ),
+    ] = None,
+    counter: Annotated[
+        list[str] | None, typer.Option(help="A recording that never shows it. Repeat for more.")
+    ] = None,
+    out: Annotated[
+        Path, typer.Option(help="Folder for the model. One that is already there gains the class.")
+    ] = Path("hoi_model"),
+    model: Annotated[
+        Path | None, typer.Option(help="The model to start from, if not the default one.")
+    ] = None,
+    *,
+    settings: WatchSettings,
+    reading: SourceSettings,
+) -> None:
+    """Add a class from a camera or a recording."""
+    label, ranges = meaning(verb, object), [parse_range(text) for text in when or ()]
+    check_teachable(label, _base(model, out))
+    out.mkdir(parents=True, exist_ok=True)  # Fails now, not after the performance.
+    watcher = Watcher(
+        label, PerceptionSettings(**dict(settings)), reading, partial(print, flush=True)
+    )
+    samples = [sample for text in sources for sample in watcher.samples(text, ranges, True)]
+    samples += [sample for text in counter or () for sample in watcher.samples(text, [], False)]
+    with FileLock(out / ".lock"):  # Two lessons at once must not lose one another's class.
+        outcome = teach(label, samples, _base(model, out), out)
+    marks = outcome.marks
+    print(
+        f"Taught '{label}' from {outcome.examples} examples"
+        f" and {outcome.counter_examples} counter-examples.\n"
+        f"On held-back stretches, in percent: accuracy {percent(marks.accuracy)},"
+        f" examples found {percent(marks.found)},"
+        f" counter-examples rejected {percent(marks.rejected)},"
+        f" strangers rejected {percent(marks.rejected_strangers)}.\n"
+        f"Wrote {model_file(out)}. Use it with --model {out}",
+        flush=True,
+    )
+    for warning in outcome.warnings:
+        log.warning(warning)
+
+
+def _base(model: Path | None, out: Path) -> Model:
+    if not model_file(out).exists():
+        return load_model(model)
+    if model is not None and model.resolve() != out.resolve():
+        raise UserError(f"{out} already holds a model: name another --out, or leave --model out")
+    return load_model(out)

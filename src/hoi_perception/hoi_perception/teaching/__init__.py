@@ -1,0 +1,1 @@
+"""Adds one class to a model, from a few seconds of someone doing it."""

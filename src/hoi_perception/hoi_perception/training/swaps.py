@@ -1,0 +1,77 @@
+"""Makes the examples that the photos lack by changing what a photographed person holds.
+
+Hands grip all things alike, so a swap renames or removes the detected object, and moves the
+appearance from the old caption towards the new one.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hoi_perception.labels.meaning import NOTHING, Label
+from hoi_perception.records import Pair, PersonFeatures
+from hoi_perception.training.captions import caption
+from hoi_perception.training.observing import Example
+
+
+@dataclass(frozen=True)
+class Scene:
+    label: Label
+    caption: str
+    objects: tuple[str, ...] = ()
+    shift: float = 0.3
+    """Pictures of two classes lie about this share of the way between their captions apart."""
+
+
+def _holding(name: str, words: str = "") -> Scene:
+    return Scene(Label("holding", name), words or f"holding a {name}", (name,))
+
+
+HELD = (
+    _holding("bottle", "holding a water bottle"),
+    _holding("cup"),
+    # An open book fits this caption as well as a closed one, so it must not decide the class.
+    replace(_holding("book", "carrying a closed book"), shift=0.08),
+)
+HAND_SIZED = ("apple", "banana", "donut", "frisbee", "orange", "remote", "scissors", "sports ball")
+TEXTING = _holding("cell phone", "texting on a cell phone")
+WORKING = Scene(Label("working"), "typing on a laptop", ("laptop", "keyboard", "tv", "mouse"))
+SWAPS = (
+    *((_holding(name), target) for name in HAND_SIZED for target in HELD),
+    # Nearly all readers in the photos sit, and everyone at a desk is busy.
+    (TEXTING, Scene(Label("reading"), "reading a book", ("book",))),
+    (WORKING, Scene(Label(NOTHING), "sitting at an empty desk")),
+    # DETR takes some bare desks for laptops.
+    *(
+        (
+            Scene(Label(action), action, ("dining table",)),
+            Scene(Label(NOTHING), action, ("laptop",)),
+        )
+        for action in ("writing on a book", "smoking", "cutting vegetables")
+    ),
+)
+
+
+def swapped(examples: Sequence[Example]) -> Iterator[Example]:
+    for example in examples:
+        for old, new in SWAPS:
+            if example.features and old.label in example.person.labels:
+                person = replace(example.person, labels=frozenset({new.label}))
+                features = _changed(example.features, old, new)
+                yield replace(example, person=person, view="swapped", features=features)
+
+
+def _changed(person: PersonFeatures, old: Scene, new: Scene) -> PersonFeatures:
+    groups = dict(person.groups)
+    if len(groups["appearance"]):
+        moved = groups["appearance"] + new.shift * (caption(new.caption) - caption(old.caption))
+        groups["appearance"] = moved / np.linalg.norm(moved)
+    pairs = [pair for pair in person.pairs if pair.object.name not in old.objects]
+    pairs += [
+        Pair(replace(pair.object, name=name), pair.groups)
+        for pair in person.pairs
+        for name in new.objects
+        if pair.object.name in old.objects
+    ]
+    return PersonFeatures(person.body, groups, tuple(pairs))

@@ -1,0 +1,62 @@
+"""From labelled photos to a model folder."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hoi_perception.errors import UserError
+from hoi_perception.logistic.model import Model, save_model
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.training import recipes
+from hoi_perception.training.corpus import Corpus, gather
+from hoi_perception.training.samples import BACKGROUND_FILE, Sample, save_samples
+from hoi_perception.training.variant import Fit, fit_variant
+
+BACKGROUND_PEOPLE = 600
+WALKING_SHARE = 0.2
+
+
+def train(
+    data: Path,
+    folder: Path,
+    features: recipes.Features,
+    settings: PerceptionSettings,
+    cache: Path | None = None,
+) -> dict[str, Fit]:
+    """Writes the model, and gives each variant's cross-validation by name."""
+    is_paper = features is recipes.Features.PAPER
+    corpus = gather(data, settings, cache, augment=not is_paper)
+    seen = [example for example in corpus.examples if example.features]
+    if not seen:
+        raise UserError(f"none of the people that {data} labels was found in their photo")
+    extractor = "" if is_paper else seen[0].bodies.extractor
+    # Each detector's usual threshold, for a recipe that needs a detected object.
+    least_score = 0.5 if settings.detector == "detr" else 0.25
+    recipe = recipes.PAPER if is_paper else recipes.GEOMETRY
+    geometry = fit_variant(recipe, corpus.examples, corpus.motions, least_score)
+    fits = {"geometry only": geometry}
+    if extractor:
+        fits["with appearance"] = fit_variant(
+            recipes.WITH_APPEARANCE, corpus.examples, corpus.motions
+        )
+    full = fits["with appearance"].variant if extractor else None
+    save_model(
+        Model(extractor=extractor, with_appearance=full, geometry_only=geometry.variant), folder
+    )
+    if extractor and corpus.motions:
+        save_samples(folder / BACKGROUND_FILE, _background(corpus))
+    return fits
+
+
+def _background(corpus: Corpus) -> list[Sample]:
+    """Photos stand still, so each borrows a motion: else any movement would look like the class."""
+    assert corpus.motions
+    random = np.random.default_rng(0)
+    people = [e.features for e in corpus.examples if e.features and e.view in ("near", "room")]
+    samples = []
+    for index in random.permutation(len(people))[:BACKGROUND_PEOPLE]:
+        pool = corpus.motions.walking if random.random() < WALKING_SHARE else corpus.motions.still
+        groups = {**people[index].groups, **pool[random.integers(len(pool))]}
+        samples.append(Sample(replace(people[index], groups=groups), False, str(index)))
+    return samples
