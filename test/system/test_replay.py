@@ -52,7 +52,8 @@ def test_depth_and_tf_place_people_from_a_moving_camera(graph, data):
             for t in np.arange(0, 4.1, 0.05)
         ),
     )
-    direct, live = both_ways(graph, write_bag(graph.folder / "bag", messages), "space.jsonl")
+    bag = write_bag(graph.folder / "bag", messages, "sqlite3")
+    direct, live = both_ways(graph, bag, "space.jsonl")
 
     assert live[-1]["time_s"] == pytest.approx(direct[-1]["time_s"], abs=1e-3)
     expected, found = (sorted(p["position"] for p in each[-1]["people"]) for each in (direct, live))

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 
 import rclpy
 from rclpy.signals import SignalHandlerOptions
@@ -26,12 +25,6 @@ def run(arguments: list[str]) -> int:
         return _host(_planned(remove_ros_args(arguments)[1:]))
     except (KeyboardInterrupt, SystemExit):
         return 0
-    except (UserError, OSError) as error:
-        print(f"hoi: {error}", file=sys.stderr)
-        return USER_ERROR
-    except ModuleNotFoundError as error:
-        print(f"hoi: {sys.executable} lacks the module {error.name}", file=sys.stderr)
-        return USER_ERROR
     finally:
         rclpy.shutdown()
 

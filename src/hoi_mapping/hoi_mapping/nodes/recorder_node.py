@@ -38,50 +38,58 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self._lines: ResultLines | None = None
         self._indices: Counter[str] = Counter()
         self._unfused: list[tuple[str, Interactions]] = []
+        self._people: People | None = None
         self._origin_s = 0.0
         self._is_placed = False
 
     def activate(self) -> None:
         for camera in self.settings.cameras:
             topic = INTERACTIONS.under(camera_namespace(camera))
-            self.listen(topic, partial(self._hold, camera), may_be_quiet=True)
-        self.listen(PEOPLE, self._write_people)
-        self.listen(EVENTS, self._write_episode, may_be_quiet=True)
+            self.listen(topic, partial(self._take_frame, camera), may_be_quiet=True)
+        self.listen(PEOPLE, self._take_people)
+        self.listen(EVENTS, self._take_episode, may_be_quiet=True)
 
     def deactivate(self) -> None:
-        self._write_frames(None)
+        self._write_frames()
 
     def problems(self) -> Iterator[Problem]:
         if self._lines and self._lines.lost:
             yield Problem(f"{self._lines.lost} lines could not be written to {self.settings.out}")
 
-    def _hold(self, camera: str, interactions: Interactions, _: Header) -> None:
-        """Until fusion has placed its people."""
-        if self._lines is None:  # Only now, so that a run that fails to start leaves `out` alone.
+    def _files(self, time_s: float) -> ResultLines:
+        """Opened for the first result, so that a run that fails to start leaves `out` alone."""
+        if self._lines is None:
             self.until_cleanup.enter_context(claimed(self.settings.out))
             self._lines = self.until_cleanup.enter_context(ResultLines(self.settings.out))
-            self._origin_s = interactions.time_s if self.settings.from_zero else 0.0
-        self._unfused.append((camera, interactions))
-        if len(self._unfused) > _MOST_UNFUSED:
-            self._write_frames(None)
+            self._origin_s = time_s if self.settings.from_zero else 0.0
+        return self._lines
 
-    def _write_frames(self, people: People | None) -> None:
+    def _take_frame(self, camera: str, interactions: Interactions, _: Header) -> None:
+        """It waits for its people's positions, unless they came first."""
+        self._files(interactions.time_s)
+        self._unfused.append((camera, interactions))
+        is_fused = self._people and abs(self._people.time_s - interactions.time_s) < 1e-3
+        if is_fused or len(self._unfused) > _MOST_UNFUSED:
+            self._write_frames()
+
+    def _write_frames(self) -> None:
         frames, self._unfused = self._unfused, []
         for camera, interactions in frames:
-            assert self._lines
+            lines = self._files(interactions.time_s)
             timed = replace(interactions, time_s=interactions.time_s - self._origin_s)
-            self._lines.write_frame(camera, self._indices[camera], timed, people)
+            lines.write_frame(camera, self._indices[camera], timed, self._people)
             self._indices[camera] += 1
 
-    def _write_people(self, people: People, _: Header) -> None:
-        if not (self._lines and self._unfused):
-            return
-        self._write_frames(people)
+    def _take_people(self, people: People, _: Header) -> None:
+        before, self._people = self._people, people
+        self._write_frames()
         self._is_placed |= any(person.position_map is not None for person in people.people)
-        if self._is_placed:
-            self._lines.write_people(replace(people, time_s=people.time_s - self._origin_s))
+        if self._is_placed and not (before and before.time_s == people.time_s):
+            lines = self._files(people.time_s)
+            lines.write_people(replace(people, time_s=people.time_s - self._origin_s))
 
-    def _write_episode(self, episode: Episode, _: Header) -> None:
-        if self._lines and episode.end_s is not None:
+    def _take_episode(self, episode: Episode, _: Header) -> None:
+        if episode.end_s is not None:
+            lines = self._files(episode.start_s)
             start_s, end_s = episode.start_s - self._origin_s, episode.end_s - self._origin_s
-            self._lines.write_episodes([replace(episode, start_s=start_s, end_s=end_s)])
+            lines.write_episodes([replace(episode, start_s=start_s, end_s=end_s)])

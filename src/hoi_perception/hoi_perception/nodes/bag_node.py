@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from rclpy.qos import QoSProfile
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
 from hoi_perception.nodes.driver_topic import IMAGE_TYPES, INFO_TYPES
+from hoi_perception.nodes.links import LATCHED
 from hoi_perception.nodes.player import Cue, Player
 from hoi_perception.nodes.settings import BagNodeSettings
 from hoi_perception.nodes.tf_listener import TF_QOS, TF_STATIC_QOS
@@ -32,7 +32,8 @@ class BagNode(Player[BagNodeSettings]):
         self._outputs = {}
         for name, topic in self._bag.topics.items():
             if topic.type in _TYPES:
-                qos = {"/tf_static": TF_STATIC_QOS, "/tf": TF_QOS}.get(name, QoSProfile(depth=2))
+                usual = LATCHED if topic.type in INFO_TYPES else 2  # A bag may hold just one.
+                qos = {"/tf_static": TF_STATIC_QOS, "/tf": TF_QOS}.get(name, usual)
                 self._outputs[name] = self.create_publisher(_TYPES[topic.type], name, qos)
                 self.until_cleanup.callback(self.destroy_publisher, self._outputs[name])
 

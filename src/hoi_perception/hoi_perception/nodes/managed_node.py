@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
+from traceback import format_exc
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -129,7 +130,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
         return super().create_subscription(*args, event_callbacks=no_events, **kwargs)
 
     def end_process(self, reason: BaseException) -> None:
-        """Raise `reason` where the executor spins. For other threads and for transitions."""
+        """Raise `reason` where the executor spins. For other threads."""
 
         def throw() -> None:
             raise reason
@@ -180,13 +181,11 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
     def _attempt(self, step: Callable[[], None]) -> TransitionCallbackReturn:
         try:
             step()
-        except (UserError, OSError) as error:
-            self.failure = Problem(str(error), is_error=True)
+        except Exception as error:  # rclpy would swallow it.
+            is_users = isinstance(error, UserError | OSError)
+            self.failure = Problem(str(error) if is_users else format_exc(), is_error=True)
             self._health.log([self.failure])
             return TransitionCallbackReturn.FAILURE
-        except Exception as error:  # rclpy would swallow it.
-            self.end_process(error)
-            return TransitionCallbackReturn.ERROR
         return TransitionCallbackReturn.SUCCESS
 
     def _check_changes(self, changes: list[Parameter]) -> SetParametersResult:
