@@ -58,13 +58,15 @@ class PeopleTracker:
     def _admit(self, frame: Frame, detections: Detections, index: int) -> None:
         """Starts a track, unless the detection is doubtful and shows no body of its own."""
         xyxy, score = detections.people_xyxy[index], detections.people_scores[index]
-        # YOLO, which comes with no appearance, scores far lower. A photo gets no second chance.
-        is_doubtful = detections.extractor and score < CERTAIN_SCORE and not frame.is_photo
+        # YOLO, which comes with no appearance, scores far lower.
+        is_doubtful = detections.extractor and score < CERTAIN_SCORE
         if is_doubtful and (score < NEW_PERSON_SCORE or self._is_legs(xyxy)):
             return
         track = Track(self._next_id, self._estimator.follower(), xyxy, detections.time_s)
         track.confirm(frame, detections.time_s, xyxy, detections.appearance[index])
-        if is_doubtful and (track.pose is None or _shares_pose(track, self.shown)):
+        has_own_pose = track.pose is not None and not _shares_pose(track, self.shown)
+        # A camera's doubtful person gets another chance at the next keyframe; a photo's does not.
+        if is_doubtful and not (has_own_pose or frame.is_photo):
             return
         self._tracks.append(track)
         self._next_id += 1
