@@ -3,12 +3,13 @@
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from hoi_bringup.launches import LAUNCHES, meanings, plan_launch
 from hoi_bringup.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
 from hoi_perception.errors import UserError
-from launch import LaunchContext, LaunchDescription
 
 
 def describe(name: str) -> LaunchDescription:

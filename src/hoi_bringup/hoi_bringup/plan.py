@@ -89,11 +89,7 @@ def recordings_of(cameras: Iterable[Camera]) -> list[Path]:
 def assemble(nodes: list[NodePlan], settings: GraphSettings, has_end: bool) -> Plan:
     """`nodes` are in the order of the data flow. With `has_end`, their sources are recordings."""
     is_finite = has_end and not settings.loop
-    players = [
-        node.full_name
-        for node in nodes
-        if node.kind in _PLAYERS and not node.parameters.get("loop")
-    ]
+    players = [node.full_name for node in nodes if node.kind in _PLAYERS]
     playing = values(settings, PaceSettings) | {
         "starts_after": [node.full_name for node in nodes],
         "ends_with": players if is_finite else [],

@@ -10,7 +10,7 @@ from hoi_bringup.launcher import run_plan
 
 _INTRODUCTION = """\
 A ROS 2 graph watches a made-up office and steers a simulated robot. Its cameras:
-  lab             the real models on real pixels: a calibrated clip, looped (Pose2Sim, BSD-3)
+  lab             the real models on real pixels: a calibrated clip, slowed down (Pose2Sim, BSD-3)
   replay_call     replays of this product's own results on two clips, with no pixels and an
   replay_reading  assumed camera pose (GMDCSA-24 by Ekram Alam and others, MIT)
 """

@@ -14,7 +14,7 @@ FOOTAGE = assets.WheelFile(
     "Pose2Sim/Demo_SinglePerson/videos/cam03.mp4",
     "b8b329f832f178f27ecb78d024d5026b96c6adb36c387bfe2c0af85eab8a11ca",
 )
-_ROBOT_START_MAP = (10.5, 3.5)
+_ROBOT_START_MAP = (8.3, 3.2)
 
 
 def demo_plan(out: Path) -> Plan:
@@ -22,7 +22,7 @@ def demo_plan(out: Path) -> Plan:
     replays = dict(site.cameras)
     lab = replays.pop("lab").model_copy(update={"source": str(assets.fetch(FOOTAGE))})
     camera, *stages = camera_nodes("lab", lab)
-    camera.parameters["loop"] = True
+    camera.parameters["slow_motion"] = 5  # The clip is 100 frames at 60 Hz.
     players = [
         NodePlan(
             kind="replay",
@@ -37,7 +37,7 @@ def demo_plan(out: Path) -> Plan:
         *stages,
         *players,
         *central_nodes(site, out, [Path(replay.source) for replay in replays.values()]),
-        NodePlan(kind="simulated_robot", parameters=robot | {"speed_m_s": 1.5}),
+        NodePlan(kind="simulated_robot", parameters=robot | {"speed_m_s": 2}),
         NodePlan(kind="narrator"),
     ]
     return assemble(nodes, GraphSettings(), has_end=True)

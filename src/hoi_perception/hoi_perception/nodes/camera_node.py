@@ -67,7 +67,7 @@ class CameraNode(Player[CameraNodeSettings]):
 
     def cues(self) -> Iterator[Cue]:
         for number, frame in enumerate(self._unread()):
-            offsets_s = [frame.time_s]
+            offsets_s = [frame.time_s * self.settings.slow_motion]
             if frame.is_photo:
                 offsets_s = [
                     (number * _PHOTO_FRAMES + i) / _PHOTO_FPS for i in range(_PHOTO_FRAMES)

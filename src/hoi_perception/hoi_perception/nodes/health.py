@@ -41,7 +41,7 @@ class Pulse:
         return round((self.count - before) / (self._window[0] - start_s), 1)
 
 
-def why_silent(node: Node, topic_name: str, pulse: Pulse, is_local: bool = False) -> str:
+def why_silent(node: Node, topic_name: str, pulse: Pulse) -> str:
     name = node.resolve_topic_name(topic_name)
     heading = f"nothing on {name} for {pulse.quiet_s:.0f} s"
     publishers = node.get_publishers_info_by_topic(name)
@@ -51,7 +51,7 @@ def why_silent(node: Node, topic_name: str, pulse: Pulse, is_local: bool = False
         f"{each.node_name} ({each.qos_profile.reliability.short_key})" for each in publishers
     )
     cause = f"{heading}: its {len(publishers)} publisher(s), {who}, may be loading or idle"
-    if is_local or pulse.count:
+    if pulse.count:
         return cause
     return f"{cause}, or use shared memory that this user or container cannot open"
 

@@ -82,10 +82,9 @@ def attach(node: Node, topic: Topic[Record], listener: Listener[Record]) -> Call
     if shared.is_fed:
         shared.add(listener)
         return lambda: shared.remove(listener)
-    subscription = node.create_subscription(
-        topic.message_type,
-        topic.name,
-        lambda message: listener(topic.decode(message), message.header),
-        topic.qos,
-    )
+
+    def take(message: Any) -> None:
+        listener(topic.decode(message), message.header)
+
+    subscription = node.create_subscription(topic.message_type, topic.name, take, topic.qos)
     return lambda: node.destroy_subscription(subscription)

@@ -20,10 +20,12 @@ from hoi_perception.nodes.namespaces import SPACE
 from hoi_perception.nodes.roll_call import READY, Announcer
 from hoi_perception.settings import Settings
 
+_LOADING_S = 60.0
+
 NodeSettings = TypeVar("NodeSettings", bound=Settings)
 
 
-class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
+class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     """A subclass fills in the hooks. Callbacks run one at a time, so they must be short.
 
     The subscriptions, timers and services that `configure` or `activate` creates are destroyed
@@ -112,7 +114,8 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
             listener(record, header)
 
         self.until_deactivation.callback(attach(self, topic, hear))
-        if not may_be_quiet:
+        # A source in this process explains its own silence.
+        if not (may_be_quiet or channel(self, topic.name).is_fed):
             self._inputs[topic.name] = pulse
             self.until_deactivation.callback(self._inputs.pop, topic.name)
 
@@ -135,7 +138,8 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
         def throw() -> None:
             raise reason
 
-        self.executor.create_task(throw)
+        if executor := self.executor:
+            executor.create_task(throw)
 
     def on_configure(self, _: LifecycleState) -> TransitionCallbackReturn:
         def step() -> None:
@@ -210,9 +214,9 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):  # type: ignore[misc]
 
     def _silences(self) -> Iterator[Problem]:
         for name, pulse in self._inputs.items():
-            if pulse.quiet_s > SILENCE_S:
-                is_local = channel(self, name).is_fed
-                yield Problem(why_silent(self, name, pulse, is_local), is_error=True)
+            may_be_loading = not pulse.count and self.count_publishers(name)
+            if pulse.quiet_s > (_LOADING_S if may_be_loading else SILENCE_S):
+                yield Problem(why_silent(self, name, pulse), is_error=True)
         if (now_ns := self.get_clock().now().nanoseconds) != self._clock_ns:
             self._clock_ns = now_ns
             self._clock_pulse.beat()

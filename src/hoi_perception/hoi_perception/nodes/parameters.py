@@ -26,7 +26,7 @@ def overrides(values: Mapping[str, Any]) -> list[Parameter]:
 
 
 def declare(node: Node, model: type[Settings]) -> None:
-    declarations = [
+    declarations: list[Any] = [
         (
             name,
             None if field.is_required() else _as_parameter(field.get_default()),

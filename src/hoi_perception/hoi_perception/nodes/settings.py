@@ -29,6 +29,9 @@ class CameraNodeSettings(PlayerSettings, SourceSettings):
     source: str = Field(
         description="Video, photo, folder, bag, camera index, stream URL or `realsense[:SERIAL]`."
     )
+    slow_motion: float = Field(
+        default=1, ge=1, le=100, description="Stretches a recording's time, its stamps included."
+    )
 
 
 class BagNodeSettings(PlayerSettings):
