@@ -1,6 +1,7 @@
 """OpenVINO with its analytics off, and each network compiled once."""
 
 import hashlib
+import mmap
 import os
 import tempfile
 import threading
@@ -8,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+import numpy as np
 
 os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"  # Read once, on import.
 
@@ -27,6 +30,8 @@ On small networks that is much quicker than giving each inference all cores in t
 
 _lock = threading.Lock()
 _loaded: dict[tuple[str, str], ov.CompiledModel] = {}
+_mapped: list[mmap.mmap] = []
+"""The loaded networks still point into these."""
 
 
 def compiled(
@@ -61,7 +66,18 @@ def _compile(
         if not graph.exists():
             return _core().compile_model(model, device, config)
         del model
-    return _core().compile_model(_core().read_model(graph), device, config)
+    return _load(graph, device, config)
+
+
+def _load(graph: Path, device: str, config: dict[str, object]) -> ov.CompiledModel:
+    """Compiling repacks the weights, so the file's pages are handed back afterwards."""
+    with graph.with_suffix(".bin").open("rb") as file:
+        weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    _mapped.append(weights)
+    tensor = ov.Tensor(np.frombuffer(weights, dtype=np.uint8), shared_memory=True)
+    network = _core().compile_model(_core().read_model(graph.read_text(), tensor), device, config)
+    weights.madvise(mmap.MADV_DONTNEED)
+    return network
 
 
 def _save(model: ov.Model, graph: Path) -> None:

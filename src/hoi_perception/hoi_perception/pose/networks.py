@@ -75,7 +75,7 @@ class LandmarkNetwork:
         self._outputs = [tensor.data[0] for tensor in self._request.output_tensors]
 
     def landmarks(self, image: Image, region: Region) -> Landmarks | None:
-        self._input[0] = region.crop(image, LANDMARK_SIDE, cv2.BORDER_REPLICATE)
+        region.crop(image, LANDMARK_SIDE, cv2.BORDER_REPLICATE, into=self._input[0])
         self._request.infer(share_outputs=True)
         points, score, heatmap, world, _ = self._outputs
         if score[0] <= LOST_SCORE:

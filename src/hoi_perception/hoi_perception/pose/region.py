@@ -30,12 +30,12 @@ class Region:
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return np.array([[cos, sin], [-sin, cos]], dtype=np.float32)
 
-    def crop(self, image: Image, side: int, border: int) -> Image:
+    def crop(self, image: Image, side: int, border: int, into: Image | None = None) -> Image:
         step = self.rotation * (self.side_px / side)
         to_picture = np.vstack([step, self.centre_px - step.sum(axis=0) * (side / 2)]).T
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return np.asarray(
-            cv2.warpAffine(image, to_picture, (side, side), flags=flags, borderMode=border)
+            cv2.warpAffine(image, to_picture, (side, side), into, flags=flags, borderMode=border)
         )
 
     def to_picture(self, fractions: Floats) -> Floats:

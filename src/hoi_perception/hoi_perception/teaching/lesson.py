@@ -99,7 +99,8 @@ class Lesson:
 def _plan(label: Label, appearance: bool) -> HeadPlan:
     objects = (label.object,) if label.object else ()
     if not appearance:
-        return HeadPlan((label.verb,), GEOMETRY, objects)
+        on_its_own = {group: 2 * spread for group, spread in GEOMETRY.items()}
+        return HeadPlan((label.verb,), on_its_own, objects)
     own = (
         label.verb,
         *(f"{label.verb} {joint} {name}" for name in objects for joint in ("a", "with a")),

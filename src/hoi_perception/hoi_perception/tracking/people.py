@@ -64,9 +64,9 @@ class PeopleTracker:
             return
         track = Track(self._next_id, self._estimator.follower(), xyxy, detections.time_s)
         track.confirm(frame, detections.time_s, xyxy, detections.appearance[index])
-        has_own_pose = track.pose is not None and not _shares_pose(track, self.shown)
+        is_apart = not self._is_inside_someone(xyxy) and not _shares_pose(track, self.shown)
         # A camera's doubtful person gets another chance at the next keyframe; a photo's does not.
-        if is_doubtful and not (has_own_pose or frame.is_photo):
+        if is_doubtful and not ((track.pose and is_apart) or frame.is_photo):
             return
         self._tracks.append(track)
         self._next_id += 1
@@ -87,6 +87,10 @@ class PeopleTracker:
             owners[int(detection)] = self._tracks[track]
             affinity[detection], affinity[:, track] = 0, 0
         return owners
+
+    def _is_inside_someone(self, xyxy: Floats) -> bool:
+        known = np.reshape([track.body.xyxy for track in self.shown], (-1, 4))
+        return bool((boxes.intersections(xyxy[None], known) > 0.7 * boxes.areas(xyxy)).any())
 
     def _is_legs(self, xyxy: Floats) -> bool:
         """Whether the box holds a known person's legs and little else."""
