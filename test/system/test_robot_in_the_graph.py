@@ -47,8 +47,8 @@ def write_site(folder, data):
         },
         "map": str(OFFICE_MAP),
         "zones": {"Lounge": [[0, 0], [4, 0], [4, 3.25], [0, 3.25]]},
-        # A slow machine is not a silent camera.
-        "fusion": {"camera_timeout_s": 60},
+        # The clips show two scenes. A slow machine is not a silent camera.
+        "fusion": {"same_scene": False, "camera_timeout_s": 60},
         "robot": {
             "stale_s": 60,
             "rules": [
@@ -64,7 +64,7 @@ def write_site(folder, data):
 def test_the_robot_goes_round_a_caller_and_reaches_a_reader(graph, data, tmp_path):
     frames = graph.collect(TFMessage, "/tf")
     site = write_site(tmp_path, data)
-    space = graph.launch("site", site=site, out=tmp_path / "out", loop=True, lossless=True)
+    space = graph.launch("site", site=site, out=tmp_path / "out", loop=True)
     space.wait_for_text("away from person")
     graph.run(
         *(sys.executable, "-m", "hoi_bringup.nodes.main", "simulated_robot", "--ros-args"),

@@ -49,7 +49,7 @@ class Controller:
     def observe(self, people: People, now_s: float) -> None:
         # Fusion repeats its last instant for a while before it gives a camera up.
         if people.cameras and people.time_s != self._people.time_s:
-            self._heard_s, self._people = now_s, people
+            self._heard_s, self._people, self.is_stale = now_s, people, False
             self._watch.observe(people)
 
     def step(self, now_s: float, robot_xy: Floats | None) -> None:
