@@ -105,6 +105,6 @@ def as_humble(bag):
             DROP TABLE message_definitions;
             ALTER TABLE topics DROP COLUMN type_description_hash;
             INSERT INTO topics VALUES (9, '/odd', 'vendor/msg/Odd', 'cdr', '- history: 3');
-            INSERT INTO messages VALUES (99, 9, 1700000001000000000, x'00010000ff');
+            INSERT INTO messages VALUES (NULL, 9, 1700000001000000000, x'00010000ff');
         """)
     return bag

@@ -43,14 +43,22 @@ def test_episodes_in_a_worked_case():
             ("calling", 20, 25, 21),
             ("calling", 27, 30, 28),  # The rest of a broken episode.
             ("drinking", 43.5, 50, 44),  # Too little overlap.
+            ("drinking", 52, 55, 53),
         ],
     )
     figures = report.episodes
     assert outcomes(report) == [
-        *((0, "found"), (20, "found"), (27, "false"), (40, "missed"), (43.5, "false"))
+        *(
+            (0, "found"),
+            (20, "found"),
+            (27, "mistimed"),
+            (40, "missed"),
+            (43.5, "mistimed"),
+            (52, "false"),
+        )
     ]
-    assert (figures.precision, figures.recall, figures.f1) == (0.5, 0.6667, 0.5714)
-    assert (figures.false_per_hour, figures.onset_delay_s) == (120, 1.5)
+    assert (figures.precision, figures.recall, figures.f1) == (0.4, 0.6667, 0.5)
+    assert (figures.false_per_hour, figures.onset_delay_s) == (60, 1.5)
     assert (figures.classes["calling"].f1, figures.classes["drinking"].f1) == (0.8, 0)
 
 

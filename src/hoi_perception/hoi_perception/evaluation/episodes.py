@@ -39,7 +39,7 @@ def joined(spans: Iterable[Span]) -> list[Span]:
 def outcomes(
     file: str, name: str, labelled: Sequence[Span], found: Sequence[Span]
 ) -> Iterator[EpisodeOutcome]:
-    """One class in one recording. Pairs are one to one, so a broken episode's rest is false."""
+    """One class in one recording. Pairs are one to one, so a broken episode has a rest."""
     pairs = [(label.iou(episode), label, episode) for label in labelled for episode in found]
     match: dict[Span, Span] = {}
     for _, label, episode in sorted((p for p in pairs if p[0] >= SAME_EPISODE_IOU), reverse=True):
@@ -50,7 +50,9 @@ def outcomes(
             yield outcome(file, name, label, "found", match[label].announced_s - label.start_s)
         else:
             yield outcome(file, name, label, "missed")
-    yield from (outcome(file, name, span, "false") for span in found if span not in match.values())
+    for span in (span for span in found if span not in match.values()):
+        overlaps = any(label.iou(span) > 0 for label in labelled)
+        yield outcome(file, name, span, "mistimed" if overlaps else "false")
 
 
 def outcome(
@@ -69,11 +71,10 @@ def outcome(
 def episode_figures(every: list[EpisodeOutcome], hours: float) -> EpisodeFigures:
     judged = [each for each in every if each.outcome != "not judged"]
     delays_s = [each.onset_delay_s for each in judged if each.outcome == "found"]
-    total = _tally(judged)
     return EpisodeFigures(
-        **dict(class_figures(total)),
+        **dict(class_figures(_tally(judged))),
         hours=round(hours, 6),
-        false_per_hour=ratio(total.reported - total.right, hours),
+        false_per_hour=ratio(sum(each.outcome == "false" for each in judged), hours),
         onset_delay_s=float(np.median(delays_s)) if delays_s else np.nan,
         classes={
             name: class_figures(_tally(each for each in judged if each.name == name))
@@ -86,4 +87,4 @@ def episode_figures(every: list[EpisodeOutcome], hours: float) -> EpisodeFigures
 def _tally(judged: Iterable[EpisodeOutcome]) -> Tally:
     counts = Counter(each.outcome for each in judged)
     found = counts["found"]
-    return Tally(found + counts["missed"], found + counts["false"], found)
+    return Tally(found + counts["missed"], found + counts["mistimed"] + counts["false"], found)

@@ -58,7 +58,7 @@ def ratio(part: float, whole: float) -> float:
 
 
 def mean_of_defined(values: list[float]) -> float:
-    return ratio(np.nansum(values), np.count_nonzero(~np.isnan(values)))
+    return ratio(np.nansum(values), int(np.count_nonzero(~np.isnan(values))))
 
 
 def bootstrap(measure: Callable[[Floats], list[float]], units: Ints) -> Floats:

@@ -6,7 +6,8 @@ from pydantic import AfterValidator, BaseModel
 
 Number = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 """NaN where undefined."""
-Verdict = Literal["found", "missed", "false", "not judged"]
+Verdict = Literal["found", "missed", "mistimed", "false", "not judged"]
+"""A mistimed episode overlaps a label of its class but has no pair. A false one overlaps none."""
 
 
 class Estimate(BaseModel):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -117,7 +118,7 @@ def _judged_reports(sample: Sample) -> list[int]:
 
 
 def _labelled_and_said(sample: Sample, names: Sequence[str]) -> tuple[str, str]:
-    labelled = [names[index] for index in np.flatnonzero(sample.truth.present)] or [NOTHING]
+    labelled = list(compress(names, sample.truth.present)) or [NOTHING]
     said = next((names[index] for index in _judged_reports(sample)), NOTHING)
     return _pair(labelled, MISSED if sample.is_missed else said)
 

@@ -22,7 +22,9 @@ def as_text(report: Report) -> str:
     if report.interactions:
         parts += _interactions(report.interactions, samples)
     if posture := report.posture:
-        parts.append(f"Posture, {posture.samples} {samples}: accuracy {_range(posture.accuracy)}")
+        parts.append(
+            f"Posture, {posture.samples} {samples}: accuracy {with_interval(posture.accuracy)}"
+        )
         parts.append(table(_CLASS_HEADINGS, _class_rows(posture.classes)))
     if report.episodes:
         parts += _episodes(report.episodes)
@@ -49,7 +51,7 @@ def _number(value: float, digits: int = 1, unit: str = "") -> str:
     return "-" if math.isnan(value) else f"{value:.{digits}f}{unit}"
 
 
-def _range(estimate: Estimate) -> str:
+def with_interval(estimate: Estimate) -> str:
     if math.isnan(estimate.low):
         return percent(estimate.value)
     return f"{percent(estimate.value)} ({percent(estimate.low)} to {percent(estimate.high)})"
@@ -76,12 +78,14 @@ def _class_rows(classes: Mapping[str, ClassFigures]) -> list[list[object]]:
 
 def _interactions(figures: InteractionFigures, samples: str) -> Iterator[str]:
     yield (
-        f"Interactions, {figures.samples} {samples}: accuracy {_range(figures.accuracy)},\n"
-        f"mean AP {_range(figures.mean_ap)}, macro F1 {_range(figures.macro_f1)}"
+        f"Interactions, {figures.samples} {samples}: accuracy {with_interval(figures.accuracy)},\n"
+        f"mean AP {with_interval(figures.mean_ap)}, macro F1 {with_interval(figures.macro_f1)}"
     )
     if figures.classes:
         rows = zip(_class_rows(figures.classes), figures.classes.values(), strict=True)
-        yield table([*_CLASS_HEADINGS, "AP"], [[*row, _range(each.ap)] for row, each in rows])
+        yield table(
+            [*_CLASS_HEADINGS, "AP"], [[*row, with_interval(each.ap)] for row, each in rows]
+        )
     if figures.calibration:
         yield table(
             ["score", "reported", "mean score", "right"],

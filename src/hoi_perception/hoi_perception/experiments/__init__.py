@@ -1,0 +1,1 @@
+"""Repeats the experiments of Ozaki, Tran and Lee on public photos and clips."""
