@@ -27,6 +27,8 @@ OTHER_DOINGS = (
     *("brushing teeth", "blowing bubbles", "taking a photo with a camera", "waving", "clapping"),
     *("writing with a pen", "watching tv", "cooking", "cleaning", "playing an instrument"),
     *("looking through a microscope", "playing sport", "repairing something", "holding a remote"),
+    *("peeling a fruit", "opening a packet", "looking at their hands", "counting money"),
+    "folding clothes",
 )
 """What else people do. Under its own name, a look-alike stops counting for one of our classes."""
 

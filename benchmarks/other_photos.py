@@ -1,0 +1,31 @@
+"""Scores the default model on V-COCO's test images, which are another source than its training.
+
+./hoi exec python benchmarks/other_photos.py ../shared/data/vcoco
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from hoi_perception.evaluation.photos import evaluate_photos
+from hoi_perception.evaluation.text import as_text
+from hoi_perception.labels.files import LabelledPhoto
+from hoi_perception.labels.meaning import NOTHING, Label
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.training.labelled import vcoco_people
+
+USES = ("calling", "reading", "working")
+
+
+def main(folder: Path) -> None:
+    rows = [
+        LabelledPhoto(person.file, label, np.array(person.xyxy), person.file.name)
+        for person in vcoco_people(folder, ["test"])
+        for label in [each for each in person.labels if each.verb in USES] or [Label(NOTHING)]
+    ]
+    print(as_text(evaluate_photos(rows, PerceptionSettings(), False, lambda _: None)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
