@@ -100,3 +100,24 @@ def test_uncalibrated_cameras_do_not_guess_among_equals(run, cameras):
 def test_uncalibrated_cameras_in_separate_rooms(recorder, cameras):
     views = [camera.view(0, [Actor(0, (0, 0))], False) for camera in cameras[:2]]
     assert [person.id for person in recorder(same_scene=False).together(*views)] == [1, 2]
+
+
+@pytest.mark.parametrize("still_reports", [False, True], ids=["stalled", "lost from sight"])
+def test_a_newcomer_across_the_room_is_not_taken_for_someone_last_seen_a_while_ago(
+    run, cameras, still_reports
+):
+    run.together(cameras[0].view(0, [Actor(0, (-2, 0))]), cameras[1].view(0, []))
+    for time_s in np.arange(1, 2.9, 0.1):
+        newcomer = [Actor(1, (2.5, 0))] * bool(time_s > 2.3)
+        empty = [cameras[0].view(time_s, [])] * still_reports
+        people = run.together(*empty, cameras[1].view(time_s, newcomer))
+    assert (people[-1].id, people[-1].cameras) == (2, ("b",))
+
+
+def test_a_stalled_camera_leaves_no_double_behind_a_walker(run, cameras):
+    for time_s in np.arange(0, 4, 0.1):
+        walker = [Actor(0, (1.3 * time_s - 2.5, 0))]
+        views = [camera.view(time_s, walker) for camera in cameras[: 2 if time_s < 1 else 1]]
+        (person,) = run.together(*views)
+        assert person.position_map[:2] == pytest.approx(walker[0].xy, abs=0.3)
+    assert run.ids == {1}

@@ -72,7 +72,8 @@ class Matcher:
         for owner, (_, camera, row) in worst.items():
             totals.add_at(owner, Estimates.unknown() - camera.hips[row])
             tracks[owner].stray = tracks[owner].sightings[camera.shot.camera]
-            if self._has_lasted(tracks[owner], time_s):
+            # By that camera's time, so that a stalled one's last view never becomes a person.
+            if self._has_lasted((tracks[owner], camera.shot.camera), camera.shot.time_s):
                 del tracks[owner].members[camera.shot.camera]
                 del tracks[owner].sightings[camera.shot.camera]
                 camera.owners[row] = -1

@@ -20,6 +20,8 @@ _POINTING_SIGMA_RAD = 0.01
 """The error of a good calibration."""
 _LIMB_SIGMA_M = 0.15
 _SPEED_SIGMA_M_S = 1.0
+_MATCHING_AGE_S = 0.4
+"""Older views grow no vaguer for matching, or a stalled camera would match anyone in the room."""
 _RAY_TRUST = 3.0
 _HALF_BOX_M = 0.8
 
@@ -35,7 +37,7 @@ class Placement:
 
     def hips(self, age_s: float) -> Estimates:
         """With errors wide enough to match people by."""
-        return self._aged(-1, age_s, 1.0)
+        return self._aged(-1, min(age_s, _MATCHING_AGE_S), 1.0)
 
     def for_triangulation(self, age_s: float) -> Estimates:
         """All points, with more trust in the rays.

@@ -62,5 +62,5 @@ class Track:
         """Where someone who was placed before should be now, and the covariance of that."""
         assert self.hips_map is not None
         elapsed_s = max(time_s - self.placed_s, 0)
-        spread = self.covariance + _WANDER * (elapsed_s + 0.2) ** 2
+        spread = self.covariance + _WANDER * (elapsed_s + 0.05)
         return self.hips_map + self.velocity_m_s * elapsed_s, spread
