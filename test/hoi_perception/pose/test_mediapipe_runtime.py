@@ -1,5 +1,8 @@
 """MediaPipe's own runtime: as the judge of our BlazePose, and as a back end."""
 
+import mmap
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -93,3 +96,14 @@ def test_the_back_end_follows_the_person_it_is_given_across_the_picture(data):
 def test_the_back_end_finds_nobody_where_nobody_is(xyxy):
     empty = np.full((480, 640, 3), 128, dtype=np.uint8)
     assert MediaPipePose().follower().find(empty, 0, np.array(xyxy, dtype=np.float32)) is None
+
+
+def test_people_who_come_and_go_leave_no_memory_behind():
+    def resident_mb_after(visits):
+        for _ in range(visits):
+            MediaPipePose().follower().find(image, 0, np.array([0.0, 0, 64, 64]))
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
+
+    image = np.zeros((64, 64, 3), np.uint8)
+    warm_mb = resident_mb_after(3)
+    assert resident_mb_after(12) < warm_mb + 400

@@ -1,6 +1,7 @@
 """The other pose back end: BlazePose on MediaPipe's own runtime."""
 
 import warnings
+import weakref
 from typing import Any
 
 import cv2
@@ -22,6 +23,7 @@ class MediaPipeGraph:
     def __init__(self) -> None:
         # Only releases that send no usage metrics have this module.
         self._graph = import_extra("mediapipe.python.solutions.pose", extra="mediapipe").Pose()
+        weakref.finalize(self, self._graph.close)  # Or its 100 MB are never freed.
         self._is_tracking = False
         warnings.filterwarnings("ignore", "SymbolDatabase.GetPrototype")  # On every frame.
 
@@ -46,7 +48,11 @@ class MediaPipePose:
         self._spare = [MediaPipeGraph()]  # So that a missing library is reported at the start.
 
     def follower(self) -> "MediaPipeFollower":
-        return MediaPipeFollower(self._spare.pop() if self._spare else MediaPipeGraph())
+        graph = self._spare.pop() if self._spare else MediaPipeGraph()
+        follower = MediaPipeFollower(graph)
+        # A graph takes long to start, so the next person inherits it.
+        weakref.finalize(follower, self._spare.append, graph)
+        return follower
 
 
 class MediaPipeFollower:
