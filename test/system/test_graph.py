@@ -5,6 +5,7 @@ import os
 import signal
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hoi_msgs.msg import Bodies, Detections, InteractionEvent, Interactions, PairFeatures
@@ -112,7 +113,8 @@ def test_a_live_graph_from_start_to_ctrl_c(graph, data):
     driver.show_until(caller, lambda: "calling" in driver.candidates(), "the person")
     annotated.clear()
     driver.show_until(caller, lambda: len(annotated) > 2, "the annotated image")
-    assert 0 < (decode_image(annotated[-1]) != caller).mean() < 0.5
+    drawn = cv2.resize(decode_image(annotated[-1]), caller.shape[1::-1])
+    assert 0.002 < (cv2.absdiff(drawn, caller) > 40).mean() < 0.3
     driver.show_until(caller, lambda: "/hoi/camera/pose" in statuses, "diagnostics")
     assert "latency_median_ms" in {value.key for value in statuses["/hoi/camera/pose"].values}
 

@@ -34,9 +34,8 @@ def test_it_finds_the_same_episodes_on_simulated_time(graph, data):
     assert [(each["verb"], each["object"]) for each in direct] == [("calling", "cell phone")]
     for expected, found in zip(direct, live, strict=True):
         assert (found["verb"], found["object"]) == (expected["verb"], expected["object"])
-        # Live, detection runs beside pose, so its keyframes are other frames and count later.
-        for key in ("start_s", "end_s"):
-            assert found[key] == pytest.approx(expected[key], abs=1.0)
+        for key in ("start_s", "end_s", "score"):
+            assert found[key] == pytest.approx(expected[key], abs=0.01)
     assert {tick.clock.sec - START_S for tick in ticks} == set(range(10))
 
 
@@ -58,4 +57,4 @@ def test_depth_and_tf_place_people_from_a_moving_camera(graph, data):
     assert live[-1]["time_s"] == pytest.approx(direct[-1]["time_s"], abs=1e-3)
     expected, found = (sorted(p["position"] for p in each[-1]["people"]) for each in (direct, live))
     assert len(expected) == 2
-    np.testing.assert_allclose(found, expected, atol=0.1)
+    np.testing.assert_allclose(found, expected, atol=0.05)

@@ -118,7 +118,7 @@ class Replay(Launch, SourceSettings):
     site: Path | None = Field(
         default=None, description="A site file whose cameras are topics in the bag."
     )
-    lossless: bool = Field(default=True, description="Slow down until every frame is answered.")
+    lossless: bool = Field(default=True, description="Give the results of `hoi run`.")
     use_sim_time: bool = Field(default=True, description="Take the time from the bag.")
 
     def described_site(self) -> Site:

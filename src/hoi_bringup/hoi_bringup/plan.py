@@ -11,7 +11,7 @@ from hoi_bringup.processes import CAMERA_KINDS, NodePlan, Plan, ProcessPlan
 from hoi_bringup.site import Camera, Site
 from hoi_perception.errors import UserError
 from hoi_perception.nodes.namespaces import SPACE, camera_namespace
-from hoi_perception.nodes.settings import PaceSettings
+from hoi_perception.nodes.settings import LosslessSettings, PaceSettings
 from hoi_perception.settings import ClassifierSettings, DetectionSettings, PoseSettings, Settings
 from hoi_perception.sources import addresses
 from hoi_perception.sources.settings import SourceSettings
@@ -95,9 +95,11 @@ def assemble(nodes: list[NodePlan], settings: GraphSettings, has_end: bool) -> P
         "ends_with": players if is_finite else [],
     }
     common = {"autostart": settings.autostart, "use_sim_time": settings.use_sim_time}
+    by_kind = dict.fromkeys(_PLAYERS, playing)
+    by_kind |= dict.fromkeys(("pose", "detection"), values(settings, LosslessSettings))
     groups: dict[str, list[NodePlan]] = {}
     for node in nodes:
-        given = common | (playing if node.kind in _PLAYERS else {}) | node.parameters
+        given = common | by_kind.get(node.kind, {}) | node.parameters
         groups.setdefault(_process_of(node, settings), []).append(
             node.model_copy(update={"parameters": given})
         )

@@ -1,3 +1,6 @@
+import itertools
+import time
+
 import cv2
 import numpy as np
 import pytest
@@ -135,3 +138,23 @@ def test_two_nodes_of_one_process_share_one_subscription_and_one_picture(graph):
     send_until(lambda: all(eye.seen for eye in eyes), (publisher, stamped(encode_image(RED))))
     assert eyes[0].seen[0][0] is eyes[1].seen[0][0]
     assert graph.probe.count_subscribers(TOPICS["image"]) <= 1
+
+
+def test_a_picture_waits_for_depth_that_comes_just_behind_it(graph):
+    info = graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], LATCHED)
+    info.publish(encode_lens(LENS))
+    eye = watching(graph, depth_image="/cam/depth")
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    depths = graph.probe.create_publisher(Image, "/cam/depth", 1)
+    seconds = itertools.count(1)
+
+    def has_its_own_depth():
+        time_s = next(seconds)
+        images.publish(stamped(encode_image(RED), time_s))
+        time.sleep(0.05)
+        depths.publish(stamped(encode_depth(np.full((48, 64), time_s)), time_s))
+        paired = [frame for frame, _ in eye.seen if frame.depth_m is not None]
+        assert all((frame.depth_m == frame.time_s).all() for frame in paired)
+        return len(paired) > 5
+
+    wait_until(has_its_own_depth, "pictures with depth")

@@ -9,22 +9,23 @@ from hoi_perception.nodes.frame_input import FrameInput
 from hoi_perception.nodes.health import Problem, Pulse
 from hoi_perception.nodes.links import Outlet
 from hoi_perception.nodes.managed_node import ManagedNode
-from hoi_perception.nodes.topics import DETECTIONS
+from hoi_perception.nodes.settings import DetectionNodeSettings
+from hoi_perception.nodes.topics import DETECTIONS, SKIPPED
 from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.records import Frame
-from hoi_perception.settings import DetectionSettings
 
 
-class DetectionNode(ManagedNode[DetectionSettings]):
-    kind, settings_type = "detection", DetectionSettings
+class DetectionNode(ManagedNode[DetectionNodeSettings]):
+    kind, settings_type = "detection", DetectionNodeSettings
 
     def advertise(self) -> None:
         self._frames = FrameInput(self)
         self._detections = Outlet(self, DETECTIONS)
+        self._skipped = Outlet(self, SKIPPED)
         self._keyframes = Pulse()
 
     def configure(self) -> None:
-        self._stage = DetectionStage(self.settings, live=True)
+        self._stage = DetectionStage(self.settings, live=not self.settings.lossless)
 
     def activate(self) -> None:
         self._frames.open(FrameWorker(self, self._detect).offer)
@@ -39,3 +40,5 @@ class DetectionNode(ManagedNode[DetectionSettings]):
         if (detections := self._stage.process(frame)) is not None:
             self._keyframes.beat()
             self._detections.publish(detections, header)
+        elif self.settings.lossless:
+            self._skipped.publish(None, header)

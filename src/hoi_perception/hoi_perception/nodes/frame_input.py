@@ -17,6 +17,9 @@ from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
 from hoi_perception.sources.ros_images import decode_image, stamp_s
 
+_DEPTH_WAIT_S = 0.5
+"""For the last picture of a stream; any other is released by the next."""
+
 
 def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
     return channel(node, f"{node.resolve_topic_name(IMAGE.name)}/frames")
@@ -33,6 +36,7 @@ class FrameInput:
         self._geometry: Geometry | None = None
         self._damage: tuple[str, Pulse] | None = None
         self._lacks_stamps = False
+        self._held: tuple[Frame, Header] | None = None
 
     def open(
         self, listener: Listener[Frame], geometry: Callable[[], Geometry] | None = None
@@ -44,6 +48,8 @@ class FrameInput:
             return
         self._arrivals = Pulse()
         self._geometry = geometry() if geometry else None
+        if self._geometry:
+            self._geometry.on_depth = self._release
         self._image = DriverTopic(self._node, IMAGE.name, IMAGE_TYPES, self._take)
         self._node.every(0.5, self._follow)
 
@@ -61,10 +67,13 @@ class FrameInput:
             yield Problem(f"the images on {self._image.name} have no stamps; using arrival times")
 
     def _follow(self) -> None:
+        if self._arrivals.quiet_s > _DEPTH_WAIT_S:
+            self._release()
         for topic in (self._image, *(self._geometry.topics if self._geometry else ())):
             topic.follow()
 
     def _take(self, message: Any) -> None:
+        self._release()
         self._arrivals.beat()
         try:
             image = decode_image(message)
@@ -77,6 +86,14 @@ class FrameInput:
         if self._lacks_stamps:
             header = Header(stamp=stamp(self._node.now_s), frame_id=header.frame_id)
         frame = Frame(self._image.name, next(self._indices), stamp_s(header), image)
+        self._held = frame, header
+        if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
+            self._release()
+
+    def _release(self) -> None:
+        if self._held is None:
+            return
+        (frame, header), self._held = self._held, None
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
         self._frames.deliver(frame, header)

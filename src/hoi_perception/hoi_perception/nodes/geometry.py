@@ -1,6 +1,7 @@
-"""Adds a driver's calibration and depth to its pictures. A picture never waits for either."""
+"""Adds a driver's calibration and depth to its pictures."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +28,8 @@ class Geometry:
         self._faults: dict[str, str] = {}
         self._infos: dict[str, CameraInfo] = {}
         self._paired = Pulse()
+        self._depth_s = self._depth_interval_s = math.inf
+        self.on_depth: Callable[[], None] = lambda: None
         self._depth = DriverTopic(node, DEPTH.name, IMAGE_TYPES, self._take_depth)
         self._expects_depth = self._depth.name != f"{node.get_namespace()}/{DEPTH.name}"
         self.topics = [
@@ -35,6 +38,10 @@ class Geometry:
         ]
         if calibration is None:
             self.topics.append(DriverTopic(node, CAMERA_INFO.name, INFO_TYPES, self._take_info))
+
+    def is_depth_due(self, time_s: float) -> bool:
+        """Whether the stream's rhythm says that this picture's depth is just behind it."""
+        return 0.75 < (time_s - self._depth_s) / self._depth_interval_s < 1.5
 
     def complete(self, frame: Frame, frame_id: str) -> Frame:
         lens, depth_m = self._fitted(frame.size), None
@@ -65,7 +72,10 @@ class Geometry:
 
     def _take_depth(self, message: Any) -> None:
         self._expects_depth = True
-        self._pairing.add(message, stamp_s(message.header) or self._node.now_s)
+        time_s = stamp_s(message.header) or self._node.now_s
+        self._depth_s, self._depth_interval_s = time_s, abs(time_s - self._depth_s) or math.inf
+        self._pairing.add(message, time_s)
+        self.on_depth()
 
     def _take_info(self, info: CameraInfo) -> None:
         if self._is_news(CAMERA_INFO.name, info):

@@ -214,11 +214,14 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
 
     def _silences(self) -> Iterator[Problem]:
         for name, pulse in self._inputs.items():
-            may_be_loading = not pulse.count and self.count_publishers(name)
-            if pulse.quiet_s > (_LOADING_S if may_be_loading else SILENCE_S):
+            if self._is_overdue(name, pulse):
                 yield Problem(why_silent(self, name, pulse), is_error=True)
         if (now_ns := self.get_clock().now().nanoseconds) != self._clock_ns:
             self._clock_ns = now_ns
             self._clock_pulse.beat()
-        elif self._clock_pulse.quiet_s > SILENCE_S:
+        elif self._is_overdue("/clock", self._clock_pulse):
             yield Problem("use_sim_time is set, but /clock stands still: play a bag with --clock")
+
+    def _is_overdue(self, topic_name: str, pulse: Pulse) -> bool:
+        may_be_loading = not pulse.count and self.count_publishers(topic_name)
+        return pulse.quiet_s > (_LOADING_S if may_be_loading else SILENCE_S)

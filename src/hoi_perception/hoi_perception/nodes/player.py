@@ -17,7 +17,8 @@ from hoi_perception.nodes.worker import run_beside
 _SETTLE_S = 0.2
 """For the last subscriptions to connect, and at the end for the last frame to be answered."""
 _LAP_GAP_S = 0.1
-_ANSWER_S = 5.0
+_ANSWER_S = 10.0
+"""A frame that cannot be decoded is never answered."""
 
 Own = TypeVar("Own", bound=PlayerSettings)
 

@@ -1,5 +1,6 @@
 """image and detections -> bodies, on the newest frame."""
 
+import threading
 from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -14,10 +15,12 @@ from hoi_perception.nodes.health import Problem, Pulse
 from hoi_perception.nodes.links import Outlet
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.settings import PoseNodeSettings
-from hoi_perception.nodes.topics import BODIES, DETECTIONS, LENS
+from hoi_perception.nodes.topics import BODIES, DETECTIONS, LENS, SKIPPED
 from hoi_perception.nodes.worker import FrameWorker
-from hoi_perception.records import Frame
+from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.stage import PoseStage
+
+_VERDICT_S = 8.0
 
 
 class PoseNode(ManagedNode[PoseNodeSettings]):
@@ -32,6 +35,7 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         self._answers = Pulse()
         self._ages_s: deque[float] = deque(maxlen=100)
         self._people = 0
+        self._judged, self._judged_stamp = threading.Condition(), None
 
     def configure(self) -> None:
         calibration = self.settings.calibration
@@ -42,7 +46,9 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         self._worker = FrameWorker(self, self._track)
         self._annotator.open()
         self._frames.open(self._worker.offer, partial(Geometry, self, self._calibration))
-        self.listen(DETECTIONS, lambda found, _: self._stage.observe(found), may_be_quiet=True)
+        self.listen(DETECTIONS, self._take_verdict, may_be_quiet=True)
+        if self.settings.lossless:
+            self.listen(SKIPPED, self._take_verdict, may_be_quiet=True)
 
     def problems(self) -> Iterator[Problem]:
         yield from self._frames.problems()
@@ -61,7 +67,17 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
             "people": self._people,
         }
 
+    def _take_verdict(self, detections: Detections | None, header: Header) -> None:
+        if detections is not None:
+            self._stage.observe(detections)
+        with self._judged:
+            self._judged_stamp = header.stamp
+            self._judged.notify()
+
     def _track(self, frame: Frame, header: Header) -> None:
+        if self.settings.lossless:
+            with self._judged:
+                self._judged.wait_for(lambda: self._judged_stamp == header.stamp, _VERDICT_S)
         if not _is_same(frame.lens, self._lens):
             self._lens = frame.lens
             self._lens_outlet.publish(frame.lens, header)

@@ -4,16 +4,21 @@ from pathlib import Path
 
 from pydantic import Field
 
-from hoi_perception.settings import PoseSettings, Settings
+from hoi_perception.settings import DetectionSettings, PoseSettings, Settings
 from hoi_perception.sources.settings import SourceSettings
 
 
-class PaceSettings(Settings):
+class LosslessSettings(Settings):
+    lossless: bool = Field(
+        default=False,
+        description="A recording waits for each frame's answer, and pose for detection: the results"
+        " are those of `hoi run`, on any machine.",
+    )
+
+
+class PaceSettings(LosslessSettings):
     rate: float = Field(default=1, gt=0, le=100, description="Speed at which a recording plays.")
     loop: bool = Field(default=False, description="Play a recording again and again.")
-    lossless: bool = Field(
-        default=False, description="Slow a recording down until every frame is answered."
-    )
 
 
 class PlayerSettings(PaceSettings):
@@ -41,7 +46,11 @@ class BagNodeSettings(PlayerSettings):
     )
 
 
-class PoseNodeSettings(PoseSettings):
+class DetectionNodeSettings(LosslessSettings, DetectionSettings):
+    pass
+
+
+class PoseNodeSettings(LosslessSettings, PoseSettings):
     calibration: Path | None = Field(
         default=None, description="For a driver's images: a calibration file to use, not theirs."
     )

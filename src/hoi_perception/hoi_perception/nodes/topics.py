@@ -22,6 +22,10 @@ DETECTIONS = Topic(
     conversions.decode_detections,
     in_memory=True,
 )
+SKIPPED: Topic[None] = Topic(
+    "skipped", msg.Detections, lambda _: msg.Detections(), lambda _: None, in_memory=True
+)
+"""With `lossless`: the header of each frame that is not a keyframe."""
 BODIES = Topic(
     "bodies", msg.Bodies, conversions.encode_bodies, conversions.decode_bodies, in_memory=True
 )
