@@ -10,9 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hoi_perception.labels.meaning import NOTHING, Label
+from hoi_perception.logistic.inputs import grip
 from hoi_perception.records import Pair, PersonFeatures
 from hoi_perception.training.captions import caption
 from hoi_perception.training.observing import Example
+
+FIRM_GRIP = 0.6
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,23 @@ class Scene:
     objects: tuple[str, ...] = ()
     shift: float = 0.3
     """Pictures of two classes lie about this share of the way between their captions apart."""
+    needs_detection: bool = False
 
 
 def _holding(name: str, words: str = "") -> Scene:
     return Scene(Label("holding", name), words or f"holding a {name}", (name,))
 
 
-HELD = (
-    _holding("bottle", "holding a water bottle"),
-    _holding("cup"),
-    # An open book fits this caption as well as a closed one, so it must not decide the class.
-    replace(_holding("book", "carrying a closed book"), shift=0.08),
-)
+BOTTLE, CUP = _holding("bottle", "holding a water bottle"), _holding("cup")
+# An open book fits this caption as well as a closed one, so the detector must decide the class.
+BOOK = replace(_holding("book", "carrying a closed book"), shift=0.08, needs_detection=True)
+FRISBEE = Scene(Label("throwing frisby"), "holding a frisbee", ("frisbee",))
 HAND_SIZED = ("apple", "banana", "donut", "frisbee", "orange", "remote", "scissors", "sports ball")
 TEXTING = _holding("cell phone", "texting on a cell phone")
 WORKING = Scene(Label("working"), "typing on a laptop", ("laptop", "keyboard", "tv", "mouse"))
 SWAPS = (
-    *((_holding(name), target) for name in HAND_SIZED for target in HELD),
+    *((_holding(name), target) for name in HAND_SIZED for target in (BOTTLE, CUP, BOOK)),
+    *((source, BOOK) for source in (BOTTLE, CUP, FRISBEE)),
     # Nearly all readers in the photos sit, and everyone at a desk is busy.
     (TEXTING, Scene(Label("reading"), "reading a book", ("book",))),
     (WORKING, Scene(Label(NOTHING), "sitting at an empty desk")),
@@ -57,6 +60,9 @@ def swapped(examples: Sequence[Example]) -> Iterator[Example]:
     for example in examples:
         for old, new in SWAPS:
             if example.features and old.label in example.person.labels:
+                held = (grip(p) for p in example.features.pairs if p.object.name in old.objects)
+                if new.needs_detection and max(held, default=0) < FIRM_GRIP:
+                    continue
                 person = replace(example.person, labels=frozenset({new.label}))
                 features = _changed(example.features, old, new)
                 yield replace(example, person=person, view="swapped", features=features)

@@ -19,7 +19,8 @@ from hoi_perception.training.recipes import Recipe
 from hoi_perception.training.targets import allowed_classes, object_index
 
 FOLDS = 4
-THRESHOLDS = np.arange(0.2, 0.8, 0.025)
+THRESHOLDS = np.arange(0.35, 0.8, 0.025)
+"""Scores are calibrated, so a report under these would be wrong twice as often as right."""
 F1_TIE = 0.01
 SWAP_WEIGHT = 0.5
 
@@ -110,9 +111,13 @@ class _HeadFitter:
         names = [example.person.file.name for example in examples]
         self._folds: Ints = np.array([zlib.crc32(name.encode()) % FOLDS for name in names])
         # The views of one person are not new evidence, so they share one person's weight.
-        views = Counter(example.person for example in examples)
+        persons = [(example.person, example.view == "beside") for example in examples]
+        views = Counter(persons)
         self._weights = np.array(
-            [(SWAP_WEIGHT if e.view == "swapped" else 1) / views[e.person] for e in examples]
+            [
+                (SWAP_WEIGHT if e.view == "swapped" else 1) / views[person]
+                for e, person in zip(examples, persons, strict=True)
+            ]
         )
 
     def held_out_scores(self) -> Floats:
