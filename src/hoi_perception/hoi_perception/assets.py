@@ -88,20 +88,20 @@ def cache_dir() -> Path:
 def fetch(asset: Asset) -> Path:
     """The asset's file in the cache, downloaded first if it is missing or damaged."""
     path = cache_dir() / "assets" / asset.sha256[:12] / PurePosixPath(asset.member).name
-    if _is_intact(path, asset.sha256):
+    if is_intact(path, asset.sha256):
         return path
     from filelock import FileLock
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name("lock")):
-            if not _is_intact(path, asset.sha256):
+            if not is_intact(path, asset.sha256):
                 _download(asset, path)
     except Exception as error:  # The two clients share no base class for their failures.
         cause = str(error).strip().partition("\n")[0]
         raise UserError(
             f"Cannot fetch {path.name} from {asset.origin}: {cause} "
-            f"(with no network, copy the file to {path})"
+            f"(with no network, copy the cache from `hoi fetch` elsewhere, or this file to {path})"
         ) from error
     return path
 
@@ -114,22 +114,26 @@ def _download(asset: Asset, path: Path) -> None:
         asset.download(staging).replace(path)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    if not _is_intact(path, asset.sha256):
+    if not is_intact(path, asset.sha256):
         path.unlink()
         raise ValueError("the download does not have the expected hash")
 
 
-def _is_intact(path: Path, sha256: str) -> bool:
+def is_intact(path: Path, sha256: str) -> bool:
     """Hashes the file only if it has changed since it last passed."""
     if not path.is_file():
         return False
     status = path.stat()
-    receipt = path.with_name(f"verified-{status.st_size}-{status.st_mtime_ns}")
+    receipt = path.with_name(f"verified-{sha256[:12]}-{status.st_size}-{status.st_mtime_ns}")
     if receipt.exists():
         return True
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
-            return False
+    if hash_of(path) != sha256:
+        return False
     with suppress(OSError):  # A read-only cache still serves.
         receipt.touch()
     return True
+
+
+def hash_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

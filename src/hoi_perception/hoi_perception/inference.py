@@ -3,10 +3,10 @@
 import hashlib
 import mmap
 import os
-import tempfile
+import shutil
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -59,14 +59,40 @@ def _compile(
         raise UserError(f"OpenVINO has no device {device!r} here; it has {', '.join(found)}")
     digest = hashlib.sha256(f"{key} {ov.get_version()}".encode()).hexdigest()[:16]
     graph = assets.cache_dir() / "graphs" / digest / "graph.xml"
-    if not graph.exists():
-        model = build()
-        with suppress(OSError, RuntimeError):  # A read-only or full cache only costs time.
-            _save(model, graph)
-        if not graph.exists():
-            return _core().compile_model(model, device, config)
-        del model
+    if not _is_intact(graph):
+        with _sole_builder(graph.parent):
+            if not _is_intact(graph):
+                model = build()
+                try:
+                    _save(model, graph)
+                except (OSError, RuntimeError):  # A read-only or full cache only costs time.
+                    return _core().compile_model(model, device, config)
+                del model
     return _load(graph, device, config)
+
+
+def _parts(graph: Path) -> tuple[Path, Path]:
+    return graph, graph.with_suffix(".bin")
+
+
+def _is_intact(graph: Path) -> bool:
+    """OpenVINO would run damaged weights without a word."""
+    try:
+        hashes = graph.with_suffix(".sha256").read_text().split()
+        return all(assets.is_intact(*each) for each in zip(_parts(graph), hashes, strict=True))
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def _sole_builder(folder: Path) -> Iterator[None]:
+    from filelock import FileLock
+
+    with ExitStack() as held:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(folder / "lock"))
+        yield
 
 
 def _load(graph: Path, device: str, config: dict[str, object]) -> ov.CompiledModel:
@@ -81,9 +107,14 @@ def _load(graph: Path, device: str, config: dict[str, object]) -> ov.CompiledMod
 
 
 def _save(model: ov.Model, graph: Path) -> None:
-    """Other processes see the graph whole or not at all."""
-    graph.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=graph.parent) as folder:
-        ov.save_model(model, Path(folder, graph.name), compress_to_fp16=False)
-        for name in ("graph.bin", graph.name):
-            Path(folder, name).replace(graph.with_name(name))
+    """Files are replaced and not rewritten, because other processes may have them mapped."""
+    staged = graph.with_name("partial") / graph.name
+    staged.parent.mkdir(exist_ok=True)
+    try:
+        ov.save_model(model, staged, compress_to_fp16=False)
+        hashes = [assets.hash_of(part) for part in _parts(staged)]
+        for part in _parts(staged):
+            part.replace(graph.with_name(part.name))
+    finally:
+        shutil.rmtree(staged.parent)
+    graph.with_suffix(".sha256").write_text("\n".join(hashes))

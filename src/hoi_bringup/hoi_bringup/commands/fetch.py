@@ -1,0 +1,27 @@
+"""`hoi fetch`."""
+
+from hoi_bringup.bench.footage import SAMPLE
+from hoi_bringup.demo.plan import FOOTAGE
+from hoi_perception import assets
+from hoi_perception.detection.appearance import WEIGHTS
+from hoi_perception.pipeline import Pipeline
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.training.captions import VOCABULARY
+
+EVERY_ASSET = (
+    WEIGHTS,
+    assets.DETR,
+    assets.POSE_DETECTOR,
+    assets.POSE_LANDMARKS,
+    VOCABULARY,
+    FOOTAGE,
+    SAMPLE,
+)
+
+
+def command() -> None:
+    """Fetch every model and sample now, into a folder that can go to an offline robot."""
+    for asset in EVERY_ASSET:
+        assets.fetch(asset)
+    Pipeline(PerceptionSettings())  # Builds the graphs, which a read-only copy could not keep.
+    print(assets.cache_dir())
