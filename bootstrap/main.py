@@ -4,18 +4,21 @@ import os
 import platform
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 from bootstrap.checks import run_checks
 from bootstrap.colcon import build_step
+from bootstrap.models import fetching_models
 from bootstrap.packages import PRODUCT, environment_step, install_step
-from bootstrap.steps import Step, bring_up_to_date
+from bootstrap.steps import Step, bring_up_to_date, is_up_to_date
 from bootstrap.workspace import SetupError, Workspace
 
 PARTS = ("ros", "mediapipe", "yolo", "pain", "realsense", "test")
 NEEDS = {
     "demo": ["ros"],
     "launch": ["ros"],
+    "doctor": ["ros"],
     "exec": ["ros"],
     "bench": ["mediapipe", "yolo"],
     "pain train": ["pain"],
@@ -49,24 +52,30 @@ def _dispatch(workspace: Workspace, arguments: list[str]) -> None:
         raise SetupError(f"cannot make sense of `{' '.join(arguments)}`.\n{OWN_HELP}")
     if command == "--help":
         print(OWN_HELP, flush=True)
-    bring_up_to_date(workspace, _steps(workspace, parts))
+    _set_up(workspace, parts, wants_models=command in ("demo", "test"))
     if command == "test":
         run_checks(workspace, rest)
     elif command == "exec":
         _become(workspace, rest)
     elif command != "setup":
-        # -P keeps the caller's folder off the import path.
-        _become(workspace, [str(workspace.python), "-P", "-m", "hoi_bringup", *arguments])
+        _become(workspace, [*workspace.product, *arguments])
 
 
-def _steps(workspace: Workspace, parts: list[str]) -> list[Step]:
+def _set_up(workspace: Workspace, parts: list[str], wants_models: bool) -> None:
+    ros = _ros_steps(workspace) if "ros" in parts else []
     groups = [PRODUCT, *(part for part in parts if part != "ros")]
-    if "ros" not in parts:
-        return [environment_step(workspace), install_step(workspace, groups)]
+    bring_up_to_date(workspace, [environment_step(workspace), install_step(workspace, groups)])
+    with ExitStack() as background:
+        if wants_models and not is_up_to_date(workspace, ros):
+            background.enter_context(fetching_models(workspace))
+        bring_up_to_date(workspace, ros)
+
+
+def _ros_steps(workspace: Workspace) -> list[Step]:
     if not workspace.sourced and (sys.platform, platform.machine()) != ("linux", "x86_64"):
         raise SetupError("ROS 2 has wheels only for Linux on x86-64: source a ROS 2 installation")
-    groups += ["colcon"] if workspace.sourced else ["colcon", "ros-wheels"]
-    return [environment_step(workspace), install_step(workspace, groups), build_step(workspace)]
+    groups = ["colcon"] if workspace.sourced else ["colcon", "ros-wheels"]
+    return [install_step(workspace, groups), build_step(workspace)]
 
 
 def _become(workspace: Workspace, command: list[str]) -> None:

@@ -26,18 +26,15 @@ def install_step(workspace: Workspace, names: list[str]) -> Step:
     """Installs the named dependency groups of pyproject.toml."""
     project = tomllib.loads((workspace.root / "pyproject.toml").read_text())
     groups = {PRODUCT: project["project"]["dependencies"], **project["dependency-groups"]}
-    constraints = workspace.root / "constraints.txt"
-    pins = zlib.crc32(constraints.read_bytes())
+    constraints = pinned_versions(workspace)
+    pins = zlib.crc32(constraints.encode())
 
     def install(run: Run, stale: list[str]) -> None:
         _forget_half_installed(workspace)
-        pip = [
-            str(workspace.python),
-            "-m",
-            "pip",
-            "install",
-            f"--constraint={constraints.as_uri()}",
-        ]
+        (workspace.state / "pins.txt").write_text(constraints)
+        # Few of the libraries' modules are ever imported, and Python compiles those when they are.
+        pip = [str(workspace.python), "-m", "pip", "install", "--no-compile"]
+        pip.append(f"--constraint={(workspace.state / 'pins.txt').as_uri()}")
         run([*pip, *(requirement for name in stale for requirement in groups[name])])
         if bare := [requirement for name in stale for requirement in bare_of(name)]:
             run([*pip, "--no-deps", *bare])
@@ -47,6 +44,13 @@ def install_step(workspace: Workspace, names: list[str]) -> Step:
 
     parts = {name: f"{groups[name]} {bare_of(name)} {pins}" for name in names}
     return Step("installing", parts, install)
+
+
+def pinned_versions(workspace: Workspace) -> str:
+    files = ["constraints.txt", *(["constraints-jazzy.txt"] if workspace.sourced else [])]
+    lines = (line for name in files for line in (workspace.root / name).read_text().splitlines())
+    latest = {line.partition("==")[0]: line for line in lines}
+    return "".join(f"{line}\n" for line in latest.values())
 
 
 def _forget_half_installed(workspace: Workspace) -> None:

@@ -27,15 +27,19 @@ class Step:
     """Redoes the named parts."""
 
 
+def is_up_to_date(workspace: Workspace, steps: list[Step]) -> bool:
+    return not any(_stale(workspace, step) for step in steps)
+
+
 def bring_up_to_date(workspace: Workspace, steps: list[Step]) -> None:
-    if not any(_stale(workspace, step) for step in steps):
+    if is_up_to_date(workspace, steps):
         return
     workspace.state.mkdir(parents=True, exist_ok=True)
     with workspace.state.with_suffix(".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            _say("hoi: waiting for another set-up to finish\n")
+            say("hoi: waiting for another set-up to finish\n")
             fcntl.flock(lock, fcntl.LOCK_EX)
         for step in steps:
             if stale := _stale(workspace, step):
@@ -57,7 +61,7 @@ def _stale(workspace: Workspace, step: Step) -> list[str]:
 
 def _redo(workspace: Workspace, step: Step, parts: list[str], lock: IO[str]) -> None:
     started = time.monotonic()
-    _say(f"hoi: {step.title}: {', '.join(parts)}\n")
+    say(f"hoi: {step.title}: {', '.join(parts)}\n")
     for part in parts:
         _stamp(workspace, part).unlink(missing_ok=True)
     step.action(lambda command: _run(workspace, command, lock), parts)
@@ -65,7 +69,7 @@ def _redo(workspace: Workspace, step: Step, parts: list[str], lock: IO[str]) -> 
         stamp = _stamp(workspace, part)
         stamp.parent.mkdir(exist_ok=True)
         stamp.write_text(step.parts[part])
-    _say(f"     done in {time.monotonic() - started:.0f} s\n")
+    say(f"     done in {time.monotonic() - started:.0f} s\n")
 
 
 def _run(workspace: Workspace, command: Sequence[str | Path], lock: IO[str]) -> None:
@@ -87,22 +91,22 @@ def _run(workspace: Workspace, command: Sequence[str | Path], lock: IO[str]) -> 
         try:
             for line in process.stdout or ():
                 log.write(line)
-                _show_passing(f"     {line.strip()}")
+                show_passing(f"     {line.strip()}")
         except BaseException:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             raise
         finally:
-            _show_passing("")
+            show_passing("")
     if process.returncode:
         ending = "\n".join(log_path.read_text().splitlines()[-25:])
         raise SetupError(f"that step failed. {log_path} ends:\n{ending}")
 
 
-def _show_passing(line: str) -> None:
+def show_passing(line: str) -> None:
     if sys.stderr.isatty():
-        _say(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}")
+        say(f"\r\x1b[K{line[: shutil.get_terminal_size().columns - 1]}")
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     print(text, end="", file=sys.stderr, flush=True)

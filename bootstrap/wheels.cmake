@@ -7,3 +7,12 @@ function(forget_build_machine_folders)
 endfunction()
 
 cmake_language(DEFER CALL forget_build_machine_folders)
+
+# Nearly all of a generated C++ file's compile time goes on the same headers, so join the files.
+function(compile_typesupport_as_one)
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "__rosidl_typesupport_(.*cpp|fastrtps_c)$")
+  set_target_properties(${targets} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+cmake_language(DEFER CALL compile_typesupport_as_one)

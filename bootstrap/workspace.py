@@ -45,6 +45,11 @@ class Workspace:
         return self.venv / "bin" / "python"
 
     @property
+    def product(self) -> list[str]:
+        """The `hoi` command. -P keeps the caller's folder off the import path."""
+        return [str(self.python), "-P", "-m", "hoi_bringup"]
+
+    @property
     def base_python(self) -> str:
         """What the virtual environment is made from."""
         if self.python_name is None:
@@ -67,6 +72,9 @@ class Workspace:
         installed = [self.state / "install" / package.name for package in self.packages]
         sources = [self.root / "src" / name for name in PYTHON_PACKAGES]
         built = [site for prefix in installed for site in prefix.glob("lib/*/site-packages")]
+        if self.sourced:
+            # `ros2 launch` reads our launch files on the system's Python, not on ours.
+            built.append(self.venv / "lib" / str(self.python_name) / "site-packages")
         prefixes = installed if self.sourced else [*installed, self.venv]
         in_front = {
             "PATH": [self.venv / "bin"],
