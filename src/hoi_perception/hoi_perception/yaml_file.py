@@ -13,7 +13,7 @@ import yaml
 from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
 from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import at_home
+from hoi_perception.sources.addresses import at_home, without_secrets
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
@@ -119,7 +119,7 @@ class _Document:
         elif first["type"] in ("model_type", "dict_type"):
             cause = "should hold `key: value` entries"
         elif first["type"] != "value_error" and isinstance(value, str):
-            cause = f"{cause}, not {value!r}"
+            cause = f"{cause}, not {without_secrets(value)!r}"
         return self._error(place, cause)
 
     def _error(self, place: Place, cause: str) -> UserError:
@@ -128,7 +128,8 @@ class _Document:
         outward = (place[:length] for length in range(len(place), -1, -1))
         line = next(self._lines[each] for each in outward if each in self._lines)
         keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
-        return UserError(f"{self._path}, line {line}: {keys.removeprefix('.')}: {cause}")
+        shown = without_secrets(keys.removeprefix("."))
+        return UserError(f"{self._path}, line {line}: {shown}: {cause}")
 
 
 def _bare(annotation: Any) -> Any:

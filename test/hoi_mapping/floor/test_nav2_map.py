@@ -81,3 +81,7 @@ def test_unexplored_space_never_loads_as_free(data, caplog):
 def test_bad_maps_are_refused_by_cause(load, changes, message):
     with pytest.raises(UserError, match=message):
         load(**changes)
+
+
+def test_an_image_path_written_on_windows(load):
+    assert np.array_equal(load(image=r".\map.png").cells, load().cells)

@@ -99,3 +99,19 @@ def test_a_calibration_for_another_size(data, tmp_path, caplog, shape, focal_px,
     )
     assert (frame.lens and frame.lens.matrix[0, 0]) == focal_px
     assert warning in caplog.text
+
+
+def test_a_motion_photo_is_read_and_a_cut_one_is_not(tmp_path):
+    jpeg = cv2.imencode(".jpg", RGB)[1].tobytes()
+    (tmp_path / "a.jpg").write_bytes(jpeg + b"\0\0\0\x18ftypmp42" * 100)
+    assert read_photo(tmp_path / "a.jpg").shape == RGB.shape
+    (tmp_path / "a.jpg").write_bytes(jpeg[:200])
+    with pytest.raises(UserError, match=r"a\.jpg is damaged"):
+        read_photo(tmp_path / "a.jpg")
+
+
+def test_too_large_a_photo_is_refused_by_its_header(tmp_path, monkeypatch):
+    monkeypatch.setattr(cv2, "imdecode", lambda *_: pytest.fail("it was decoded"))
+    (tmp_path / "a.pgm").write_bytes(b"P5 16000 16000 255 ")
+    with pytest.raises(UserError, match=r"a\.pgm is too large.*250,000,000"):
+        read_photo(tmp_path / "a.pgm")

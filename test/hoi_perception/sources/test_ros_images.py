@@ -1,9 +1,11 @@
+import io
 import struct
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from bag_writing import compressed_image, raw_image
 from hoi_perception.errors import UserError
@@ -76,6 +78,13 @@ def test_compressed_colour(format_text):
     assert_is_chart(decode_image(compressed_image(cv2.imencode(".jpg", CHART)[1], format_text)))
 
 
+def test_a_messages_exif_tag_does_not_turn_it_away_from_its_calibration():
+    exif, jpeg = Image.Exif(), io.BytesIO()
+    exif[0x0112] = 6
+    Image.fromarray(CHART[..., ::-1]).save(jpeg, "JPEG", exif=exif, quality=98)
+    assert_is_chart(decode_image(compressed_image(jpeg.getvalue())))
+
+
 def test_a_compressed_mosaic():
     png = cv2.imencode(".png", mosaic("grbg"))[1]
     assert_is_chart(decode_image(compressed_image(png, "bayer_grbg8; png compressed ")))
@@ -86,6 +95,7 @@ def compressed_depth(values, format_text, scale=0.0, offset=0.0):
     return compressed_image(struct.pack("<iff", 0, scale, offset) + png, format_text)
 
 
+PNG_OF_DEPTH = cv2.imencode(".png", MILLIMETRES)[1]
 INVERSE = np.nan_to_num(np.rint(10100 / DEPTH_M - 1009)).astype(np.uint16)
 
 
@@ -95,10 +105,11 @@ INVERSE = np.nan_to_num(np.rint(10100 / DEPTH_M - 1009)).astype(np.uint16)
         raw_image(MILLIMETRES, "16UC1", padding=3),
         raw_image(MILLIMETRES.astype(">u2"), "mono16"),
         raw_image(DEPTH_M.astype(">f4"), "32FC1"),
+        raw_image(DEPTH_M.astype("f8"), "64FC1"),
         *(raw_image(np.nan_to_num(DEPTH_M, nan=hole), "32FC1") for hole in (0, np.inf, -np.inf)),
         compressed_depth(MILLIMETRES, "16UC1; compressedDepth"),
         compressed_depth(INVERSE, "32FC1; compressedDepth png", 10100, -1009),
-        compressed_image(cv2.imencode(".png", MILLIMETRES)[1], "16UC1; png compressed "),
+        compressed_image(PNG_OF_DEPTH, "16UC1; png compressed "),
     ],
 )
 def test_depth_is_metres_whatever_the_encoding(message):
@@ -118,6 +129,7 @@ def test_depth_is_metres_whatever_the_encoding(message):
         (decode_depth, raw_image(CHART, "rgb8"), "not 'rgb8'"),
         (decode_depth, compressed_image(bytes(30), "16UC1; compressedDepth rvl"), "RVL"),
         (decode_depth, compressed_image(bytes(5), "32FC1; compressedDepth"), "empty"),
+        (decode_depth, compressed_image(PNG_OF_DEPTH, "32FC1; png compressed "), "compressedDepth"),
     ],
 )
 def test_a_bad_message_is_refused_by_name(decode, message, cause):

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import av
 import cv2
 import numpy as np
@@ -116,3 +118,30 @@ def test_a_setting_that_would_do_nothing_is_refused(tmp_path):
     video = write_video(tmp_path / "a.mp4", noise(2))
     with pytest.raises(UserError, match="`depth` does not apply"):
         open_source(str(video), SourceSettings(depth="depth"))
+
+
+@pytest.mark.parametrize(("aspect", "width"), [("2", 128), ("4/3", 85), ("12/11", 64)])
+def test_a_recorders_oblong_pixels_are_made_square(tmp_path, aspect, width):
+    video = write_video(tmp_path / "a.mp4", noise(2), sample_aspect_ratio=Fraction(aspect))
+    assert {frame.size for frame in frames_of(video)} == {(width, 48)}
+
+
+def test_a_title_in_another_code_page(tmp_path):
+    video = write_video(tmp_path / "a.mkv", noise(2))
+    video.write_bytes(video.read_bytes().replace(b"Lavf", "Küch".encode("cp1252")))
+    assert len(frames_of(video)) == 2
+
+
+@pytest.mark.parametrize(
+    ("pixel_format", "colourspace", "colour_range"),
+    [("yuv420p", 1, 1), ("yuv420p", 5, 2), ("yuv420p10le", 9, 1)],
+    ids=["BT.709", "full range", "10-bit BT.2020"],
+)
+def test_a_phones_colour_spaces(tmp_path, pixel_format, colourspace, colour_range):
+    picture = np.full((48, 64, 3), (40, 200, 90), np.uint8)
+    coding = {"pix_fmt": pixel_format, "colorspace": colourspace, "color_range": colour_range}
+    frame = av.VideoFrame.from_ndarray(picture, format="bgr24").reformat(
+        format=pixel_format, dst_colorspace=colourspace, dst_color_range=colour_range
+    )
+    [decoded] = frames_of(write_video(tmp_path / "a.mov", [frame], **coding))
+    np.testing.assert_allclose(decoded.image, picture, atol=4)

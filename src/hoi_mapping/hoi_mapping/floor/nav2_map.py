@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
 from hoi_perception.errors import UserError
-from hoi_perception.yaml_file import read_yaml
+from hoi_perception.sources.pixels import decode
+from hoi_perception.yaml_file import RelativePath, read_yaml
 
 UNEXPLORED_GREY = 205
 """What map savers write for unknown space."""
@@ -27,7 +28,7 @@ class MapFile(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    image: str = Field(min_length=1)
+    image: RelativePath
     resolution: float = Field(ge=0.001, le=10)
     origin: tuple[float, float, float]
     negate: bool
@@ -40,7 +41,7 @@ def load_map(path: Path) -> Raster:
     entry = read_yaml(path, MapFile)
     if entry.free_thresh >= entry.occupied_thresh:
         raise UserError(f"{path}: free_thresh must be below occupied_thresh")
-    grey, is_opaque = _read_picture(path, path.parent / entry.image)
+    grey, is_opaque = _read_picture(path, entry.image)
     cell_of_grey = _cell_of_grey(entry)
     if cell_of_grey[UNEXPLORED_GREY] == FREE and (grey == UNEXPLORED_GREY).any():
         log.warning(
@@ -71,9 +72,10 @@ def _read_picture(path: Path, image: Path) -> tuple[np.ndarray, np.ndarray]:
     """Grey levels, and where the picture is opaque."""
     if not image.is_file():
         raise UserError(f"{path}: its image {image} does not exist")
-    picture = cv2.imread(str(image), cv2.IMREAD_UNCHANGED)
-    if picture is None:
-        raise UserError(f"{path}: its image {image} is damaged or not a picture")
+    try:
+        picture = decode(np.fromfile(image, np.uint8))
+    except UserError as error:
+        raise UserError(f"{path}: its image {image} {error}") from None
     if picture.dtype == np.uint16:
         picture = cv2.convertScaleAbs(picture, alpha=1 / 257)
     pixels = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGRA if picture.ndim == 2 else cv2.COLOR_BGR2BGRA)

@@ -14,7 +14,7 @@ from hoi_perception.sources.realsense.recording import TOPIC_PREFIX, RealSenseRe
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.stream import open_url
-from hoi_perception.sources.video import VideoSource
+from hoi_perception.sources.video import VideoSource, open_container
 
 
 def open_source(text: str, settings: SourceSettings | None = None) -> Source:
@@ -83,7 +83,7 @@ def _open_ros1_bag(path: Path, settings: SourceSettings) -> Source:
 def _open_video(path: Path) -> Source:
     try:
         # Absolute, or FFmpeg would take the start of `12:30.mp4` for a protocol.
-        return VideoSource(path.name, av.open(str(path.absolute())))
+        return VideoSource(path.name, open_container(str(path.absolute())))
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     except av.FFmpegError:

@@ -39,6 +39,7 @@ _COLOUR: dict[str, tuple[str, int, int | None]] = {
 }
 """An encoding's element type, channels, and conversion to BGR."""
 _HALF_CHROMA = {"nv21": cv2.COLOR_YUV2BGR_NV21, "nv12": cv2.COLOR_YUV2BGR_NV12}
+_METRES = {"32fc1": "f4", "64fc1": "f8"}
 _DEPTH_HEADER = struct.Struct("<iff")
 
 
@@ -53,7 +54,7 @@ def encoding_of(message: Any) -> str:
 
 
 def is_depth(message: Any) -> bool:
-    return encoding_of(message) in ("16uc1", "32fc1") or _has_depth_header(message)
+    return encoding_of(message) in ("16uc1", *_METRES) or _has_depth_header(message)
 
 
 def decode_image(message: Any) -> Image:
@@ -76,9 +77,10 @@ def decode_depth(message: Any) -> Floats:
         return _compressed_depth(message, encoding)
     if encoding in ("16uc1", "mono16"):
         return pixels.to_metres(_rows(message, "u2", 1)[..., 0])
-    if encoding == "32fc1":
-        return _only_readings(_rows(message, "f4", 1)[..., 0])
-    raise UserError(f"depth must be 16UC1, mono16 or 32FC1, not {message.encoding!r}")
+    if encoding in _METRES:
+        depth_m = _rows(message, _METRES[encoding], 1)[..., 0]
+        return _only_readings(depth_m.astype(np.float32, copy=False))
+    raise UserError(f"depth must be 16UC1, mono16, 32FC1 or 64FC1, not {message.encoding!r}")
 
 
 def _is_compressed(message: Any) -> bool:
@@ -126,7 +128,8 @@ def _rows(message: Any, element: str, channels: int, rows: int | None = None) ->
 
 def _compressed_colour(message: Any, encoding: str) -> Image:
     try:
-        image = pixels.decode_colour(np.frombuffer(message.data, np.uint8))
+        # A CameraInfo describes the pixels as they are stored.
+        image = pixels.decode_colour(np.frombuffer(message.data, np.uint8), upright=False)
     except UserError as error:
         raise UserError(f"the compressed image ({message.format!r}) {error}") from None
     # Colour is stored as BGR whatever it was before, but a Bayer mosaic is stored as it came.
@@ -145,8 +148,10 @@ def _compressed_depth(message: Any, encoding: str) -> Floats:
         raw = pixels.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
     except UserError as error:
         raise UserError(f"the compressed depth image ({message.format!r}) {error}") from None
-    if encoding != "32fc1":
+    if encoding not in _METRES:
         return pixels.to_metres(raw)
+    if not _has_depth_header(message):
+        raise UserError(f"{message.format!r} has lost its scale; use the compressedDepth topic")
     _, scale, offset = _DEPTH_HEADER.unpack_from(data.data)
     with np.errstate(divide="ignore", invalid="ignore"):
         return _only_readings(scale / (pixels.to_metres(raw, 1.0) - offset))

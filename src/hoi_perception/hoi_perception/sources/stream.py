@@ -1,5 +1,6 @@
 """A network camera: RTSP, MJPEG over HTTP, or whatever else FFmpeg can open by URL."""
 
+import re
 import time
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +12,7 @@ from hoi_perception.errors import UserError
 from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.live import STALL_S, Capture, LiveSource
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.video import UprightPictures, VideoSource, video_stream
+from hoi_perception.sources.video import UprightPictures, VideoSource, open_container, video_stream
 
 _CONNECT_S = 8.0
 # UDP loses pieces of large frames. FFmpeg's own 5 s of probing would come before the first frame.
@@ -39,7 +40,7 @@ class StreamSource(LiveSource):
         return self._captures(container, video_stream(container, self.name))
 
     def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
-        upright, asked_s = UprightPictures(), time.monotonic()
+        upright, asked_s = UprightPictures(stream), time.monotonic()
         try:
             with container:
                 for packet in container.demux(stream):
@@ -56,7 +57,7 @@ class StreamSource(LiveSource):
 
 def _open(url: str) -> InputContainer:
     try:
-        return av.open(url, options=_OPTIONS, timeout=(_CONNECT_S, STALL_S))
+        return open_container(url, options=_OPTIONS, timeout=(_CONNECT_S, STALL_S))
     except av.FFmpegError as error:
         raise _explain(url, error) from None
 
@@ -64,4 +65,7 @@ def _open(url: str) -> InputContainer:
 def _explain(url: str, error: av.FFmpegError) -> UserError:
     """FFmpeg's own message repeats the URL, password and all."""
     cause = "no answer in time" if isinstance(error, av.ExitError) else error.strerror
-    return UserError(f"{without_secrets(url)} cannot be read: {cause}")
+    advice = "check the address, and that the camera is on"
+    if isinstance(error, av.HTTPUnauthorizedError) or re.search(r"://[^/]*:.*[/?#].*@", url):
+        advice = "check the login; in a password, write / as %2F, ? as %3F and # as %23"
+    return UserError(f"{without_secrets(url)} cannot be read: {cause}; {advice}")

@@ -20,6 +20,14 @@ from hoi_perception.sources.timeline import Timeline
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
 _SLACK_S = 0.75  # Sound may run on a little after the last picture.
+_NEARLY_SQUARE = 1.2
+"""Pixels that are less oblong, such as PAL's, cost nothing in accuracy and are left as stored."""
+
+
+def open_container(address: str, **options: Any) -> InputContainer:
+    # Recorders write titles in their local code page.
+    container: InputContainer = av.open(address, "r", metadata_errors="replace", **options)
+    return container
 
 
 class VideoSource(Source):
@@ -36,7 +44,8 @@ class VideoSource(Source):
             self.start_stamp_s = created.timestamp()
 
     def _frames(self) -> Iterator[Frame]:
-        timeline, upright, end_s = Timeline(1 / self._rate_hz), UprightPictures(), 0.0
+        timeline, end_s = Timeline(1 / self._rate_hz), 0.0
+        upright = UprightPictures(self._stream)
         with self._container:
             for index, decoded in enumerate(self._decoded()):
                 time_s = timeline.time_s(decoded.time)
@@ -69,7 +78,9 @@ class VideoSource(Source):
 class UprightPictures:
     """Turns one stream's decoded frames into BGR, as a player would show them."""
 
-    def __init__(self) -> None:
+    def __init__(self, stream: av.VideoStream) -> None:
+        aspect = float(stream.sample_aspect_ratio or 1)
+        self._stretch = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
         self._reformatter = VideoReformatter()
         self._display: list[int] | None = None
 
@@ -79,7 +90,9 @@ class UprightPictures:
             self._display = (
                 np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
             )
-        pixels: Any = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        width = round(frame.width * self._stretch)
+        shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
+        pixels: Any = shown.to_ndarray()
         # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = self._display
         if abs(b) > abs(a):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -51,7 +52,8 @@ class BagSource(Source):
 
     def _frames(self) -> Iterator[Frame]:
         timeline = Timeline()
-        with self._bag:
+        with self._bag, ExitStack() as at_the_end:
+            at_the_end.callback(self._report_depth)
             for index, raw in enumerate(self._pictures()):
                 try:
                     message = self._bag.deserialise(raw)
@@ -64,6 +66,8 @@ class BagSource(Source):
                 if not ros_images.stamp_s(message.header) and index:
                     self._warn_once("its images have no stamps; using the recorder's clock")
                 yield self._placed(frame, message.header.frame_id, stamp_s)
+
+    def _report_depth(self) -> None:
         if problems := self._depth_problems:
             self._warn_once(f"{len(problems)} frames had no depth: {problems[-1]}")
 
