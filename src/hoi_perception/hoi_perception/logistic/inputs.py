@@ -50,9 +50,9 @@ class InputReader:
 
     def _caption_log_odds(self, appearance: Floats) -> Floats:
         """How much better each label's captions fit than those of "none"."""
-        fits = np.logaddexp.reduceat(
-            SHARPNESS * (self._directions @ appearance), self._first_captions
-        )
+        # Not `@`: at this size BLAS wakes its threads, which then spin and starve the networks.
+        cosines = np.einsum("cw,w->c", self._directions, appearance)
+        fits = np.logaddexp.reduceat(SHARPNESS * cosines, self._first_captions)
         return np.asarray(SUREST_LOG_ODDS * np.tanh((fits[1:] - fits[0]) / SUREST_LOG_ODDS))
 
 
