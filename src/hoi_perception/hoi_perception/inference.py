@@ -35,12 +35,19 @@ _mapped: list[mmap.mmap] = []
 
 
 def compiled(
-    key: str, build: Callable[[], ov.Model], device: str, streams: int = STREAMS
+    key: str,
+    build: Callable[[], ov.Model] | Path,
+    device: str,
+    streams: int = STREAMS,
+    threads: int = 0,
 ) -> ov.CompiledModel:
-    """The network that `key` stands for, shared within the process and cached on disk."""
+    """The network that `key` stands for, shared within the process and cached on disk.
+
+    `build` may be the file of a finished graph. With no `threads`, OpenVINO chooses.
+    """
     with _lock:
         if (key, device) not in _loaded:
-            _loaded[key, device] = _compile(key, build, device, streams)
+            _loaded[key, device] = _compile(key, build, device, _config(device, streams, threads))
         return _loaded[key, device]
 
 
@@ -49,14 +56,23 @@ def _core() -> ov.Core:
     return ov.Core()
 
 
-def _compile(
-    key: str, build: Callable[[], ov.Model], device: str, streams: int
-) -> ov.CompiledModel:
-    config: dict[str, object] = {}
+def _config(device: str, streams: int, threads: int) -> dict[str, object]:
     if device == "CPU":
-        config = {"NUM_STREAMS": streams, "ENABLE_CPU_PINNING": False}
-    elif device.partition(".")[0] not in (found := _core().available_devices):
+        return {
+            "NUM_STREAMS": streams,
+            "INFERENCE_NUM_THREADS": threads,
+            "ENABLE_CPU_PINNING": False,
+        }
+    if device.partition(".")[0] not in (found := _core().available_devices):
         raise UserError(f"OpenVINO has no device {device!r} here; it has {', '.join(found)}")
+    return {}
+
+
+def _compile(
+    key: str, build: Callable[[], ov.Model] | Path, device: str, config: dict[str, object]
+) -> ov.CompiledModel:
+    if isinstance(build, Path):
+        return _core().compile_model(build, device, config)
     digest = hashlib.sha256(f"{key} {ov.get_version()}".encode()).hexdigest()[:16]
     graph = assets.cache_dir() / "graphs" / digest / "graph.xml"
     if not _is_intact(graph):

@@ -29,7 +29,7 @@ class ExportedPain:
         except RuntimeError:
             raise UserError(f"{graph} is damaged or is not from `hoi pain export`") from None
         key = f"{graph.resolve()} {graph.stat().st_mtime_ns}"
-        self._request = compiled(key, lambda: model, device, streams=1).create_infer_request()
+        self._request = compiled(key, graph, device, streams=1).create_infer_request()
 
     def run(self, image: Image, keypoints: Floats) -> Outputs:
         inputs = network_inputs(image, keypoints, self.card.architecture.short_side)
