@@ -21,7 +21,9 @@ def demo_plan(out: Path) -> Plan:
     site = load_site(Path(__file__).with_name("site.yaml"))
     replays = dict(site.cameras)
     lab = replays.pop("lab").model_copy(update={"source": str(assets.fetch(FOOTAGE))})
-    camera, *stages = camera_nodes("lab", lab)
+    camera, pose, detection, *stages = camera_nodes("lab", lab)
+    # Pose waits for detection, or a busy machine could finish the clip without finding anybody.
+    pose.parameters["lossless"] = detection.parameters["lossless"] = True
     camera.parameters["slow_motion"] = 5  # The clip is 100 frames at 60 Hz.
     players = [
         NodePlan(
@@ -33,8 +35,7 @@ def demo_plan(out: Path) -> Plan:
     ]
     robot = values(site.robot, RobotBodySettings) | {"map": site.map, "start": _ROBOT_START_MAP}
     nodes = [
-        camera,
-        *stages,
+        *(camera, pose, detection, *stages),
         *players,
         *central_nodes(site, out, [Path(replay.source) for replay in replays.values()]),
         NodePlan(kind="simulated_robot", parameters=robot | {"speed_m_s": 2}),

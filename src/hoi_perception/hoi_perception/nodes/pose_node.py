@@ -9,6 +9,7 @@ from std_msgs.msg import Header
 
 from hoi_perception.lens import Lens, load_lens
 from hoi_perception.nodes.annotator import Annotator
+from hoi_perception.nodes.fields import seconds
 from hoi_perception.nodes.frame_input import FrameInput
 from hoi_perception.nodes.geometry import Geometry
 from hoi_perception.nodes.health import Problem, Pulse
@@ -35,7 +36,7 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         self._answers = Pulse()
         self._ages_s: deque[float] = deque(maxlen=100)
         self._people = 0
-        self._judged, self._judged_stamp = threading.Condition(), None
+        self._judged, self._judged_s = threading.Condition(), 0.0
 
     def configure(self) -> None:
         calibration = self.settings.calibration
@@ -71,13 +72,13 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         if detections is not None:
             self._stage.observe(detections)
         with self._judged:
-            self._judged_stamp = header.stamp
+            self._judged_s = seconds(header.stamp)
             self._judged.notify()
 
     def _track(self, frame: Frame, header: Header) -> None:
         if self.settings.lossless:
             with self._judged:
-                self._judged.wait_for(lambda: self._judged_stamp == header.stamp, _VERDICT_S)
+                self._judged.wait_for(lambda: self._judged_s >= seconds(header.stamp), _VERDICT_S)
         if not _is_same(frame.lens, self._lens):
             self._lens = frame.lens
             self._lens_outlet.publish(frame.lens, header)
