@@ -10,7 +10,7 @@ from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
 from hoi_perception.reading_ahead import read_ahead
 from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import FeatureSettings, PerceptionSettings
 from hoi_perception.tracking.stage import PoseStage
 
 LOOK_AHEAD_PIXELS = 32 * 1280 * 720
@@ -20,7 +20,7 @@ LOOK_AHEAD_PIXELS = 32 * 1280 * 720
 class FeaturePipeline:
     """From frames to features: all that training and teaching need."""
 
-    def __init__(self, settings: PerceptionSettings) -> None:
+    def __init__(self, settings: FeatureSettings) -> None:
         self._settings = settings
         self._detection = DetectionStage(settings)
         self._pose = PoseStage(settings)
@@ -63,7 +63,7 @@ class FeaturePipeline:
         pool = ThreadPoolExecutor(STREAMS, "detection")
         try:
             for frame, future in read_ahead(map(schedule, frames), share_of_look_ahead):
-                yield frame, self._after_detection(frame, future and future.result())
+                yield frame, self._after_detection(frame, future.result() if future else None)
         finally:
             pool.shutdown(cancel_futures=True)
 

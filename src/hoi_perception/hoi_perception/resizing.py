@@ -17,4 +17,4 @@ def resized(image: Image, width: int, height: int) -> Image:
 
 def network_input(image: Image, width: int, height: int) -> Image:
     """(1, height, width, 3) in RGB order."""
-    return np.asarray(cv2.cvtColor(resized(image, width, height), cv2.COLOR_BGR2RGB))[None]
+    return np.asarray(cv2.cvtColor(resized(image, width, height), cv2.COLOR_BGR2RGB)[None])

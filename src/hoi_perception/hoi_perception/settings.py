@@ -52,5 +52,9 @@ class ClassifierSettings(KeyframeSettings):
     )
 
 
-class PerceptionSettings(DetectionSettings, PoseSettings, ClassifierSettings):
+class FeatureSettings(DetectionSettings, PoseSettings):
+    """All that comes before the classifier. Fit a model with the settings that it will run with."""
+
+
+class PerceptionSettings(FeatureSettings, ClassifierSettings):
     """Everything that one camera's stages can be told."""

@@ -12,17 +12,13 @@ from hoi_perception.errors import UserError
 from hoi_perception.evaluation.text import percent
 from hoi_perception.labels.meaning import meaning
 from hoi_perception.logistic.model import Model, load_model, model_file
-from hoi_perception.settings import DetectionSettings, PerceptionSettings, PoseSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.teaching.ranges import parse_range
 from hoi_perception.teaching.teach import check_teachable, teach
 from hoi_perception.teaching.watching import Watcher
 
 log = logging.getLogger(__name__)
-
-
-class WatchSettings(DetectionSettings, PoseSettings):
-    """Teach with the detector and the pose runtime that the model will run with."""
 
 
 def command(
@@ -52,16 +48,14 @@ def command(
         Path | None, typer.Option(help="The model to start from, if not the default one.")
     ] = None,
     *,
-    settings: WatchSettings,
+    settings: FeatureSettings,
     reading: SourceSettings,
 ) -> None:
     """Add a class from a camera or a recording."""
     label, ranges = meaning(verb, object), [parse_range(text) for text in when or ()]
     check_teachable(label, _base(model, out))
     out.mkdir(parents=True, exist_ok=True)  # Fails now, not after the performance.
-    watcher = Watcher(
-        label, PerceptionSettings(**dict(settings)), reading, partial(print, flush=True)
-    )
+    watcher = Watcher(label, settings, reading, partial(print, flush=True))
     samples = [sample for text in sources for sample in watcher.samples(text, ranges, True)]
     samples += [sample for text in counter or () for sample in watcher.samples(text, [], False)]
     with FileLock(out / ".lock"):  # Two lessons at once must not lose one another's class.

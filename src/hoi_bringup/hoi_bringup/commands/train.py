@@ -9,14 +9,10 @@ from hoi_perception.errors import UserError
 from hoi_perception.evaluation.metrics import average_precision
 from hoi_perception.evaluation.text import percent, table
 from hoi_perception.logistic.model import model_file
-from hoi_perception.settings import DetectionSettings, PerceptionSettings, PoseSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.training.recipes import Features
 from hoi_perception.training.train import train
 from hoi_perception.training.variant import FOLDS, Fit
-
-
-class TrainSettings(DetectionSettings, PoseSettings):
-    """Train with the detector and the pose runtime that the model will run with."""
 
 
 def command(
@@ -34,13 +30,13 @@ def command(
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a model in OUT.")] = False,
     *,
-    settings: TrainSettings,
+    settings: FeatureSettings,
 ) -> None:
     """Fit a model on labelled photos."""
     if model_file(out).exists() and not replace:
         raise UserError(f"{out} already holds a model: name another --out, or add --replace")
     out.mkdir(parents=True, exist_ok=True)  # Fails now, not when the work is done.
-    fits = train(data, out, features, PerceptionSettings(**dict(settings)), cache)
+    fits = train(data, out, features, settings, cache)
     for name, fit in fits.items():
         print(
             f"\nAP {name}, by {FOLDS}-fold cross-validation. Threshold {fit.variant.threshold}.\n"

@@ -28,11 +28,11 @@ def remoteness(figures: Sequence[Figure], objects_xyxy: Floats) -> Floats:
 def _remoteness(figure: Figure, xyxy: Floats) -> Floats:
     # Hidden hands may be anywhere about the body, but a seen hand on the object counts for more.
     box = figure.body.xyxy / figure.unit_px
-    from_body = 0.8 + boxes.gaps(box[None], boxes.centres(xyxy))[0] / 2
+    from_body: Floats = 0.8 + boxes.gaps(box[None], boxes.centres(xyxy))[0] / 2
     if not figure.has_pose:
         return from_body
     doubt = 0.5 * (1 - np.array(figure.hand_visibility))
-    from_hands = (boxes.gaps(xyxy, np.array(figure.hands)) + doubt).min(axis=1)
+    from_hands: Floats = (boxes.gaps(xyxy, np.array(figure.hands)) + doubt).min(axis=1)
     return np.minimum(from_body, from_hands)
 
 

@@ -132,6 +132,6 @@ def _request(
         steps.input().preprocess().convert_element_type().reverse_channels().mean(mean).scale(scale)
         return steps.build()
 
-    return compiled(
-        f"{file.sha256} {outputs} bgr exact-heads", build, device
-    ).create_infer_request()
+    # On one thread it runs in the caller's, which for so small a network beats handing it over.
+    key = f"{file.sha256} {outputs} bgr exact-heads"
+    return compiled(key, build, device, streams=1, threads=1).create_infer_request()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoi_perception.arrays import Bools, Floats
-from hoi_perception.evaluation.metrics import mean_of_defined, ratio
+from hoi_perception.evaluation.metrics import mean_of_defined
 from hoi_perception.labels.meaning import Label
 from hoi_perception.logistic.inputs import softmax
 from hoi_perception.logistic.model import Head
@@ -85,11 +85,11 @@ class Lesson:
     def _fit(self, used: Bools) -> Floats:
         weights = (used & self._is_stranger).astype(float)
         for kind in (self._is_example, self._is_counter):
-            count = np.count_nonzero(kind & used)
-            weights[kind & used] = min(ratio(WORTH, count), 2)
+            count = int(np.count_nonzero(kind & used))
+            weights[kind & used] = min(WORTH / max(count, 1), 2)
         targets = self._is_example.astype(int)
         scores = self._scores(self.design.fit(targets, weights))
-        cut = np.quantile(scores[self._is_stranger], 1 - SUSPECT_SHARE)
+        cut = float(np.quantile(scores[self._is_stranger], 1 - SUSPECT_SHARE))
         return self.design.fit(targets, weights * ~(self._is_stranger & (scores > max(cut, 0.3))))
 
     def _scores(self, weights: Floats) -> Floats:

@@ -13,7 +13,7 @@ from hoi_perception.labels.files import Interval, read_labels
 from hoi_perception.labels.meaning import NOTHING, Label
 from hoi_perception.pipeline import FeaturePipeline
 from hoi_perception.records import Frame, PairFeatures, PersonFeatures
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Watcher:
     label: Label
-    perception: PerceptionSettings
+    perception: FeatureSettings
     reading: SourceSettings
     prompt: Callable[[str], None]
 

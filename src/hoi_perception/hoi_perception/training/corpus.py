@@ -7,7 +7,7 @@ from hoi_perception import anatomy
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import Interval, read_labels
 from hoi_perception.labels.meaning import Label
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.training import props
 from hoi_perception.training.labelled import (
     MODEL_LABELLED,
@@ -32,7 +32,7 @@ class Corpus:
     motions: Motions | None
 
 
-def gather(data: Path, settings: PerceptionSettings, cache: Path | None, augment: bool) -> Corpus:
+def gather(data: Path, settings: FeatureSettings, cache: Path | None, augment: bool) -> Corpus:
     """`data` is a table of labelled photos, or a folder with `photos`, `vcoco` and `room`."""
     people = _people(data)
     observer = Observer(settings, cache)

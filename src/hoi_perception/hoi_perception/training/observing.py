@@ -18,7 +18,7 @@ from hoi_perception.evaluation.photos import labelled_person
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
 from hoi_perception.records import Bodies, Frame, PersonFeatures
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.tracking.stage import PoseStage
 from hoi_perception.training import views
@@ -46,7 +46,7 @@ class Example:
 class Observer:
     """`cache` keeps coordinates and appearance vectors, by picture and settings, between runs."""
 
-    def __init__(self, settings: PerceptionSettings, cache: Path | None = None) -> None:
+    def __init__(self, settings: FeatureSettings, cache: Path | None = None) -> None:
         self._settings = settings
         self._stages = threading.local()
         self._cached = joblib.Memory(cache, verbose=0).cache(_bodies, ignore=["stages"])
@@ -60,7 +60,7 @@ class Observer:
     def of_views(self, jobs: Sequence[tuple[LabelledPerson, Viewer]], view: str) -> list[Example]:
         pool = ThreadPoolExecutor(STREAMS)
         try:
-            examples = pool.map(lambda job: self._example(*job, view), jobs)
+            examples = pool.map(lambda job: self._example(job[0], job[1], view), jobs)
             title, console = f"Looking at photos ({view})", Console(stderr=True)
             is_quiet = not console.is_terminal
             return list(track(examples, title, len(jobs), console=console, disable=is_quiet))

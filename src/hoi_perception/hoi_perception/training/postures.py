@@ -10,8 +10,8 @@ from hoi_perception.labels.files import Interval
 from hoi_perception.labels.meaning import Label
 from hoi_perception.logistic.model import Head
 from hoi_perception.pipeline import FeaturePipeline
-from hoi_perception.records import Bodies, FeatureGroups
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.records import Bodies, FeatureGroups, PersonFeatures
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.training.fitting import Design, HeadPlan
 from hoi_perception.training.labelled import OTHER_POSTURE
@@ -32,7 +32,7 @@ class Motions:
     walking: Sequence[FeatureGroups]
 
 
-def observe_motions(intervals: Sequence[Interval], settings: PerceptionSettings) -> Motions:
+def observe_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
     """From one recording with intervals of standing and of walking."""
     with open_source(str(intervals[0].file)) as source:
         frames = [features for _, features in FeaturePipeline(settings).run(source)]
@@ -49,6 +49,12 @@ def observe_motions(intervals: Sequence[Interval], settings: PerceptionSettings)
                 if is_wanted and person.groups["motion"].any():
                     seen[verbs[0]].append({name: person.groups[name] for name in MOTION_GROUPS})
     return Motions(seen["standing"], seen["walking"])
+
+
+def with_motion(
+    person: PersonFeatures, pool: Sequence[FeatureGroups], random: np.random.Generator
+) -> PersonFeatures:
+    return replace(person, groups={**person.groups, **pool[int(random.integers(len(pool)))]})
 
 
 def posture_class(example: Example) -> int | None:
@@ -69,8 +75,7 @@ def fit_posture(
             continue
         moving = WALKING if target == STANDING else target
         for pool, its_target in ((motions.still, target), (motions.walking, moving)):
-            motion = pool[random.integers(len(pool))]
-            people.append(replace(example.features, groups={**example.features.groups, **motion}))
+            people.append(with_motion(example.features, pool, random))
             targets.append(its_target)
     design = Design(plan, people)
     return design.head(design.fit(np.array(targets), np.full(len(targets), 0.2))), design

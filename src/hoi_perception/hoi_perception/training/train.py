@@ -1,15 +1,15 @@
 """From labelled photos to a model folder."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hoi_perception.errors import UserError
 from hoi_perception.logistic.model import Model, save_model
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import FeatureSettings
 from hoi_perception.training import recipes
 from hoi_perception.training.corpus import Corpus, gather
+from hoi_perception.training.postures import with_motion
 from hoi_perception.training.samples import BACKGROUND_FILE, Sample, save_samples
 from hoi_perception.training.variant import Fit, fit_variant
 
@@ -21,7 +21,7 @@ def train(
     data: Path,
     folder: Path,
     features: recipes.Features,
-    settings: PerceptionSettings,
+    settings: FeatureSettings,
     cache: Path | None = None,
 ) -> dict[str, Fit]:
     """Writes the model, and gives each variant's cross-validation by name."""
@@ -57,6 +57,5 @@ def _background(corpus: Corpus) -> list[Sample]:
     samples = []
     for index in random.permutation(len(people))[:BACKGROUND_PEOPLE]:
         pool = corpus.motions.walking if random.random() < WALKING_SHARE else corpus.motions.still
-        groups = {**people[index].groups, **pool[random.integers(len(pool))]}
-        samples.append(Sample(replace(people[index], groups=groups), False, str(index)))
+        samples.append(Sample(with_motion(people[index], pool, random), False, str(index)))
     return samples

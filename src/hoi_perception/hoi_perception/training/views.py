@@ -42,7 +42,7 @@ def toppled(image: Image, xyxy: Floats) -> View:
     """Turned on its side, which makes anyone look as if they lie."""
     x0, y0, x1, y1 = xyxy
     height = image.shape[0]
-    turned = np.asarray(cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE))
+    turned = np.asarray(cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE), np.uint8)
     return turned, np.array([height - y1, x0, height - y0, x1])
 
 
@@ -50,7 +50,7 @@ def _framed(image: Image, xyxy: Floats, scale: float) -> View:
     small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     left, top = (FRAME[0] - small.shape[1]) // 2, (FRAME[1] - small.shape[0]) // 2
     shift = np.array([[1.0, 0, left], [0, 1, top]])
-    framed = np.asarray(cv2.warpAffine(small, shift, FRAME, borderValue=GREY))
+    framed = np.asarray(cv2.warpAffine(small, shift, FRAME, borderValue=GREY), np.uint8)
     return framed, boxes.clipped(xyxy * scale + [left, top, left, top], FRAME)
 
 
