@@ -9,9 +9,12 @@ from hoi_perception.pain.card import Card
 from hoi_perception.pain.decoding import Outputs, in_pixels
 from hoi_perception.records import Interaction
 
+Kind = tuple[str, ...]
+"""Objects that make one class, as bottle and cup do."""
+
 SAME_PERSON_IOU = 0.5
 PHONE, BOOK, DRINK, COMPUTER = ("cell phone",), ("book",), ("bottle", "cup"), ("laptop", "keyboard")
-OUR_CLASSES = {
+OUR_CLASSES: dict[str, tuple[Kind, ...]] = {
     "holding": (PHONE, BOOK, DRINK),
     "calling": (PHONE,),
     "reading": (BOOK,),
@@ -30,50 +33,43 @@ BENCHMARK_VERBS = {
 @dataclass(frozen=True, slots=True)
 class PainClass:
     verb: str
-    objects: tuple[str, ...]
+    objects: Kind
     verb_outputs: list[int]
     object_outputs: list[int]
     """With the absent object if the verb alone tells the class: one calls only on a phone."""
 
 
-def objects_of(label: Label) -> tuple[str, ...]:
+def objects_of(label: Label) -> Kind:
     """What a label's action is done with. Empty if that is not known."""
     kinds = OUR_CLASSES.get(label.verb, ())
     return (label.object,) if label.object else tuple(name for kind in kinds for name in kind)
 
 
 def classes_in(card: Card) -> list[PainClass]:
-    """A benchmark's verbs count only where they are ours. A user's own verbs all count."""
     names = [*map(plain, card.objects)]
-    verbs_of: dict[tuple[str, tuple[str, ...]], list[int]] = {}
-    inferable = set()
-    for index, (verb, seen) in enumerate(zip(card.verbs, card.verb_objects, strict=True)):
-        ours = [our for our, theirs in BENCHMARK_VERBS.items() if verb in theirs]
-        if not seen or not (ours or card.benchmark == "own"):
-            continue
-        label = Label(ours[0]) if ours else meaning(verb)
-        used = [label.object] if label.object else [names[i] for i in seen if i != card.absent]
-        kinds = OUR_CLASSES.get(label.verb, (tuple(used),))
-        if card.benchmark == "own" and used:
-            known = {name: kind for kind in kinds for name in kind}
-            others = [(name,) for name in used if name not in known and label.verb == "holding"]
-            kinds = (
-                *dict.fromkeys(known[name] for name in used if name in known),
-                *others,
-            ) or kinds
-        for kind in kinds:
-            verbs_of.setdefault((label.verb, kind), []).append(index)
-        if len(kinds) == 1:
-            inferable.add((label.verb, kinds[0]))
-    return [
-        PainClass(
-            verb,
-            kind,
-            outputs,
-            [*map(names.index, kind), *[card.absent] * ((verb, kind) in inferable)],
-        )
-        for (verb, kind), outputs in verbs_of.items()
-    ]
+    classes: dict[tuple[str, Kind], PainClass] = {}
+    for index, seen in enumerate(card.verb_objects):
+        used = tuple(names[output] for output in seen if output != card.absent)
+        verb, kinds = _read_as(card.verbs[index], used, is_own=card.benchmark == "own")
+        for kind in kinds if seen else ():
+            objects = [*map(names.index, kind), *[card.absent] * (len(kinds) == 1)]
+            entry = classes.setdefault((verb, kind), PainClass(verb, kind, [], objects))
+            entry.verb_outputs.append(index)
+    return [*classes.values()]
+
+
+def _read_as(verb: str, used: Kind, is_own: bool) -> tuple[str, tuple[Kind, ...]]:
+    """A benchmark's verb counts only where it is ours. A user's counts with all that it `used`."""
+    ours = next((our for our, theirs in BENCHMARK_VERBS.items() if verb in theirs), "")
+    if not is_own:
+        return ours, OUR_CLASSES.get(ours, ())
+    label = meaning(ours or verb)
+    if label.verb not in OUR_CLASSES:
+        return label.verb, (used,)
+    kinds = OUR_CLASSES[label.verb]
+    known = {name: kind for kind in kinds for name in kind}
+    names = (label.object,) if label.object else used
+    return label.verb, tuple({known.get(name, (name,)): None for name in names}) or kinds
 
 
 def candidates_for(

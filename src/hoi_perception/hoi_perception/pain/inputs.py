@@ -33,7 +33,7 @@ def cells_of(pixels: Image) -> Floats:
     rows, columns = pixels.shape[0] // STRIDE, pixels.shape[1] // STRIDE
     y, x = np.mgrid[:rows, :columns] + 0.5
     one = np.ones_like(x)
-    return (np.stack([x, y, one, one], axis=-1) / ([columns, rows] * 2)).astype(np.float32)
+    return np.asarray(np.stack([x, y, one, one], axis=-1) / ([columns, rows] * 2), np.float32)
 
 
 def scaled_joints(keypoints: Floats, size: tuple[int, int]) -> Floats:

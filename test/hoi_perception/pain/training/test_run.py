@@ -57,7 +57,7 @@ def test_a_killed_run_ends_exactly_where_a_whole_one_does(train, tmp_path):
         wait_until((cut / "unfinished.safetensors").exists, "the first saved state")
         process.kill()
     assert "seed = 0, not 1" in hoi(*command, cut, "--seed=1", fails=True)
-    assert "going on from step" in hoi(*command, cut)
+    assert "Going on from step" in hoi(*command, cut)
 
     assert all(map(torch.equal, weights(whole).values(), weights(cut).values()))
     assert (whole / "losses.csv").read_text() == (cut / "losses.csv").read_text()

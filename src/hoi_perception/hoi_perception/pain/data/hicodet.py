@@ -55,7 +55,7 @@ def read_hicodet(path: Path, content: dict[str, Any]) -> Dataset:
 
 def _triplets(index: int, picture: _Picture, file: _File) -> list[TripletRow]:
     columns = picture.verb, picture.object, picture.boxes_h, picture.boxes_o
-    if len(set(map(len, columns))) > 1:
+    if not len(picture.verb) == len(picture.object) == len(picture.boxes_h) == len(picture.boxes_o):
         raise ValueError("boxes_h, boxes_o, verb and object differ in length")
     for kind, names in (("verb", file.verbs), ("object", file.objects)):
         if wrong := [number for number in getattr(picture, kind) if not 0 <= number < len(names)]:

@@ -34,6 +34,8 @@ def faults_at(place: object) -> Iterator[None]:
         raise UserError(": ".join(filter(None, parts))) from None
     except UnicodeDecodeError:
         raise UserError(f"{place} is not JSON in UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise UserError(f"{place} is not valid JSON: {error}") from None
     except ValueError as error:
         raise UserError(f"{place}: {error}") from None
 

@@ -11,7 +11,7 @@ from hoi_perception.arrays import Floats
 from hoi_perception.coco import CATEGORIES
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import LabelledPhoto, read_labels
-from hoi_perception.labels.meaning import IGNORE
+from hoi_perception.labels.meaning import IGNORE, VERBS, Label
 from hoi_perception.pain.classes import objects_of
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
 from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
@@ -31,7 +31,7 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
     if not photos:
         raise UserError(f"{path} labels times in recordings, but PAIN learns from photos")
     photos = [photo for photo in photos if photo.label.verb != IGNORE]
-    verbs = Numbering("verb", sorted({str(p.label) for p in photos if objects_of(p.label)}))
+    verbs = Numbering("verb", sorted({_verb(p.label) for p in photos if objects_of(p.label)}))
     pictures = {file: index for index, file in enumerate(dict.fromkeys(p.file for p in photos))}
     rows, idle = [], []
     for photo in tracked(photos, "Finding the objects"):
@@ -42,12 +42,17 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
         person = _largest(seen.people_xyxy) if photo.xyxy is None else photo.xyxy
         if names := objects_of(photo.label):
             kind, object_box = _object_in_use(seen, person, names)
-            rows.append((picture, verbs[str(photo.label)], kind, 1, *person, *object_box))
+            rows.append((picture, verbs[_verb(photo.label)], kind, 1, *person, *object_box))
         else:
             idle.append((picture, *person, True))
     names = tuple(os.path.relpath(file, folder or path.parent) for file in pictures)
     triplets, others = Triplets.from_rows(rows), People.from_rows(idle)
     return Dataset(path, "own", names, verbs.names, COCO_OBJECTS, triplets, others)
+
+
+def _verb(label: Label) -> str:
+    """`holding cell phone` stays whole, so that it still names its class with no phone in sight."""
+    return str(label) if label.verb in VERBS else label.verb
 
 
 def _largest(xyxy: Floats) -> Floats:

@@ -103,7 +103,7 @@ def _triplets(action: _Action, instances: Instances) -> list[TripletRow]:
     ids = np.reshape(action.role_object_id, (roles, people))[:, np.equal(action.label, 1)]
     verbs = Numbering("verb", VCOCO_VERBS)
     role_ids = dict(zip(action.role_name[1:], ids[1:], strict=True)) or {"": 0 * ids[0]}
-    rows = []
+    rows: list[TripletRow] = []
     for role, targets in role_ids.items():
         verb = verbs[f"{action.action_name} {role}"]
         for person, target in zip(ids[0].tolist(), targets.tolist(), strict=True):

@@ -1,6 +1,7 @@
 """A trained network in one safetensors file, with its card in the header."""
 
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
@@ -22,7 +23,8 @@ def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, str]
 
 def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     try:
-        return load_file(path), safe_open(path, "pt").metadata() or {}
+        file: Any = safe_open(path, "pt")
+        return load_file(path), file.metadata() or {}
     except SafetensorError as error:
         raise UserError(f"{path} is damaged, or is no safetensors file ({error})") from None
 

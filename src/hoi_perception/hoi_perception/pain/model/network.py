@@ -43,7 +43,7 @@ class Pain(nn.Module):
         image, memories = self._encode(image_tokens(features, cells), cells, joints)
         branch_tokens = self._decode(image, memories)
         with torch.autocast(features.device.type, enabled=False):  # BF16 boxes are too coarse.
-            return self.heads(*branch_tokens)
+            return Quintuples(*self.heads(*branch_tokens))
 
     def _encode(self, image: Tokens, cells: Tensor, joints: Tensor) -> tuple[Tokens, list[Tokens]]:
         """Y, and each branch's memory: Y, or Y' where pose is fused."""
@@ -52,7 +52,7 @@ class Pain(nn.Module):
         def fused(tokens: Tokens, place: str) -> Tokens:
             if place not in self.pose_fusions:
                 return tokens
-            return self.pose_fusions[place](tokens, cells, pose, joints.flatten(1, 2))
+            return Tokens(*self.pose_fusions[place](tokens, cells, pose, joints.flatten(1, 2)))
 
         features = self.encoder(fused(image, "encoder")).features
         encoded = image._replace(features=features[:, : cells.shape[1]])

@@ -47,7 +47,7 @@ def start_from_detr(network: Pain, card: Card) -> None:
     def source(name: str) -> Tensor:
         kept = next((rows[part] for part in name.split(".") if part in rows), slice(None))
         for pattern, replacement in _RENAMINGS:
-            name = re.sub(pattern, replacement, name)  # type: ignore[call-overload]
+            name = re.sub(pattern, replacement, name)
         return detr[name][kept]
 
     with torch.no_grad():

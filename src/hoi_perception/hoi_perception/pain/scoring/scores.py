@@ -36,7 +36,7 @@ class Scores:
     def figures(self, weights: Floats | None = None) -> dict[str, float]:
         """In percent, the headline figure first. `weights` counts each picture that many times."""
         weights = np.ones(self._pictures) if weights is None else weights
-        figures = {}
+        figures: dict[str, float] = {}
         for judged, means in self._means.items():
             each = judged.average_precisions(weights)
             figures |= {name: mean_of_defined(each[of].tolist()) for name, of in means.items()}

@@ -1,5 +1,6 @@
 """The epochs of a run, from wherever its state says that it stands."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,9 @@ from hoi_perception.pain.training.optimiser import Optimiser
 from hoi_perception.pain.training.samples import Samples
 from hoi_perception.pain.training.schedule import Schedule
 from hoi_perception.pain.training.state import Epoch, State
+
+REDRAWS = 8
+"""Drawing the curves can take longer than a small epoch."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,6 @@ class Loop:
         if is_kept:
             save_checkpoint(self.out / CHECKPOINT, network, card)
         write_table(self.out / "losses.csv", epochs)
-        if is_last or len(self.held_out):
+        if is_last or (epoch + 1) % math.ceil(self.epochs / REDRAWS) == 0:
             draw_curves(self.out / "losses.png", epochs)
         self.say(line)

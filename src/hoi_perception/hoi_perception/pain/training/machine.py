@@ -22,6 +22,9 @@ class Machine:
     rank: int = 0
     processes: int = 1
 
+    def __str__(self) -> str:
+        return f"{self.processes} x {self.device.type} in {str(self.dtype).removeprefix('torch.')}"
+
     @property
     def loaders(self) -> int:
         """A GPU needs processes that feed it. On a CPU they would only take its cores."""

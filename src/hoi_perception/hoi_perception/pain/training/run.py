@@ -54,20 +54,14 @@ def train(
         run = architecture.model_dump() | recipe.model_dump()
         run |= {"data": _fingerprint(dataset), "keypoints": card.skeleton}
         state = State(out / STATE, optimiser, run | {"processes": machine.processes})
-        for index in tracked(
-            range(len(samples.files))[machine.rank :: machine.processes], "Caching"
-        ):
-            samples.keypoints(index)
-            for is_mirrored in {False, recipe.augment and index not in held_out} if cache else ():
-                cache.fill(samples.files[index], is_mirrored, network.trunk)
+        mirrored = set(pictures.tolist()) if recipe.augment else set()
+        share = range(machine.rank, len(dataset.names), machine.processes)
+        for index in tracked(share, "Filling the caches"):
+            samples.prepare(index, index in mirrored, network.trunk)
         machine.mean(torch.zeros(1))  # Waits until all have filled their share.
-        step = state.progress.step
-        say(
-            f"{len(pictures)} pictures and {len(held_out)} held out, on {machine.processes} x "
-            f"{machine.device.type} in {machine.dtype}"
-            + f"; going on from step {step}"
-            * (step > 0)
-        )
+        say(f"{len(pictures)} pictures and {len(held_out)} held out, on {machine}")
+        if state.progress.step:
+            say(f"Going on from step {state.progress.step}")
         schedule = Schedule(dataset, pictures, recipe, machine)
         Loop(
             out, card, samples, held_out, schedule, recipe.epochs, optimiser, state, machine, say

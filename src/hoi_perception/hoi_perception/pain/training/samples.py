@@ -13,6 +13,7 @@ from hoi_perception.pain.data.dataset import ABSENT, Dataset
 from hoi_perception.pain.data.keypoints import keypoints_for
 from hoi_perception.pain.data.pictures import picture_sizes
 from hoi_perception.pain.inputs import cells_of, scaled_joints, scaled_pixels
+from hoi_perception.pain.model.backbone import Trunk
 from hoi_perception.pain.training.augmentation import Scene, varied
 from hoi_perception.pain.training.batch import Batch, Targets
 from hoi_perception.pain.training.trunk_cache import TrunkCache
@@ -36,13 +37,20 @@ class Samples:
         self.sizes = picture_sizes(dataset, self.files)
         self._openpose, self._card, self._cache = openpose, card, cache
 
-    def keypoints(self, index: int) -> Floats:
+    def prepare(self, index: int, with_mirror: bool, trunk: Trunk) -> None:
+        """Computes whatever of a picture is not cached yet."""
+        self._keypoints(index)
+        if self._cache:
+            for is_mirrored in {False, with_mirror}:
+                self._cache.fill(self.files[index], is_mirrored, trunk)
+
+    def _keypoints(self, index: int) -> Floats:
         return keypoints_for(self.files[index], self._card, self._openpose)
 
     def __getitem__(self, key: Key) -> Batch:
         index, seed = key
         triplets = self.dataset.triplets[self.dataset.triplets.pictures == index]
-        scene = Scene(self.sizes[index], triplets, self.keypoints(index)).cropped(
+        scene = Scene(self.sizes[index], triplets, self._keypoints(index)).cropped(
             0, 0, self.sizes[index]
         )
         random = np.random.default_rng(seed)
