@@ -23,6 +23,7 @@ class PoseStage:
         self._objects = ObjectTracker()
         self._waiting: deque[Detections] = deque(maxlen=1)
         self._extractor = ""
+        self._unbroken_since_s = 0.0
         self._last: tuple[float, tuple[int, int], bool] | None = None
 
     def observe(self, detections: Detections) -> None:
@@ -31,6 +32,7 @@ class PoseStage:
 
     def process(self, frame: Frame) -> Bodies:
         if self._breaks_continuity(frame):
+            self._unbroken_since_s = frame.time_s
             self._people.clear()
             self._objects = ObjectTracker()
         self._last = frame.time_s, frame.size, frame.is_photo
@@ -54,13 +56,13 @@ class PoseStage:
 
     def _breaks_continuity(self, frame: Frame) -> bool:
         if self._last is None:
-            return False
+            return True
         time_s, size, was_photo = self._last
         is_jump = not 0 <= frame.time_s - time_s <= LONGEST_GAP_S
         return frame.is_photo or was_photo or is_jump or size != frame.size
 
     def _correct(self, frame: Frame, detections: Detections) -> None:
-        if abs(frame.time_s - detections.time_s) > HISTORY_S:
+        if not self._unbroken_since_s - HISTORY_S <= detections.time_s <= frame.time_s + HISTORY_S:
             return  # From before a jump in time.
         self._extractor = detections.extractor
         self._people.correct(frame, detections)

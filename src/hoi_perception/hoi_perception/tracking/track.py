@@ -10,7 +10,7 @@ from hoi_perception.pose.estimator import Pose, PoseFollower
 from hoi_perception.records import Body, Frame
 
 HISTORY_S = 3.0
-"""How late a live detection may come and still be matched with the frame that it saw."""
+"""A live detection that comes later than this is matched with the oldest frame there is."""
 COAST_S = 1.0
 """How long a hidden person is expected to keep their speed."""
 DRIFTED_FIT = 0.6
