@@ -16,7 +16,7 @@ def play(run, camera, scores_at, seconds, rate_hz=30):
 
 @pytest.mark.parametrize("rate_hz", [2, 5, 15, 30, 60])
 def test_a_short_interaction_keeps_its_true_times_at_any_rate(run, cameras, rate_hz):
-    play(run, cameras[0], lambda t: {CUP: 0.8} if 2 <= t < 3.5 else {}, 6, rate_hz)
+    play(run, cameras[0], lambda t: {CUP: 0.8} if 2 <= t < 3.5 else {}, 7, rate_hz)
     start, end = run.events
     assert (start.start_s, start.end_s, end.start_s) == (2, None, 2)
     assert 3.5 - 1.001 / rate_hz <= end.end_s < 3.5
@@ -33,10 +33,10 @@ def test_blips_make_no_episode(run, cameras, rate_hz):
     "score_at",
     [
         lambda t: 0.9 * (round(t * 30) % 2 == 0),
-        lambda t: 0.9 * (t % 2.5 < 1.5 or t > 9),
+        lambda t: 0.9 * (t % 4 < 2),
         lambda t: 0.9 if t < 1 else 0.4,
     ],
-    ids=["every other frame", "pauses of a second", "just under the threshold"],
+    ids=["every other frame", "pauses of two seconds", "just under the threshold"],
 )
 def test_flicker_makes_one_episode(run, cameras, score_at):
     play(run, cameras[0], lambda t: {CALLING: score_at(t)}, 10)
@@ -45,8 +45,8 @@ def test_flicker_makes_one_episode(run, cameras, score_at):
 
 
 def test_a_long_pause_makes_two(run, cameras):
-    play(run, cameras[0], lambda t: {} if 2 <= t < 4 else {CALLING: 0.9}, 6)
-    assert [episode.start_s for episode in run.finish()] == [0, 4]
+    play(run, cameras[0], lambda t: {} if 2 <= t < 5 else {CALLING: 0.9}, 7)
+    assert [episode.start_s for episode in run.finish()] == [0, 5]
 
 
 def test_a_changing_object_name_keeps_the_episode_and_the_likelier_name(run, cameras):
@@ -61,7 +61,7 @@ def test_two_verbs_at_once(run, cameras):
 
 
 def test_an_episode_ends_when_the_person_was_last_seen(run, cameras):
-    play(run, cameras[0], lambda t: {CALLING: 0.9} if t <= 2 else None, 4)
+    play(run, cameras[0], lambda t: {CALLING: 0.9} if t <= 2 else None, 5)
     assert [event.end_s for event in run.events] == [None, 2]
     assert run.instants[-1].people == ()
 

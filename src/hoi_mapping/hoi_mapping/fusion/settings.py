@@ -10,7 +10,7 @@ class FusionSettings(Settings):
         default=0.6, gt=0, le=60, description="How long an interaction lasts to become an episode."
     )
     end_after_s: float = Field(
-        default=1.5, gt=0, le=600, description="The longest pause that an episode bridges."
+        default=2.5, gt=0, le=600, description="The longest pause that an episode bridges."
     )
     camera_timeout_s: float = Field(
         default=3.0, gt=0, le=600, description="A camera that is silent this long counts as dead."
