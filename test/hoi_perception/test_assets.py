@@ -17,8 +17,11 @@ CONTENT = bytes(range(256)) * 4000
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 IN_WHEEL = assets.WheelFile("sample==1.0", "sample/net.bin", SHA256)
 FETCH_FROM_HUB = f"""
-from hoi_perception import assets
-print(assets.fetch(assets.HubFile("maker/net", "net.bin", "{SHA256}")))
+from hoi_perception import assets, errors
+try:
+    print(assets.fetch(assets.HubFile("maker/net", "net.bin", "{SHA256}")))
+except errors.UserError as error:
+    print(error)
 """
 
 
@@ -51,7 +54,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
         self.wfile.write(CONTENT[:1000])
         self.server.has_begun.set()
         if self.server.may_finish.wait(120):
-            self.wfile.write(CONTENT[1000:])
+            self.wfile.write(self.server.ending)
 
     def log_message(self, *_):
         pass
@@ -60,7 +63,7 @@ class Hub(http.server.BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.requests = []
+        server.requests, server.ending = [], CONTENT[1000:]
         server.has_begun, server.may_finish = threading.Event(), threading.Event()
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
@@ -129,3 +132,14 @@ def test_a_killed_download_leaves_nothing_in_the_way(hub):
     hub.may_finish.set()
     assert fetched(start_fetching()) == CONTENT
     assert not list(assets.cache_dir().rglob("partial"))
+
+
+@pytest.mark.parametrize("ending", [b"", CONTENT[1000:][::-1]], ids=["cut", "corrupt"])
+def test_a_bad_download_is_refused_in_one_line_and_the_next_one_serves(hub, ending):
+    hub.ending = ending
+    hub.may_finish.set()
+    [refusal] = start_fetching().communicate(timeout=120)[0].decode().splitlines()
+    assert refusal.startswith("Cannot fetch net.bin from maker/net")
+    assert not list(assets.cache_dir().rglob("net.bin"))
+    hub.ending = CONTENT[1000:]
+    assert fetched(start_fetching()) == CONTENT

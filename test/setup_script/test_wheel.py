@@ -15,6 +15,7 @@ SOURCES = [
     for path in ROOT.glob("src/*/hoi_*/**/*")
     if path.is_file() and "__pycache__" not in path.parts
 ]
+INSIDE = [Path(*path.relative_to(ROOT).parts[2:]) for path in SOURCES]
 
 
 @pytest.fixture(scope="module")
@@ -28,9 +29,15 @@ def unpacked(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_source_and_data_file(unpacked):
-    inside = [Path(*path.relative_to(ROOT).parts[2:]) for path in SOURCES]
-    assert {".py", ".json"} <= {path.suffix for path in inside}
-    assert [path for path in inside if not (unpacked / path).is_file()] == []
+    assert {".py", ".json", ".safetensors", ".csv", ".html"} <= {path.suffix for path in INSIDE}
+    assert [path for path in INSIDE if not (unpacked / path).is_file()] == []
+
+
+def test_colcons_packages_hold_every_source_and_data_file(tmp_path):
+    for script in ROOT.glob("src/*/setup.py"):
+        build = [sys.executable, script, "--quiet", "build_py", f"--build-lib={tmp_path}"]
+        subprocess.run(build, cwd=script.parent, check=True)
+    assert [path for path in INSIDE if not (tmp_path / path).is_file()] == []
 
 
 def test_the_wheels_command_runs_outside_the_checkout(unpacked):

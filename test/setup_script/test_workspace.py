@@ -9,6 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from bootstrap.colcon import build_step
+from bootstrap.packages import pinned_versions
 from bootstrap.workspace import Workspace
 
 ROOT = Path(__file__).parents[2]
@@ -37,6 +38,13 @@ def test_a_sourced_ros_chooses_the_python_and_keeps_its_own_interfaces(jazzy):
     assert "nav2_msgs" in built
     assert "tf2_msgs" not in built
     assert workspace.environment()["AMENT_PREFIX_PATH"].endswith(str(jazzy))
+
+
+def test_a_sourced_ros_keeps_numpy_1_and_its_own_commands_find_our_libraries(jazzy):
+    workspace = Workspace.at(ROOT)
+    assert re.findall(r"^numpy==(\d)", pinned_versions(workspace), re.MULTILINE) == ["1"]
+    libraries = workspace.venv / "lib/python3.12/site-packages"
+    assert str(libraries) in workspace.environment()["PYTHONPATH"]
 
 
 def test_our_own_environment_is_not_taken_for_a_sourced_ros(tmp_path, monkeypatch):

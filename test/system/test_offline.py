@@ -1,4 +1,4 @@
-"""Runs each back end in a network namespace with no way out, where the kernel counts attempts.
+"""Runs commands in a network namespace with no way out, where the kernel counts attempts.
 
 The libraries go quiet by themselves under pytest and in CI, so the child gets no sign of either.
 """
@@ -10,12 +10,12 @@ import sys
 
 import pytest
 
+from hoi_bringup.commands import fetch
 from hoi_perception import assets
-from hoi_perception.pipeline import Pipeline
-from hoi_perception.settings import PerceptionSettings
+from namespaces import in_namespace
 
-KEPT = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
-UNSHARE = ["unshare", "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+KEPT = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH")
+COUNTERS = "grep -h ^Ip /proc/net/snmp $(ls /proc/net/snmp6 2>/dev/null) > counters"
 MAKE_CHECKPOINT = """
 from hoi_perception.detection.yolo_checkpoint import ultralytics_tasks
 network = ultralytics_tasks().DetectionModel("yolov5n.yaml")
@@ -24,19 +24,23 @@ torch.save({"model": network}, "yolov5n.pt")
 """
 
 
+@pytest.fixture(scope="module")
+def warm_cache():
+    fetch.command()
+
+
 @pytest.fixture
-def attempts(tmp_path):
-    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
-        pytest.skip("this user may not make a network namespace")
+def attempts(tmp_path, warm_cache):
     variables = {name: os.environ[name] for name in KEPT if name in os.environ}
     variables |= {"HOME": str(tmp_path), "HOI_CACHE": str(assets.cache_dir())}
+    variables["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
-    def count(*arguments):
+    def count(*arguments, has_loopback=False):
         # Every look-up or connection, native code's too, ends as a packet with no route.
-        script = '"$@" >&2 && grep -h ^Ip /proc/net/snmp $(ls /proc/net/snmp6 2>/dev/null)'
-        command = [*UNSHARE, "sh", "-c", script, "sh", sys.executable, *arguments]
-        printed = subprocess.check_output(command, cwd=tmp_path, env=variables, text=True)
-        names, values, *ipv6 = map(str.split, printed.splitlines())
+        cut_off = in_namespace("net", "ip link set lo up" if has_loopback else "true", COUNTERS)
+        command = [*cut_off, sys.executable, *arguments]
+        subprocess.run(command, cwd=tmp_path, env=variables, check=True, timeout=300)
+        names, values, *ipv6 = map(str.split, (tmp_path / "counters").read_text().splitlines())
         counters = dict([*zip(names, values, strict=True), *ipv6])
         return int(counters["OutNoRoutes"]) + int(counters.get("Ip6OutNoRoutes", 0))
 
@@ -49,7 +53,6 @@ def test_an_attempt_is_counted(attempts):
 
 @pytest.mark.parametrize("back_end", ["default", "mediapipe", "ultralytics"])
 def test_a_run_attempts_no_connection(data, tmp_path, attempts, back_end):
-    Pipeline(PerceptionSettings())  # Fetches the models.
     options = []
     if back_end == "mediapipe":
         pytest.importorskip("mediapipe")
@@ -62,3 +65,14 @@ def test_a_run_attempts_no_connection(data, tmp_path, attempts, back_end):
     assert attempts("-m", "hoi_bringup", "run", photo, *options) == 0
     result = json.loads((tmp_path / "hoi_out" / "frames.jsonl").read_text())
     assert result["source"] == photo.name
+
+
+def test_the_graph_and_the_quick_commands_need_only_loopback(tmp_path, attempts):
+    pytest.importorskip("rclpy")
+    hoi = "-m", "hoi_bringup"
+    assert attempts(*hoi, "demo", "--out=demo", has_loopback=True) == 0
+    assert attempts(*hoi, "fetch") == 0
+    assert attempts(*hoi, "query", "episodes", "demo") == 0
+    assert attempts(*hoi, "report", "demo", "--out=again.html") == 0
+    assert attempts(*hoi, "calibrate", "--print-marker=marker.svg") == 0
+    assert "calling" in (tmp_path / "again.html").read_text().lower()
