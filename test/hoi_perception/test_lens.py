@@ -64,6 +64,13 @@ def test_a_cropped_and_binned_picture():
     assert lens.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
 
 
+def test_a_rectified_picture_takes_p_and_no_distortion():
+    info = camera_info(p=[400, 0, 310, -24, 0, 410, 250, 0, 0, 0, 1, 0])
+    assert lens_from_camera_info(info, "/left/image_raw").distortion.any()
+    rectified = lens_from_camera_info(info, "/left/image_rect_color")
+    assert rectified.rays(np.array([630.0, 45.0])) == pytest.approx([0.8, -0.5, 1])
+
+
 def test_zero_k_means_uncalibrated():
     assert lens_from_camera_info(camera_info("", k=[0] * 9)) is None
 

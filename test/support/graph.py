@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +41,10 @@ class Program:
     @property
     def output(self):
         return self._log.read_text()
+
+    def children(self):
+        pid = self.process.pid
+        return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 
     def wait(self):
         return self.process.wait(DEADLINE_S)

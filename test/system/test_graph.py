@@ -26,11 +26,6 @@ from video_writing import write_video
 GREY = np.full((240, 320, 3), 128, np.uint8)
 
 
-def children(program):
-    pid = program.process.pid
-    return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
-
-
 def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
@@ -50,7 +45,7 @@ def test_a_real_clip_gives_its_triplet(graph, data, clip, processes, count, trip
     out, source = graph.folder / "out", data / "clips" / clip
     launch = graph.launch("one_camera", source=source, processes=processes, lossless=True, out=out)
     wait_until(lambda: results, "the first result")
-    assert len(children(launch)) == count
+    assert len(launch.children()) == count
     assert launch.wait() == 0
 
     assert any(message.people_scores for message in between[0])
@@ -122,12 +117,12 @@ def test_a_live_graph_from_start_to_ctrl_c(graph, data):
     assert set_model(graph, renamed_model(graph.folder / "model")).successful
     driver.show_until(caller, lambda: "phoning" in driver.candidates(), "the new model")
 
-    os.kill(children(launch)[0], signal.SIGKILL)
+    os.kill(launch.children()[0], signal.SIGKILL)
     driver.show_until(caller, lambda: "calling" in driver.candidates(), "the restarted camera")
     stamps = [(each.header.stamp.sec, each.header.stamp.nanosec) for each in driver.results]
     assert stamps == sorted(set(stamps))
 
-    processes = children(launch)
+    processes = launch.children()
     launch.process.send_signal(signal.SIGINT)
     launch.stop()
     assert "Traceback" not in launch.output
@@ -138,7 +133,7 @@ def test_a_live_graph_from_start_to_ctrl_c(graph, data):
 def test_no_process_outlives_a_launch_that_is_ended_as_it_loads(graph, number):
     launch = graph.launch("one_camera", source="/usb/raw")
     wait_until(lambda: "fusion" in graph.probe.get_node_names(), "the first nodes")
-    statuses = [Path(f"/proc/{pid}/status") for pid in children(launch)]
+    statuses = [Path(f"/proc/{pid}/status") for pid in launch.children()]
     launch.stop(number)
     for status in statuses:
         wait_until(lambda s=status: not s.exists() or "zombie" in s.read_text(), "its end")

@@ -36,7 +36,7 @@ class GraphSettings(PaceSettings):
 
 def camera_nodes(name: str, camera: Camera, topics: dict[str, str] | None = None) -> list[NodePlan]:
     """A driver's or a bag's `topics` need no camera node."""
-    topics = topics or (_driver_topics(camera) if camera.is_topic else {})
+    topics = topics or (driver_topics(camera) if camera.is_topic else {})
     parameters = {
         "camera": {"source": camera.source, **values(camera, SourceSettings)},
         "pose": values(camera.perception, PoseSettings),
@@ -114,7 +114,7 @@ def values(settings: Settings, part: type[Settings]) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in part.model_fields}
 
 
-def _driver_topics(camera: Camera) -> dict[str, str]:
+def driver_topics(camera: Camera) -> dict[str, str]:
     topics = {"image": camera.source, "camera_info": _info_topic(camera.source)}
     if camera.depth and not camera.ignores_depth:
         if not addresses.is_topic(camera.depth):

@@ -129,15 +129,21 @@ def calibration_yaml(lens: Lens) -> str:
     return yaml.safe_dump(content, default_flow_style=None, sort_keys=False)
 
 
-def lens_from_camera_info(info: Any) -> Lens | None:
+def lens_from_camera_info(info: Any, image_topic: str = "") -> Lens | None:
     """From a sensor_msgs/CameraInfo of rclpy or rosbags. None if the camera is uncalibrated."""
-    lens = _checked_lens((info.width, info.height), info.k, info.d, info.distortion_model)
+    k, d, model = info.k, info.d, info.distortion_model
+    # K and D describe the raw picture and P the rectified one, which only its name gives away.
+    if "image_rect" in image_topic and info.p[0]:
+        k, d, model = np.reshape(info.p, (3, 4))[:, :3], [], "plumb_bob"
+    lens = _checked_lens((info.width, info.height), k, d, model)
     if lens is None:
         return None
     if info.roi.width and info.roi.height:
         lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
         lens = replace(lens, size=(info.roi.width, info.roi.height))
     binning = np.maximum((info.binning_x, info.binning_y), 1)
+    if (binning > lens.size).any():
+        raise UserError("the calibration's binning is larger than its picture")
     return _resized(lens, (lens.size[0] // int(binning[0]), lens.size[1] // int(binning[1])))
 
 

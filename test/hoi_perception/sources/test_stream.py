@@ -10,6 +10,7 @@ from hoi_perception.errors import UserError
 from hoi_perception.sources import stream
 from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.open import open_source
+from rtsp_camera import PASSWORD, nal_units, rtsp_camera
 from video_writing import write_video
 
 
@@ -87,6 +88,21 @@ def test_a_stall_is_noticed_and_the_stream_returns_at_a_new_size(
     assert back.image.mean() == pytest.approx(90, abs=2)
     assert "***@127.0.0.1" in problem
     assert "hunter2" not in first.source + problem + caplog.text + "".join(capfd.readouterr())
+
+
+def test_rtsp_hangs_up_and_returns_at_a_new_size(caplog, capfd):
+    with rtsp_camera(np.full((48, 64, 3), 90, np.uint8)) as camera:
+        with pytest.raises(UserError, match=r"rtsp://\*\*\*@.*Unauthorized.*check the login"):
+            open_source(camera.url.replace(PASSWORD, "wrong"))
+        with open_source(camera.url) as source:
+            frames = iter(source)
+            assert next(frames).size == (64, 48)
+            camera.is_on = False
+            wait_until(lambda: "reconnecting" in caplog.text)
+            camera.units, camera.is_on = nal_units(np.full((60, 80, 3), 90, np.uint8)), True
+            back = next(frame for frame in frames if frame.size == (80, 60))
+    assert back.image.mean() == pytest.approx(90, abs=3)
+    assert PASSWORD not in caplog.text + "".join(capfd.readouterr())
 
 
 def test_a_refusal_names_the_cause_and_not_the_password(server):

@@ -73,7 +73,7 @@ def _read_picture(path: Path, image: Path) -> tuple[np.ndarray, np.ndarray]:
     if not image.is_file():
         raise UserError(f"{path}: its image {image} does not exist")
     try:
-        picture = decode(np.fromfile(image, np.uint8))
+        picture: np.ndarray = decode(np.fromfile(image, np.uint8))
     except UserError as error:
         raise UserError(f"{path}: its image {image} {error}") from None
     if picture.dtype == np.uint16:

@@ -17,6 +17,11 @@ from hoi_perception.records import Person
 _BLIND_WEIGHT = 0.005
 _MAIN_PERSON_RATIO = 2.0
 """How many times the next largest box the main person's covers."""
+_PLACE = "run `hoi calibrate`, publish the transform, or name the optical frame with `frame`"
+
+
+def note_on_transform(error: UserError) -> str:
+    return f"no position: it has no `pose`, and {error}; {_PLACE}"
 
 
 class Shot:
@@ -33,9 +38,14 @@ class Shot:
     def _place(self, view: View) -> str:
         """Returns what the user should know about this camera's geometry."""
         if view.lens is None:
-            return "no position, because the camera has no calibration"
+            return (
+                "no position, because the camera has no calibration: give it a `calibration` file,"
+                " or have its driver publish camera_info"
+            )
         if view.pose is None:
-            return "no position, because the camera has no pose in the site file or in TF"
+            return (
+                f"no position, because the camera has no pose in the site file or in TF; {_PLACE}"
+            )
         try:
             self.lens = view.lens.fitted(view.interactions.image_size)
         except UserError as error:

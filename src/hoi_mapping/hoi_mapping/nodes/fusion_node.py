@@ -5,6 +5,7 @@ from functools import partial
 
 from std_msgs.msg import Header
 
+from hoi_mapping.fusion.sightings import note_on_transform
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.nodes.conversions import MAP_FRAME, episode_header, map_header
 from hoi_mapping.nodes.fusion_settings import FusionNodeSettings
@@ -82,7 +83,7 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
                 MAP_FRAME, self.settings.cameras[camera].frame or frame_id, time_s
             )
         except MissingTransformError as error:
-            self._tf_faults[camera] = f"no position: it has no `pose`, and {error}"
+            self._tf_faults[camera] = note_on_transform(error)
             self._tf_failures += 1
             return None
 

@@ -39,6 +39,11 @@ class DriverTopic:
         node.until_deactivation.callback(self._unsubscribe)
         self.follow()
 
+    @property
+    def heard_name(self) -> str:
+        """`name`, or its compressed copy if only that is published."""
+        return self._terms.name if self._terms else self.name
+
     def follow(self) -> None:
         terms = self._offered() or self._guessed()
         if terms != self._terms:

@@ -10,9 +10,10 @@ from hoi_perception.errors import UserError
 from hoi_perception.nodes.driver_topic import IMAGE_TYPES, DriverTopic
 from hoi_perception.nodes.fields import stamp
 from hoi_perception.nodes.geometry import Geometry
-from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse, why_silent
+from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse, silent
 from hoi_perception.nodes.links import Channel, Listener, channel
 from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.silence import images_in_sight
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
 from hoi_perception.sources.ros_images import decode_image, stamp_s
@@ -57,8 +58,8 @@ class FrameInput:
         if not self._subscribes:
             return
         if self._arrivals.quiet_s > SILENCE_S:
-            silence = why_silent(self._node, self._image.name, self._arrivals)
-            yield Problem(f"{silence}; {self._other_images()}", is_error=True)
+            silence = silent(self._node, self._image.heard_name, self._arrivals, IMAGE_TYPES)
+            yield Problem(f"{silence}; {images_in_sight(self._node, IMAGE_TYPES)}", is_error=True)
         elif self._geometry:
             yield from self._geometry.problems()
         if self._damage and self._damage[1].quiet_s < SILENCE_S:
@@ -97,14 +98,3 @@ class FrameInput:
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
         self._frames.deliver(frame, header)
-
-    def _other_images(self) -> str:
-        own = self._node.get_namespace() + "/"
-        names = [
-            name
-            for name, types in self._node.get_topic_names_and_types()
-            if IMAGE_TYPES.keys() & types
-            and not name.startswith(own)
-            and self._node.count_publishers(name)
-        ]
-        return f"image topics: {', '.join(names)}" if names else "no image topic is in sight"

@@ -13,7 +13,7 @@ from hoi_perception.nodes.driver_topic import IMAGE_TYPES, INFO_TYPES, DriverTop
 from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.tf_listener import listen_to_tf
-from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH
+from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH, IMAGE
 from hoi_perception.records import Frame
 from hoi_perception.sources.depth_pairing import DepthPairing
 from hoi_perception.sources.ros_images import stamp_s
@@ -79,11 +79,11 @@ class Geometry:
 
     def _take_info(self, info: CameraInfo) -> None:
         if self._is_news(CAMERA_INFO.name, info):
-            self._lens = self._read(CAMERA_INFO.name, info)
+            self._lens = self._read(CAMERA_INFO.name, info, IMAGE.name)
 
     def _take_depth_info(self, info: CameraInfo) -> None:
         if self._is_news(DEPTH_INFO, info):
-            self._pairing.depth_lens = self._read(DEPTH_INFO, info)
+            self._pairing.depth_lens = self._read(DEPTH_INFO, info, DEPTH.name)
 
     def _is_news(self, topic: str, info: CameraInfo) -> bool:
         """Drivers repeat the calibration with every picture."""
@@ -92,10 +92,10 @@ class Geometry:
             before.header = info.header
         return before is None or bool(before != info)
 
-    def _read(self, topic: str, info: CameraInfo) -> Lens | None:
+    def _read(self, topic: str, info: CameraInfo, image_topic: str) -> Lens | None:
         self._faults.pop(topic, None)
         try:
-            return lens_from_camera_info(info)
+            return lens_from_camera_info(info, self._node.resolve_topic_name(image_topic))
         except UserError as error:
             self._faults[topic] = f"ignored {self._node.resolve_topic_name(topic)}: {error}"
             return None

@@ -2,14 +2,19 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.duration import Duration
 from rclpy.node import Node
 
+from hoi_perception.nodes.silence import why_silent
+
+DIAGNOSTICS = "/diagnostics"
 SILENCE_S = 5.0
 """How long an input may be quiet, in wall time, before that is a fault."""
+_DISCOVERY_S = 0.7
 
 
 @dataclass(frozen=True)
@@ -41,25 +46,16 @@ class Pulse:
         return round((self.count - before) / (self._window[0] - start_s), 1)
 
 
-def why_silent(node: Node, topic_name: str, pulse: Pulse) -> str:
+def silent(node: Node, topic_name: str, pulse: Pulse, types: Collection[str] = ()) -> str:
     name = node.resolve_topic_name(topic_name)
-    heading = f"nothing on {name} for {pulse.quiet_s:.0f} s"
-    publishers = node.get_publishers_info_by_topic(name)
-    if not publishers:
-        return f"{heading}: it has no publisher"
-    who = ", ".join(
-        f"{each.node_name} ({each.qos_profile.reliability.short_key})" for each in publishers
-    )
-    cause = f"{heading}: its {len(publishers)} publisher(s), {who}, may be loading or idle"
-    if pulse.count:
-        return cause
-    return f"{cause}, or use shared memory that this user or container cannot open"
+    cause = why_silent(node, name, bool(pulse.count), types)
+    return f"nothing on {name} for {pulse.quiet_s:.0f} s: {cause}"
 
 
 class HealthReport:
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._publisher = node.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
         self._logged: set[str] = set()
 
     def send(
@@ -84,6 +80,12 @@ class HealthReport:
         message = DiagnosticArray(status=[status])
         message.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(message)
+
+    def send_last(self, state: str, failure: Problem) -> None:
+        """For a process that is about to end, perhaps before any listener has found it."""
+        time.sleep(_DISCOVERY_S)
+        self.send(state, [failure], dict)
+        self._publisher.wait_for_all_acked(Duration(seconds=_DISCOVERY_S))
 
     def log(self, problems: Iterable[Problem]) -> None:
         """Each problem once while it lasts, however its numbers change."""

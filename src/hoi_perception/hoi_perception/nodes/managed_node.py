@@ -14,10 +14,11 @@ from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
 from hoi_perception.nodes import parameters
-from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse, why_silent
+from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse, silent
 from hoi_perception.nodes.links import Listener, Record, Topic, attach, channel
 from hoi_perception.nodes.namespaces import SPACE
 from hoi_perception.nodes.roll_call import READY, Announcer
+from hoi_perception.nodes.silence import qos_mismatches
 from hoi_perception.settings import Settings
 
 _LOADING_S = 60.0
@@ -60,7 +61,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         )
         meaning = ParameterDescriptor(description="Configure and activate without being told to.")
         self.autostart = self.declare_parameter("autostart", True, meaning).value
-        parameters.declare(self, self.settings_type)
+        self._secrets = parameters.declare(self, self.settings_type)
         self.add_on_set_parameters_callback(self._check_changes)
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
@@ -68,7 +69,9 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self._clock_pulse, self._clock_ns = Pulse(), 0
         self._health = HealthReport(self)
         self._readiness = Announcer(self, READY)
+        self._mismatches: list[Problem] = []
         self.every(1.0, self._report)
+        self.every(SILENCE_S, self._compare_qos)
         self.advertise()
 
     def advertise(self) -> None:
@@ -123,7 +126,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         """On the steady clock, so that it also fires while /clock stands still."""
         self.create_timer(period_s, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
-    # rclpy's default QoS warnings double the cost of every wake-up, and `why_silent` says more.
+    # rclpy's default QoS warnings double the cost of every wake-up, and `qos_mismatches` says more.
     def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
         no_events = PublisherEventCallbacks(use_default_callbacks=False)
         return super().create_publisher(*args, event_callbacks=no_events, **kwargs)
@@ -131,6 +134,14 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
         no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
         return super().create_subscription(*args, event_callbacks=no_events, **kwargs)
+
+    def all_problems(self) -> list[Problem]:
+        return [*self._silences(), *self._mismatches, *self.problems()]
+
+    def report_failure(self) -> None:
+        """Gets a failed transition into /diagnostics before the process ends."""
+        if self.failure:
+            self._health.send_last(self.state, self.failure)
 
     def end_process(self, reason: BaseException) -> None:
         """Raise `reason` where the executor spins. For other threads."""
@@ -143,7 +154,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
 
     def on_configure(self, _: LifecycleState) -> TransitionCallbackReturn:
         def step() -> None:
-            self.settings = parameters.read(self, self.settings_type)
+            self.settings = parameters.read(self, self.settings_type, self._secrets)
             self.configure()
 
         return self._rise(step, self.until_cleanup)
@@ -199,7 +210,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         try:
             if fixed := sorted(names - self.live_parameters):
                 raise UserError(f"{fixed[0]} is read at configure: clean the node up first")
-            settings = parameters.read(self, self.settings_type, changes)
+            settings = parameters.read(self, self.settings_type, self._secrets, changes)
             self.retune(settings)
         except (UserError, OSError) as error:
             return SetParametersResult(successful=False, reason=str(error))
@@ -208,19 +219,25 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
 
     def _report(self) -> None:
         if self.state == "active":
-            self._health.send(self.state, [*self._silences(), *self.problems()], self.figures)
+            self._health.send(self.state, self.all_problems(), self.figures)
         else:
             self._health.send(self.state, filter(None, [self.failure]), dict)
+
+    def _compare_qos(self) -> None:
+        self._mismatches = list(map(Problem, qos_mismatches(self)))
 
     def _silences(self) -> Iterator[Problem]:
         for name, pulse in self._inputs.items():
             if self._is_overdue(name, pulse):
-                yield Problem(why_silent(self, name, pulse), is_error=True)
+                yield Problem(silent(self, name, pulse), is_error=True)
         if (now_ns := self.get_clock().now().nanoseconds) != self._clock_ns:
             self._clock_ns = now_ns
             self._clock_pulse.beat()
         elif self._is_overdue("/clock", self._clock_pulse):
-            yield Problem("use_sim_time is set, but /clock stands still: play a bag with --clock")
+            yield Problem(
+                "use_sim_time is set, but /clock stands still: play the bag with --clock, start the"
+                " simulator, or set use_sim_time:=false"
+            )
 
     def _is_overdue(self, topic_name: str, pulse: Pulse) -> bool:
         may_be_loading = not pulse.count and self.count_publishers(topic_name)

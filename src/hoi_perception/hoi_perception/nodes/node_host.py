@@ -1,7 +1,7 @@
 """Runs the nodes of one process on one executor, and stops them in order."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
@@ -22,11 +22,12 @@ class NodeHost:
     def start(self) -> bool:
         """Bring up the nodes that start themselves. False if one failed; it has logged why."""
         own = [node for node in self._nodes if node.autostart]
-        steps = [node.trigger_configure for node in own]
+        steps: list[Callable[[], object]] = [node.trigger_configure for node in own]
         steps += [node.trigger_activate for node in reversed(own)]
         for step in steps:
             step()
-            if any(node.failure for node in own):
+            if failed := next((node for node in own if node.failure), None):
+                failed.report_failure()
                 return False
         return True
 

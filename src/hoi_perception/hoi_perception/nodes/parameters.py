@@ -17,15 +17,24 @@ from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
 from hoi_perception.settings import Settings
+from hoi_perception.sources.addresses import without_secrets
 
 Model = TypeVar("Model", bound=Settings)
+Secrets = dict[str, str]
+"""What each masked value stands for."""
 
 
 def overrides(values: Mapping[str, Any]) -> list[Parameter]:
     return [Parameter(name, value=_as_parameter(value)) for name, value in values.items()]
 
 
-def declare(node: Node, model: type[Settings]) -> None:
+def declare(node: Node, model: type[Settings]) -> Secrets:
+    """Anybody in the graph can read parameters, so a password in one is masked first."""
+    secrets: Secrets = {}
+    for name, given in node._parameter_overrides.items():
+        if isinstance(given.value, str) and (shown := without_secrets(given.value)) != given.value:
+            secrets[shown] = given.value
+            node._parameter_overrides[name] = Parameter(name, value=shown)
     declarations: list[Any] = [
         (
             name,
@@ -35,12 +44,16 @@ def declare(node: Node, model: type[Settings]) -> None:
         for name, field in model.model_fields.items()
     ]
     node.declare_parameters("", declarations)
+    return secrets
 
 
-def read(node: Node, model: type[Model], changes: Iterable[Parameter] = ()) -> Model:
+def read(
+    node: Node, model: type[Model], secrets: Secrets, changes: Iterable[Parameter] = ()
+) -> Model:
     """The node's settings, as they would be after `changes`."""
     values = {name: node.get_parameter_or(name).value for name in model.model_fields}
     values |= {change.name: change.value for change in changes if change.name in values}
+    values |= {name: secrets[text] for name, text in values.items() if str(text) in secrets}
     given = {name: value for name, value in values.items() if value is not None and value != ""}
     try:
         return model.model_validate(

@@ -22,6 +22,8 @@ from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.stage import PoseStage
 
 _VERDICT_S = 8.0
+_LAP_S = 1.0
+"""A verdict that is further ahead than this is from a looping bag's last lap."""
 
 
 class PoseNode(ManagedNode[PoseNodeSettings]):
@@ -78,7 +80,9 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
     def _track(self, frame: Frame, header: Header) -> None:
         if self.settings.lossless:
             with self._judged:
-                self._judged.wait_for(lambda: self._judged_s >= seconds(header.stamp), _VERDICT_S)
+                self._judged.wait_for(
+                    lambda: 0 <= self._judged_s - seconds(header.stamp) < _LAP_S, _VERDICT_S
+                )
         if not _is_same(frame.lens, self._lens):
             self._lens = frame.lens
             self._lens_outlet.publish(frame.lens, header)

@@ -41,7 +41,7 @@ class DepthPairing:
         """Metres for each pixel of the colour picture that has this header, size and lens."""
         try:
             if lens is None:
-                raise UserError("depth needs the colour camera's calibration, and there is none")
+                raise UserError("depth needs the colour camera's calibration; give it one")
             depth_m = self._aligned(self._nearest(stamp_s), frame_id, lens.fitted(size), stamp_s)
         except UserError as error:
             self.problem = str(error)
@@ -52,13 +52,14 @@ class DepthPairing:
     def _nearest(self, stamp_s: float) -> Any:
         messages = self._messages.copy()
         if not messages:
-            raise UserError("no depth image has arrived")
+            raise UserError(f"no depth image has arrived; check the topic's name, and {_ALIGN}")
         nearest_s, message = min(messages, key=lambda each: abs(each[0] - stamp_s))
         if abs(nearest_s - stamp_s) > MAX_GAP_S:
             gap_s = messages[-1][0] - stamp_s
             raise UserError(
                 f"no depth within {MAX_GAP_S} s of the picture: the newest is stamped"
-                f" {abs(gap_s):.1f} s {'later' if gap_s > 0 else 'earlier'}"
+                f" {abs(gap_s):.1f} s {'later' if gap_s > 0 else 'earlier'};"
+                " stamp both by one clock"
             )
         return message
 

@@ -36,10 +36,11 @@ class BagSource(Source):
         self.frame_count = bag.topics[self.topics.image].messages
         first = bag.first(self.topics.image)
         self.start_stamp_s = _stamp_s(first, next(bag.messages([self.topics.image])))
-        self.lens = None if settings.calibration else self._lens_on(self.topics.image_info)
+        if not settings.calibration:
+            self.lens = self._lens_on(self.topics.image_info, self.topics.image)
         self._transforms = TransformBuffer()
         self._depth = DepthPairing(self._transforms)
-        self._depth.depth_lens = self._lens_on(self.topics.depth_info)
+        self._depth.depth_lens = self._lens_on(self.topics.depth_info, self.topics.depth or "")
         self._depth_problems: list[str] = []
         self._poses: dict[int, Transform | str] = {}
 
@@ -110,9 +111,9 @@ class BagSource(Source):
             self._depth_problems.append(self._depth.problem)
         return replace(frame, depth_m=depth_m)
 
-    def _lens_on(self, topic: str | None) -> Lens | None:
+    def _lens_on(self, topic: str | None, image_topic: str) -> Lens | None:
         try:
-            return lens_from_camera_info(self._bag.first(topic)) if topic else None
+            return lens_from_camera_info(self._bag.first(topic), image_topic) if topic else None
         except UserError as error:
             self._warn_once(f"ignored {topic}: {error}")
             return None

@@ -1,0 +1,89 @@
+"""Why a topic is silent, and what to do: for the log, /diagnostics and `hoi doctor` alike."""
+
+import os
+from collections.abc import Collection, Iterator
+
+from rclpy.node import Node
+from rclpy.qos import QoSCompatibility, QoSProfile, ReliabilityPolicy, qos_check_compatible
+
+from hoi_perception.nodes.namespaces import SPACE
+
+PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+THIS_HOST_PROFILE = "fastdds_this_host.xml"
+SHARED_MEMORY = (
+    "shared memory that this user or container cannot open: run both as one user, in Docker with"
+    " --ipc=host"
+)
+
+
+def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[str] = ()) -> str:
+    """`types` are those that would be understood, if the publisher may have another."""
+    publishers = node.get_publishers_info_by_topic(topic_name)
+    if not publishers:
+        return f"it has no publisher: start one, or name another topic; {reach(node)}"
+    if types and not any(each.topic_type in types for each in publishers):
+        return f"it carries {publishers[0].topic_type}: name a topic of {' or '.join(types)}"
+    policies = [each.qos_profile.reliability for each in publishers]
+    who = ", ".join(
+        f"{each.node_name} ({policy.short_key})"
+        for each, policy in zip(publishers, policies, strict=True)
+    )
+    cause = f"its {len(publishers)} publisher(s), {who}, may be loading or idle"
+    if not was_heard:
+        cause += f", or use {SHARED_MEMORY}"
+    if ReliabilityPolicy.BEST_EFFORT in policies:
+        cause += (
+            "; best-effort QoS can lose every large message: make it reliable, or start the"
+            f" publisher with {PROFILE_VARIABLE}=config/fastdds.xml"
+        )
+    return cause
+
+
+def reach(node: Node) -> str:
+    """Where this node looks for others."""
+    domain = f"ROS_DOMAIN_ID is {node.context.get_domain_id()}"
+    has_profile = os.environ.get(PROFILE_VARIABLE, "").endswith(THIS_HOST_PROFILE)
+    if not (has_profile or os.environ.get(RANGE_VARIABLE) in ("LOCALHOST", "OFF")):
+        return domain
+    return (
+        f"{domain}, and traffic is kept on this host: to reach others, set"
+        f" HOI_DISCOVERY_RANGE=SUBNET (without ./hoi, {RANGE_VARIABLE})"
+    )
+
+
+def images_in_sight(node: Node, types: Collection[str]) -> str:
+    names = [
+        name
+        for name, carried in node.get_topic_names_and_types()
+        if set(types) & set(carried)
+        and not name.startswith(f"{SPACE}/")
+        and any(each.topic_type in types for each in node.get_publishers_info_by_topic(name))
+    ]
+    return f"image topics: {', '.join(names)}" if names else "no image topic is in sight"
+
+
+def qos_mismatches(node: Node) -> Iterator[str]:
+    """Other nodes that can never hear this one's results, or that it can never hear."""
+    for own in node.publishers:
+        if own.topic_name.startswith(f"{SPACE}/"):
+            for other in node.get_subscriptions_info_by_topic(own.topic_name):
+                if reason := _mismatch(own.qos_profile, other.qos_profile):
+                    yield f"{other.node_name} cannot hear {own.topic_name}: {reason}"
+    for ear in node.subscriptions:
+        for other in node.get_publishers_info_by_topic(ear.topic_name):
+            if reason := _mismatch(other.qos_profile, ear.qos_profile):
+                yield f"cannot hear {other.node_name} on {ear.topic_name}: {reason}"
+
+
+def _mismatch(offered: QoSProfile, asked: QoSProfile) -> str | None:
+    # Only these two, because discovery reports an unset deadline in a form that does not match.
+    verdict, reasons = qos_check_compatible(
+        *(
+            QoSProfile(depth=1, reliability=each.reliability, durability=each.durability)
+            for each in (offered, asked)
+        )
+    )
+    if verdict != QoSCompatibility.ERROR:
+        return None
+    return f"{reasons.removeprefix('ERROR: ').partition(';')[0].lower()}; change that node's QoS"
