@@ -83,6 +83,8 @@ class Workspace:
             "LD_LIBRARY_PATH": [prefix / "lib" for prefix in installed],
         }
         variables = dict(os.environ)
+        # The libraries are installed uncompiled, so with this every start would compile them.
+        variables.pop("PYTHONDONTWRITEBYTECODE", None)
         for name, folders in in_front.items():
             entries = [*map(str, folders), *variables.get(name, "").split(os.pathsep)]
             variables[name] = os.pathsep.join(dict.fromkeys(filter(None, entries)))

@@ -47,6 +47,11 @@ def test_a_sourced_ros_keeps_numpy_1_and_its_own_commands_find_our_libraries(jaz
     assert str(libraries) in workspace.environment()["PYTHONPATH"]
 
 
+def test_python_may_keep_what_it_compiles(monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    assert "PYTHONDONTWRITEBYTECODE" not in Workspace.at(ROOT).environment()
+
+
 def test_our_own_environment_is_not_taken_for_a_sourced_ros(tmp_path, monkeypatch):
     outer = Workspace.at(tmp_path)
     (outer.venv / "lib/python3.11/site-packages/rclpy").mkdir(parents=True)
