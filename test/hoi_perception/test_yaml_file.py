@@ -106,3 +106,10 @@ def test_any_text_is_read_or_explained_in_one_line(tmp_path_factory, pieces):
     except UserError as error:
         assert "room.yaml" in str(error)
         assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("text", ["shelves: {URL: 1}", "shelves: URL", "URL: 1"])
+def test_a_misplaced_url_keeps_its_password(tmp_path, text):
+    with pytest.raises(UserError) as refusal:
+        read(tmp_path, text.replace("URL", "rtsp://admin:hunter2@door/live"))
+    assert "hunter2" not in str(refusal.value)

@@ -65,7 +65,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
 
 def _overview() -> str:
-    rows = "\n".join(f"  {name:<11}{_summary(path)}" for name, path in COMMANDS.items())
+    rows = "\n".join(f"  {name:<13}{_summary(path)}" for name, path in COMMANDS.items())
     return (
         "Usage: hoi COMMAND [OPTIONS]\n\n  Who is doing what, with what, and where.\n\n"
         f"Commands:\n{rows}\n\n`hoi COMMAND --help` lists a command's options."

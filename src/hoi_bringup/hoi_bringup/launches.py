@@ -148,7 +148,8 @@ class Replay(Launch, SourceSettings):
                 nodes += camera_nodes(name, camera, {k: v for k, v in topics.items() if v})
                 answers[found.image] = f"{camera_namespace(name)}/interactions"
         player = NodePlan(kind="bag", parameters={"bag": self.bag, "answers": answers})
-        return assemble([player, *nodes, *central_nodes(site, self.out, [self.bag])], self, True)
+        central = central_nodes(site, self.out, [] if self.loop else [self.bag])
+        return assemble([player, *nodes, *central], self, True)
 
 
 LAUNCHES: dict[str, type[Launch]] = {

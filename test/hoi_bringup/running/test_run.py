@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import chdir, closing
 
 import av
 import cv2
@@ -20,6 +20,7 @@ from hoi_bringup.site import Camera, Site
 from hoi_perception.errors import UserError
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
+from namespaces import in_namespace
 from video_writing import write_video
 
 LEVEL_CAMERA_XYZW = (-0.5, 0.5, -0.5, 0.5)  # Looks along the x axis.
@@ -161,3 +162,20 @@ def test_photos_and_a_video_cannot_share_a_site(still, photo, tmp_path):
     with pytest.raises(UserError, match="camera a is unrelated photos and camera b is a recording"):
         run_site(site, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_full_disk_is_named_and_costs_no_earlier_result(tmp_path):
+    video = write_video(tmp_path / "a.mp4", [np.full((48, 64, 3), 128, np.uint8)] * 3)
+    run_site(site_of(door=video), tmp_path / "first")
+    fill = "mount -t tmpfs -o size=1m none out && cp first/* out && ! cat /dev/zero > out/filler"
+    (tmp_path / "out").mkdir()
+    and_keep = "sh", "-c", '"$@"; echo "status $?"; cp -r out after', "sh"
+    command = [*and_keep, sys.executable, "-m", "hoi_bringup", "run", video, "--out=out"]
+    with chdir(tmp_path):
+        run = subprocess.run(in_namespace("mount", fill) + command, capture_output=True, text=True)
+    assert "status 1" in run.stdout
+    assert "out/frames.jsonl: No space left on device" in run.stderr
+    assert "Traceback" not in run.stderr
+    earlier = records(tmp_path / "after" / "earlier" / "1" / "frames.jsonl")
+    assert earlier == records(tmp_path / "first" / "frames.jsonl")
+    assert (tmp_path / "after/space.db").read_bytes() == (tmp_path / "first/space.db").read_bytes()

@@ -1,5 +1,7 @@
 import itertools
+import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -22,6 +24,23 @@ RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
 LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 TOPICS = {"image": "/cam/image_raw", "camera_info": "/cam/camera_info"}
+PROFILE = Path(__file__).parents[3] / "config" / "fastdds.xml"
+LARGE_DRIVER = """
+import array, sys, rclpy
+from rclpy.qos import QoSProfile
+from sensor_msgs.msg import Image
+rclpy.init()
+node = rclpy.create_node("driver")
+qos = QoSProfile(depth=1, reliability=int(sys.argv[1]))
+images = node.create_publisher(Image, "/cam/image_raw", qos)
+image = Image(width=1280, height=720, step=3840, encoding="bgr8")
+image.data = array.array("B", bytes(3840 * 720))
+def send(header):
+    image.header = header
+    images.publish(image)
+node.create_subscription(type(image.header), "/shutter", send, 1)
+rclpy.spin(node)
+"""
 
 
 class Eye(ManagedNode[Settings]):
@@ -72,6 +91,25 @@ def test_it_follows_a_driver_that_restarts_with_another_reliability(graph):
     frame, header = eye.seen[-1]
     assert (frame.image == RED).all()
     assert header.frame_id == "optical"
+
+
+@pytest.mark.parametrize("reliability", ["RELIABLE", "BEST_EFFORT"])
+def test_every_large_picture_arrives_from_another_process(graph, reliability):
+    eye, policy = watching(graph), ReliabilityPolicy[reliability]
+    profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": PROFILE} if reliability == "BEST_EFFORT" else {}
+    graph.run(sys.executable, "-c", LARGE_DRIVER, int(policy), **profile)
+    shutter = graph.probe.create_publisher(Header, "/shutter", 1)
+
+    def is_adapted():
+        asked = graph.probe.get_subscriptions_info_by_topic(TOPICS["image"])
+        return [each.qos_profile.reliability for each in asked] == [policy]
+
+    wait_until(is_adapted, "the subscription")
+    eye.seen.clear()
+    send_until(lambda: len(eye.seen) > 2, (shutter, Header(stamp=stamp(1))))
+    for time_s in range(2, 22):
+        shutter.publish(Header(stamp=stamp(time_s)))
+        wait_until(lambda time_s=time_s: eye.seen[-1][0].time_s == time_s, f"picture {time_s}")
 
 
 @pytest.mark.parametrize("named", ["/cam/image_raw", "/cam/image_raw/compressed"])

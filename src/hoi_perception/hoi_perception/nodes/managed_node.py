@@ -135,6 +135,11 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
         return super().create_subscription(*args, event_callbacks=no_events, **kwargs)
 
+    def destroy_node(self) -> None:
+        # rclpy leaves this alive, and with it the process's shared memory in /dev/shm.
+        self._state_machine.destroy_when_not_in_use()
+        super().destroy_node()
+
     def all_problems(self) -> list[Problem]:
         return [*self._silences(), *self._mismatches, *self.problems()]
 

@@ -1,0 +1,132 @@
+"""A live graph outlasts its cameras and its own nodes, and keeps a stream's password to itself."""
+
+import json
+import os
+import re
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import cv2
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from hoi_msgs.msg import InteractionEvent, People
+from rcl_interfaces.msg import Log, ParameterEvent
+from rcl_interfaces.srv import GetParameters
+
+from bag_writing import camera_messages, write_bag
+from graph import wait_until
+from hoi_bringup.processes import CAMERA_KINDS, CENTRAL_KINDS, NODES_VARIABLE
+from hoi_mapping.store.reader import read_store
+from hoi_perception.errors import UserError
+from hoi_perception.records import Frame
+from hoi_perception.sources.photos import read_photo
+from rtsp_camera import PASSWORD, rtsp_camera
+
+SITE = """
+cameras: {{door: {{source: "{url}"}}}}
+perception: {{detector_pixels: 49152}}
+robot: {{rules: [{{do: keep_away, activity: calling}}]}}
+"""
+
+
+@pytest.fixture
+def caller(data):
+    return cv2.resize(read_photo(data / "photos" / "train" / "phoning_011.jpg"), (320, 240))
+
+
+def process_of(launch, kind):
+    for pid in launch.children():
+        with suppress(OSError):
+            variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
+            if any(v.startswith(NODES_VARIABLE) and f'"kind":"{kind}"' in v for v in variables):
+                return pid
+    return None
+
+
+def stored(out):
+    with suppress(UserError), read_store(out) as store:
+        return store.episodes()
+    return []
+
+
+def test_a_stream_drops_and_each_node_is_killed(graph, caller):
+    out, site, statuses = graph.folder / "out", graph.folder / "site.yaml", graph.statuses()
+    topics = {DiagnosticArray: "/diagnostics", Log: "/rosout", ParameterEvent: "/parameter_events"}
+    overheard = [graph.collect(kind, topic) for kind, topic in topics.items()]
+    people = graph.collect(People, "/hoi/people")
+    events = graph.collect(InteractionEvent, "/hoi/events")
+
+    def wait_for_the_call(after):
+        """In a fresh message from fusion, and in the store."""
+        since_s = graph.probe.get_clock().now().nanoseconds * 1e-9
+        people.clear()
+        wait_until(lambda: any(p.interactions for m in people[:] for p in m.people), after)
+        wait_until(lambda: any(episode[5] > since_s for episode in stored(out)), after)
+
+    with rtsp_camera(caller) as camera:
+        site.write_text(SITE.format(url=camera.url))
+        launch = graph.launch("site", site=site, out=out, processes="node")
+        wait_for_the_call("the start")
+
+        camera.is_on = False
+        wait_until(lambda: "rtsp://***@" in statuses["/hoi/door/camera"].message, "the loss")
+        assert statuses["/hoi/door/camera"].level == statuses["/hoi/door/camera"].ERROR
+        wait_until(lambda: events and events[-1].kind == events[-1].ENDED, "the episode's end")
+        camera.is_on = True
+        wait_for_the_call("the stream's return")
+
+        for kind in (*CAMERA_KINDS, *CENTRAL_KINDS):
+            before, victim = stored(out), process_of(launch, kind)
+            name = next(name for name in list(statuses) if name.endswith(f"/{kind}"))
+            os.kill(victim, signal.SIGKILL)
+            wait_until(lambda k=kind, v=victim: process_of(launch, k) not in (None, v), kind)
+            del statuses[name]
+            wait_until(lambda name=name: name in statuses, f"{kind} to report")
+            wait_for_the_call(f"the return of {kind}")
+            assert {each[1:5] for each in before} <= {each[1:5] for each in stored(out)}
+
+        parameters = graph.call(GetParameters, "/hoi/door/camera/get_parameters", names=["source"])
+        commands = [Path(f"/proc/{pid}/cmdline").read_text() for pid in launch.children()]
+        launch.stop()
+    assert "Traceback" not in launch.output
+    assert graph.run(sys.executable, "-m", "hoi_bringup", "report", out).wait() == 0
+    ended = [line for file in out.rglob("events.jsonl") for line in file.read_text().splitlines()]
+    assert [json.loads(line)["verb"] for line in ended].count("calling") >= 2
+
+    assert parameters.values[0].string_value.startswith("rtsp://***@127.0.0.1")
+    assert all(overheard)
+    assert PASSWORD not in repr([overheard, commands])
+    files = [file for file in graph.folder.rglob("*") if file.is_file() and file != site]
+    assert {"space.db", "report.html", "frames.jsonl"} <= {file.name for file in files}
+    assert not [file for file in files if PASSWORD.encode() in file.read_bytes()]
+
+
+def test_a_process_that_ends_gives_its_shared_memory_back(graph):
+    statuses = graph.statuses()
+    node = graph.run(sys.executable, "-m", "hoi_bringup.nodes.main", "features")
+    wait_until(lambda: statuses, "the node")
+    held = [link.resolve() for link in Path(f"/proc/{node.process.pid}/fd").iterdir()]
+    locks = [file for file in held if re.fullmatch(r"fastrtps_[0-9a-f]+_el", file.name)]
+    if not locks:
+        pytest.skip("this DDS uses no shared memory")
+    node.stop()
+    assert not [lock for lock in locks if lock.with_name(lock.name.removesuffix("_el")).exists()]
+
+
+def test_each_lap_of_a_looping_bag_gives_its_episode_and_the_store_counts_one(graph, caller):
+    frames = [Frame("door", index, index / 5, caller) for index in range(13)]
+    bag = write_bag(graph.folder / "bag", camera_messages(frames, compressed=True))
+    events = graph.collect(InteractionEvent, "/hoi/events")
+    options = {"processes": "host", "detector_pixels": 49152, "out": graph.folder}
+    launch = graph.launch("replay", bag=bag, loop=True, **options)
+
+    def ends():
+        return [event for event in events[:] if event.kind == event.ENDED]
+
+    wait_until(lambda: len(ends()) >= 2, "two laps")
+    launch.stop()
+    first, second = ends()[:2]
+    assert (first.verb, first.start, first.header) == ("calling", second.start, second.header)
+    assert len(stored(graph.folder)) == 1
