@@ -34,7 +34,7 @@ def pairing_with(depth_m, frame_id="colour", lens=None, transforms=None):
 def test_the_nearest_stamp_is_taken_and_a_gap_is_measured():
     pairing = DepthPairing(TransformBuffer())
     assert pairing.depth_for(10, "colour", SIZE, COLOUR) is None
-    assert pairing.problem == "no depth image has arrived"
+    assert pairing.problem.startswith("no depth image has arrived; check the topic")
     for number in (1, 2, 3):
         pairing.add(
             raw_image(np.full((60, 80), number, np.float32), "32FC1", 10 + number / 30, "colour")

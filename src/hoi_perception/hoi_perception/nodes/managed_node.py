@@ -138,7 +138,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     def destroy_node(self) -> None:
         # rclpy leaves this alive, and with it the process's shared memory in /dev/shm.
         self._state_machine.destroy_when_not_in_use()
-        super().destroy_node()
+        LifecycleNode.destroy_node(self)
 
     def all_problems(self) -> list[Problem]:
         return [*self._silences(), *self._mismatches, *self.problems()]
