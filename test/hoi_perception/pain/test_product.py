@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from graph import graph  # noqa: F401
+from hoi_perception.boxes import iou
 from hoi_perception.errors import UserError
 from hoi_perception.pain.data.sightings import sighting
 from hoi_perception.pain.exported import ExportedPain
@@ -27,8 +28,13 @@ VERBS = "talk_on_phone instr", "work_on_computer instr", "skateboard instr", "sk
 
 @pytest.fixture(scope="module")
 def chosen(data):
-    """For each verb, the first training picture that shows it with one person at work."""
+    """For each verb, the first training picture that shows one actor, whom the detector finds."""
     records = json.loads((data / "vcoco/images.json").read_text())
+
+    def is_found(record):
+        found = sighting(data / "vcoco/images" / record["file_name"]).people_xyxy
+        return (iou(np.array([record["triplets"][0]["human"]]), found) > 0.7).any()
+
     return [
         next(
             record
@@ -36,6 +42,7 @@ def chosen(data):
             if record["split"] != "test"
             and any(each["verb"] == verb for each in record["triplets"])
             and len({tuple(each["human"]) for each in record["triplets"]}) == 1
+            and is_found(record)
         )
         for verb in VERBS
     ]

@@ -10,18 +10,20 @@ from hoi_perception.pain.classes import SAME_PERSON_IOU
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
 from hoi_perception.records import Body, Interaction, Interactions, Person
 
-MOST_DRAWN = 12
+VERBS_A_PERSON = 3
 
 
 def draw_triplets(image: Image, triplets: Triplets, card: Card, least_score: float) -> Image:
     """`triplets` are best first. Those whose human boxes agree are shown as one person's."""
-    shown = triplets[np.flatnonzero(triplets.scores >= least_score)[:MOST_DRAWN]]
+    shown = triplets[triplets.scores >= least_score]
     is_same = boxes.iou(shown.human_xyxy, shown.human_xyxy) >= SAME_PERSON_IOU
     actions: dict[int, list[Interaction]] = {}
     for row, kind in enumerate(shown.objects):
         name, box = (None, None) if kind == ABSENT else (card.objects[kind], shown.object_xyxy[row])
         action = Interaction(card.verbs[shown.verbs[row]], name, float(shown.scores[row]), box)
-        actions.setdefault(int(is_same[row].argmax()), []).append(action)
+        theirs = actions.setdefault(int(is_same[row].argmax()), [])
+        if len(theirs) < VERBS_A_PERSON and all(each.verb != action.verb for each in theirs):
+            theirs.append(action)
     people = tuple(
         Person(_bare_body(number, shown.human_xyxy[row]), None, 0, tuple(theirs), ())
         for number, (row, theirs) in enumerate(actions.items(), start=1)
