@@ -34,7 +34,8 @@ OWN_HELP = f"""\
 
 
 def main(arguments: list[str]) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # A background job inherits SIGINT as ignored.
+        signal.signal(number, signal.default_int_handler)
     try:
         _dispatch(Workspace.at(Path(__file__).resolve().parents[1]), arguments or ["--help"])
     except KeyboardInterrupt:

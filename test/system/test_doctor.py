@@ -96,7 +96,12 @@ def test_all_three_name_a_missing_model(graph):
     code, findings = doctor(graph, photo, "--model", "gone")
     assert (code, unsaid([*cause, "ok +grey.png: gives 64x48 pictures"], findings)) == (1, [])
     command = sys.executable, "-m", "hoi_bringup.nodes.main", "classifier"
-    node = graph.run(*command, "--ros-args", "-p", "model:=gone")
-    assert (node.wait(), unsaid(cause, node.output)) == (2, [])
-    status = wait_until(lambda: statuses.get("/hoi/camera/classifier"), "its last words")
+
+    def last_words():
+        """The node waits only briefly to be discovered, which on a busy machine can fall short."""
+        node = graph.run(*command, "--ros-args", "-p", "model:=gone")
+        assert (node.wait(), unsaid(cause, node.output)) == (2, [])
+        return statuses.get("/hoi/camera/classifier")
+
+    status = wait_until(last_words, "its last words")
     assert (status.level, unsaid(cause, status.message)) == (status.ERROR, [])

@@ -26,10 +26,11 @@ BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 TOPICS = {"image": "/cam/image_raw", "camera_info": "/cam/camera_info"}
 PROFILE = Path(__file__).parents[3] / "config" / "fastdds.xml"
 LARGE_DRIVER = """
-import array, sys, rclpy
+import array, signal, sys, rclpy
 from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 rclpy.init()
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # rclpy's own shutdown sometimes hangs.
 node = rclpy.create_node("driver")
 qos = QoSProfile(depth=1, reliability=int(sys.argv[1]))
 images = node.create_publisher(Image, "/cam/image_raw", qos)

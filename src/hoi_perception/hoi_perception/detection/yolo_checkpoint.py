@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import cv2
+import PIL.Image
 
 from hoi_perception import assets
 from hoi_perception.errors import UserError
@@ -27,9 +28,11 @@ def ultralytics_tasks() -> Any:
         YOLO_CONFIG_DIR=str(settings),
         ULTRALYTICS_SAFE_LOAD="true",  # A checkpoint is a pickle, which could run any code.
     )
-    threads = cv2.getNumThreads()
+    threads, open_picture = cv2.getNumThreads(), PIL.Image.open
     tasks = import_extra("ultralytics.nn.tasks", extra="yolo")
-    cv2.setNumThreads(threads)  # The import takes OpenCV's threads from the whole process.
+    # The import changes both for the whole process, and its opener crashes on a damaged picture.
+    cv2.setNumThreads(threads)
+    PIL.Image.open = open_picture
     return tasks
 
 

@@ -14,7 +14,7 @@ from hoi_perception.nodes.silence import why_silent
 DIAGNOSTICS = "/diagnostics"
 SILENCE_S = 5.0
 """How long an input may be quiet, in wall time, before that is a fault."""
-_DISCOVERY_S = 0.7
+_DISCOVERY_S = 1.5
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,9 @@ class HealthReport:
 
     def send_last(self, state: str, failure: Problem) -> None:
         """For a process that is about to end, perhaps before any listener has found it."""
-        time.sleep(_DISCOVERY_S)
+        deadline_s = time.monotonic() + _DISCOVERY_S
+        while not self._publisher.get_subscription_count() and time.monotonic() < deadline_s:
+            time.sleep(0.05)
         self.send(state, [failure], dict)
         self._publisher.wait_for_all_acked(Duration(seconds=_DISCOVERY_S))
 

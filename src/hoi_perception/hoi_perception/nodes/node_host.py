@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
@@ -37,7 +38,8 @@ class NodeHost:
             active = [n for n in self._nodes if n.state == "active" and n.stops_last is stops_last]
             deadline_s = time.monotonic() + _LAST_WORDS_S
             while active and stops_last and (left_s := deadline_s - time.monotonic()) > 0:
-                self.executor.spin_once(left_s)
+                with suppress(SystemExit):  # Each recording that ends asks for the exit.
+                    self.executor.spin_once(left_s)
             for node in active:
                 node.trigger_deactivate()
         for node in self._nodes:
