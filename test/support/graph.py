@@ -55,9 +55,11 @@ class Program:
 
     def stop(self, number=signal.SIGINT):
         self.process.send_signal(number)
-        code = self.wait()
-        print(self.output)
-        return code
+        try:
+            return self.wait()
+        finally:
+            self.process.kill()  # One that hangs must not haunt a later test's domain.
+            print(self.output)
 
 
 class Graph:
