@@ -83,6 +83,10 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     def activate(self) -> None:
         """Start listening."""
 
+    def awaited_topics(self) -> list[str]:
+        """Those whose publishers must be found before a recording may start."""
+        return []
+
     def deactivate(self) -> None:
         """Last words. Also runs at exit, while messages can still be sent."""
 
@@ -168,7 +172,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         def step() -> None:
             self.activate()
             self.until_deactivation.callback(self.deactivate)
-            self._readiness.announce()
+            self._readiness.announce_once_connected(self.awaited_topics())
 
         return self._rise(step, self.until_deactivation)
 

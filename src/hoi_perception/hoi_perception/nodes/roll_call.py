@@ -5,8 +5,9 @@ That lets a recording start once everything can hear it, and the graph end when 
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
@@ -17,15 +18,31 @@ from hoi_perception.nodes.namespaces import SPACE
 
 READY = f"{SPACE}/ready"
 FINISHED = f"{SPACE}/finished"
+_DISCOVERY_S = 5.0
+"""Two processes can take seconds to find each other. A camera may also be absent for good."""
 
 
 class Announcer:
     def __init__(self, node: Node, topic: str) -> None:
+        self._node = node
         self._name = node.get_fully_qualified_name()
         self._publisher = node.create_publisher(Header, topic, LATCHED)
 
     def announce(self) -> None:
         self._publisher.publish(Header(stamp=stamp(time.time()), frame_id=self._name))
+
+    def announce_once_connected(self, topics: Sequence[str]) -> None:
+        if not topics:
+            self.announce()
+            return
+        deadline_s = time.monotonic() + _DISCOVERY_S
+
+        def check() -> None:
+            if all(map(self._node.count_publishers, topics)) or time.monotonic() > deadline_s:
+                timer.cancel()
+                self.announce()
+
+        timer = self._node.create_timer(0.05, check, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 class RollCall:
