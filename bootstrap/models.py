@@ -1,13 +1,11 @@
 """Fetches the models while the rest of the set-up runs."""
 
-import os
-import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from bootstrap.steps import say, show_passing
+from bootstrap.steps import say, show_passing, supervised
 from bootstrap.workspace import Workspace
 
 _PROGRESS_WITHOUT_TERMINAL = {"TQDM_POSITION": "-1"}
@@ -28,18 +26,12 @@ def fetching_models(workspace: Workspace) -> Iterator[None]:
             stderr=log,
             start_new_session=True,
         ) as process,
+        supervised(process),
     ):
-        try:
-            yield
-            if process.poll() is None:
-                say("hoi: waiting for the models\n")
-            while process.poll() is None:
-                latest = log_path.read_text(errors="replace").replace("\x1b[A", "").strip()
-                show_passing("     " + latest.rpartition("\n")[2])
-                time.sleep(0.2)
-        except BaseException:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
-        finally:
-            show_passing("")
+        yield
+        if process.poll() is None:
+            say("hoi: waiting for the models\n")
+        while process.poll() is None:
+            latest = log_path.read_text(errors="replace").replace("\x1b[A", "").strip()
+            show_passing("     " + latest.rpartition("\n")[2])
+            time.sleep(0.2)

@@ -7,11 +7,11 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from bootstrap.workspace import SetupError, Workspace
 
@@ -87,20 +87,27 @@ def _run(workspace: Workspace, command: Sequence[str | Path], lock: IO[str]) -> 
             start_new_session=True,  # So that compilers and all can be ended together.
             pass_fds=[lock.fileno()],  # If we are killed, the lock lasts as long as the work.
         ) as process,
+        supervised(process),
     ):
-        try:
-            for line in process.stdout or ():
-                log.write(line)
-                show_passing(f"     {line.strip()}")
-        except BaseException:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
-        finally:
-            show_passing("")
+        for line in process.stdout or ():
+            log.write(line)
+            show_passing(f"     {line.strip()}")
     if process.returncode:
         ending = "\n".join(log_path.read_text().splitlines()[-25:])
         raise SetupError(f"that step failed. {log_path} ends:\n{ending}")
+
+
+@contextmanager
+def supervised(process: subprocess.Popen[Any]) -> Iterator[None]:
+    """Kills the process's group if the block fails, and clears its line of progress."""
+    try:
+        yield
+    except BaseException:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        raise
+    finally:
+        show_passing("")
 
 
 def show_passing(line: str) -> None:
