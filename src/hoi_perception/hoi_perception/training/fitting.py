@@ -1,7 +1,7 @@
 """Fits one multinomial logistic head."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -30,10 +30,6 @@ class HeadPlan:
     """Other objects whose reach matters: look-alikes, companions, or rivals for the hand."""
     least_object_score: float = 0
     captions: tuple[tuple[str, ...], ...] = ()
-
-    def without(self, *groups: str) -> "HeadPlan":
-        spreads = {name: spread for name, spread in self.spreads.items() if name not in groups}
-        return replace(self, spreads=spreads)
 
     def inputs(self, people: Sequence[PersonFeatures]) -> Inputs:
         """Leaves out the groups that none of the people has."""

@@ -52,12 +52,10 @@ def fit_variant(
     fitters = [_HeadFitter(plan, usable) for plan in plans]
     scores = np.full((len(examples), sum(len(plan.labels) for plan in plans)), np.nan)
     scores[found] = np.hstack([fitter.held_out_scores() for fitter in fitters])
-    allowed = np.hstack([_allowed(plan, examples)[:, 1:] for plan in plans])
+    choices = [_allowed(plan, examples) for plan in plans]
+    allowed = np.hstack([each[:, 1:] for each in choices])
     is_sure = np.hstack(
-        [
-            np.tile(_allowed(p, examples).sum(axis=1, keepdims=True) == 1, len(p.labels))
-            for p in plans
-        ]
+        [np.tile(each.sum(axis=1, keepdims=True) == 1, each.shape[1] - 1) for each in choices]
     )
     is_real = np.array([[example.view != "swapped"] for example in examples])
     truth, known = allowed & is_sure, (is_sure | ~allowed) & is_real
@@ -88,9 +86,8 @@ def best_threshold(scores: Floats, truth: Bools, known: Bools) -> float:
     def mean_f1(threshold: float) -> float:
         said = is_best & (scores >= threshold)
         f1 = 2 * (said & truth).sum(axis=0) / np.maximum(said.sum(axis=0) + labelled, 1)
-        return float(
-            f1 @ labelled / labelled.sum()
-        )  # A class with a handful of examples must not decide it.
+        # A class with a handful of examples must not decide it.
+        return float(f1 @ labelled / labelled.sum())
 
     marks = np.array([mean_f1(threshold) for threshold in THRESHOLDS])
     return round(float(THRESHOLDS[marks >= marks.max() - F1_TIE].max()), 3)
