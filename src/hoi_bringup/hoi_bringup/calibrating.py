@@ -1,7 +1,6 @@
 """`hoi calibrate`: from one of a camera's pictures to its entry in the site file."""
 
 import logging
-import shutil
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -20,6 +19,7 @@ from hoi_perception.calibration.marker import find_corners_px
 from hoi_perception.errors import UserError
 from hoi_perception.lens import calibration_yaml
 from hoi_perception.records import Frame
+from hoi_perception.replacing import replacing
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
 
@@ -138,11 +138,8 @@ def _save(site: Path, name: str, fit: Fit, with_lens: bool, overwrite: bool) -> 
     if with_lens:
         lens_path.write_text(calibration_yaml(fit.lens))
         print(f"It had no calibration, so {lens_path} holds a fitted focal length, no distortion.")
-    target = site.resolve()
-    staging = target.with_name(f".{target.name}.new")
-    staging.write_bytes(content)
-    shutil.copymode(target, staging)
-    staging.replace(target)
+    with replacing(site) as draft:
+        draft.write_bytes(content)
     print(f"Wrote its pose to {site}.")
 
 

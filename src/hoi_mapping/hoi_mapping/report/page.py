@@ -9,13 +9,13 @@ from hoi_mapping.report import wording
 from hoi_mapping.report.content import gather
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
 from hoi_perception.errors import UserError
+from hoi_perception.replacing import replacing
 
 _SIGNATURE = b'<meta name="generator" content="hoi report">'
 
 
 def write_report(store: Path, page: Path, period: Period = ALWAYS) -> None:
     """Replaces an earlier report, but no other file."""
-    page = page.resolve()
     if page.exists() and not _is_replaceable(page):
         raise UserError(f"{page} exists and is not a report; choose another file")
     with read_store(store) as opened:
@@ -28,13 +28,8 @@ def write_report(store: Path, page: Path, period: Period = ALWAYS) -> None:
     )
     templates.filters.update(duration=wording.duration, named=wording.title, colour=colour)
     html = templates.get_template("page.html").render(content, spanning=wording.span)
-    page.parent.mkdir(parents=True, exist_ok=True)
-    draft = page.with_name(f".{page.name}.part")
-    try:
+    with replacing(page) as draft:
         draft.write_text(html, encoding="utf-8")
-        draft.replace(page)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _is_replaceable(page: Path) -> bool:

@@ -18,6 +18,7 @@ from pydantic import (
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
 from hoi_perception.features.stage import VERSION as FEATURE_VERSION
+from hoi_perception.replacing import replacing
 
 FORMAT_VERSION = 1
 SKELETON = "blazepose-33"
@@ -154,7 +155,5 @@ def _check_versions(path: Path, document: dict[str, Any]) -> None:
 
 def save_model(model: Model, folder: Path) -> None:
     """A running classifier sees the old model or the new one, never part of either."""
-    folder.mkdir(parents=True, exist_ok=True)
-    unfinished = folder / f"{FILE_NAME}.part"
-    unfinished.write_text(model.model_dump_json() + "\n", encoding="utf-8")
-    unfinished.replace(folder / FILE_NAME)
+    with replacing(model_file(folder)) as draft:
+        draft.write_text(model.model_dump_json() + "\n", encoding="utf-8")

@@ -1,9 +1,7 @@
-"""A model folder's files, how they are written whole, and the cache of each picture's features."""
+"""A model folder's files, and the cache of each picture's features."""
 
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from hoi_perception import assets
@@ -31,18 +29,6 @@ def model_file(path: Path | None, *, exported: bool) -> Path:
         f"{problem}. Make one with `hoi pain train LABELS --preset cpu --out {place}` and "
         f"`hoi pain export {place}`, and give {place} as the model"
     )
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which then takes the place of `path` in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def cache_file(picture: Path, kind: str, recipe: str) -> Path:

@@ -65,7 +65,6 @@ def teach(label: Label, samples: Sequence[Sample], model: Model, folder: Path) -
         "with_appearance": model.with_appearance and _with_head(model.with_appearance, lesson),
     }
     marks = lesson.marks(model.variant(extractor).threshold)
-    kept.parent.mkdir(parents=True, exist_ok=True)
     save_samples(kept, samples)
     save_model(model.model_copy(update=changes), folder)
     examples = [sample for sample in samples if sample.is_example]

@@ -12,6 +12,7 @@ from safetensors.numpy import save
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
 from hoi_perception.records import Body, FeatureGroups, Pair, PersonFeatures, SeenObject
+from hoi_perception.replacing import replacing
 
 BACKGROUND_FILE = "background.safetensors"
 """Beside a trained model: people doing all sorts of things, as counter-examples for teaching."""
@@ -45,9 +46,8 @@ def save_samples(path: Path, samples: Sequence[Sample]) -> None:
         ]
         for sample in samples
     ]
-    unfinished = path.with_suffix(".part")
-    unfinished.write_bytes(save(arrays, {"samples": json.dumps(index, separators=(",", ":"))}))
-    unfinished.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(save(arrays, {"samples": json.dumps(index, separators=(",", ":"))}))
 
 
 def load_samples(path: Path) -> list[Sample]:

@@ -11,9 +11,10 @@ from hoi_perception import assets
 from hoi_perception.arrays import Floats, Ints
 from hoi_perception.coco import CATEGORIES
 from hoi_perception.detection.stage import FrameDetector
-from hoi_perception.pain.files import cache_file, replacing
+from hoi_perception.pain.files import cache_file
 from hoi_perception.pain.inputs import keypoints_of
 from hoi_perception.records import Frame
+from hoi_perception.replacing import replacing
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.tracking.stage import PoseStage
