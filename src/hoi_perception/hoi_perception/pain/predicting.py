@@ -11,7 +11,7 @@ from hoi_perception.pain.data.triplet_lines import line_of
 from hoi_perception.pain.decoding import decode
 from hoi_perception.pain.drawing import draw_triplets
 from hoi_perception.pain.exported import Runner
-from hoi_perception.pain.progress import tracked
+from hoi_perception.progress import tracked
 from hoi_perception.sources.photos import read_photo
 
 PREDICTIONS = "predictions.jsonl"

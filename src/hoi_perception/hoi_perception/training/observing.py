@@ -9,14 +9,13 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-from rich.console import Console
-from rich.progress import track
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.detection.stage import FrameDetector
 from hoi_perception.evaluation.photos import labelled_person
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
+from hoi_perception.progress import tracked
 from hoi_perception.records import Bodies, Frame, PersonFeatures
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.photos import read_photo
@@ -61,9 +60,7 @@ class Observer:
         pool = ThreadPoolExecutor(STREAMS)
         try:
             examples = pool.map(lambda job: self._example(job[0], job[1], view), jobs)
-            title, console = f"Looking at photos ({view})", Console(stderr=True)
-            is_quiet = not console.is_terminal
-            return list(track(examples, title, len(jobs), console=console, disable=is_quiet))
+            return list(tracked(examples, f"Looking at photos ({view})", len(jobs)))
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -16,7 +16,7 @@ from hoi_perception.pain.classes import objects_of
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
 from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
 from hoi_perception.pain.data.sightings import Sighting, sighting
-from hoi_perception.pain.progress import tracked
+from hoi_perception.progress import tracked
 
 LEAST_OBJECT_SCORE = 0.3
 """Under this, or away from the person, the object counts as absent."""

@@ -15,7 +15,6 @@ from hoi_perception.pain.data.dataset import ABSENT, Dataset
 from hoi_perception.pain.files import CHECKPOINT
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import start_from_detr
-from hoi_perception.pain.progress import tracked
 from hoi_perception.pain.settings import Architecture, Recipe
 from hoi_perception.pain.training.loop import Loop
 from hoi_perception.pain.training.machine import Machine, this_machine
@@ -24,6 +23,7 @@ from hoi_perception.pain.training.samples import Samples
 from hoi_perception.pain.training.schedule import Schedule, split_off
 from hoi_perception.pain.training.state import State
 from hoi_perception.pain.training.trunk_cache import TrunkCache
+from hoi_perception.progress import tracked
 
 STATE = "unfinished.safetensors"
 
