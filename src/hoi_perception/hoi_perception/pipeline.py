@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from hoi_perception.classifier import classifier_for
-from hoi_perception.detection.stage import DetectionStage, FrameDetector
+from hoi_perception.detection.frame_detector import FrameDetector
+from hoi_perception.detection.stage import DetectionStage
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
 from hoi_perception.reading_ahead import read_ahead
@@ -43,7 +44,8 @@ class FeaturePipeline:
     def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
         """Keyframes depend on pixels alone, so they are detected ahead of pose and side by side."""
         idle: queue.SimpleQueue[FrameDetector] = queue.SimpleQueue()
-        for _ in range(STREAMS):
+        idle.put(self._detection.detector)
+        for _ in range(STREAMS - 1):
             idle.put(FrameDetector(self._settings))
 
         def detect(frame: Frame) -> Detections:
@@ -54,7 +56,8 @@ class FeaturePipeline:
                 idle.put(detector)
 
         def schedule(frame: Frame) -> tuple[Frame, Future[Detections] | None]:
-            return frame, pool.submit(detect, frame) if self._detection.is_keyframe(frame) else None
+            is_keyframe = self._detection.keyframes.accepts(frame)
+            return frame, pool.submit(detect, frame) if is_keyframe else None
 
         def share_of_look_ahead(item: tuple[Frame, Future[Detections] | None]) -> float:
             width, height = item[0].size
@@ -68,12 +71,11 @@ class FeaturePipeline:
             pool.shutdown(cancel_futures=True)
 
     def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
-        detection = DetectionStage(self._settings, live=True)
         running: Future[Detections] | None = None
         with ThreadPoolExecutor(1, "detection") as pool:
             for frame in frames:
-                if running is None and detection.is_keyframe(frame):
-                    running = pool.submit(detection.detect, frame)
+                if running is None and self._detection.keyframes.accepts(frame):
+                    running = pool.submit(self._detection.detect_live, frame)
                 detections = None
                 if running is not None and (running.done() or self._settings.every_frame):
                     detections, running = running.result(), None

@@ -3,12 +3,13 @@ import pytest
 
 from hoi_perception.detection.keyframes import STILL_INTERVAL_S, KeyframeRule
 from hoi_perception.records import Frame
+from hoi_perception.settings import KeyframeSettings
 
 
 def keyframe_times(pictures, times_s, **frame):
-    rule = KeyframeRule()
+    rule = KeyframeRule(KeyframeSettings(keyframe_interval_s=0.48))
     frames = (Frame("", 0, time_s, pictures(time_s), **frame) for time_s in times_s)
-    return [frame.time_s for frame in frames if rule.accepts(frame, 0.48)]
+    return [frame.time_s for frame in frames if rule.accepts(frame)]
 
 
 def noisy_wall(time_s):

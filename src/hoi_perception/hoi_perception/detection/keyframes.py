@@ -5,6 +5,7 @@ import numpy as np
 
 from hoi_perception.arrays import Image
 from hoi_perception.records import Frame
+from hoi_perception.settings import KeyframeSettings
 
 STILL_INTERVAL_S = 2.0
 """Someone who reads or types barely moves, so even a still picture is looked at again."""
@@ -14,19 +15,23 @@ CHANGED_LEVELS = 12
 
 
 class KeyframeRule:
-    def __init__(self) -> None:
+    def __init__(self, settings: KeyframeSettings) -> None:
+        self.interval_s = settings.keyframe_interval_s
+        self._every_frame = settings.every_frame
         self._time_s = -np.inf
         self._last_frame_s = -np.inf
         self._size = (0, 0)
         self._thumbnail: Image | None = None
         self._was_changing = True
 
-    def accepts(self, frame: Frame, interval_s: float) -> bool:
+    def accepts(self, frame: Frame) -> bool:
         """Whether to detect on `frame`, which then counts as the last keyframe."""
+        if self._every_frame:
+            return True
         elapsed_s = frame.time_s - self._time_s
         went_back, self._last_frame_s = frame.time_s < self._last_frame_s, frame.time_s
         is_new_scene = frame.is_photo or went_back or frame.size != self._size
-        if elapsed_s < interval_s and not is_new_scene:
+        if elapsed_s < self.interval_s and not is_new_scene:
             return False
         thumbnail = _thumbnail(frame.image)
         is_changing = (

@@ -27,7 +27,7 @@ class PainStage:
             )
         if not self.classes:
             raise UserError(f"{settings.model} has learnt none of the classes that hoi reports")
-        self._settings, self._rule = settings, KeyframeRule()
+        self._keyframes = KeyframeRule(settings)
         self._postures = ClassifierStage(ClassifierSettings())  # PAIN has no head for them.
         self._candidates: dict[int, tuple[Interaction, ...]] = {}
 
@@ -50,8 +50,6 @@ class PainStage:
 
     def _is_keyframe(self, frame: Frame, features: PairFeatures) -> bool:
         """Live, the detector finds a newcomer some frames after its own keyframe."""
-        return (
-            self._settings.every_frame
-            or self._rule.accepts(frame, self._settings.keyframe_interval_s)
-            or any(person.body.id not in self._candidates for person in features.people)
+        return self._keyframes.accepts(frame) or any(
+            person.body.id not in self._candidates for person in features.people
         )

@@ -11,7 +11,7 @@ import joblib
 import numpy as np
 
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.detection.stage import FrameDetector
+from hoi_perception.detection.frame_detector import FrameDetector
 from hoi_perception.evaluation.photos import labelled_person
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS

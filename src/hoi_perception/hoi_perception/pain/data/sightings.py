@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from hoi_perception import assets
 from hoi_perception.arrays import Floats, Ints
 from hoi_perception.coco import CATEGORIES
-from hoi_perception.detection.stage import FrameDetector
+from hoi_perception.detection.frame_detector import FrameDetector
 from hoi_perception.pain.files import cache_file
 from hoi_perception.pain.inputs import keypoints_of
 from hoi_perception.records import Frame
