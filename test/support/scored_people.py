@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hoi_perception.evaluation.classes import ScoredClass
-from hoi_perception.records import Body, Interaction, Person
+from hoi_perception.records import Body, Interaction, Person, ScoredClass
 from hoi_perception.selection import reported
 
 OFFERED = {

@@ -111,6 +111,14 @@ class PairFeatures:
 
 
 @dataclass(frozen=True, slots=True)
+class ScoredClass:
+    """A verb with one kind of object: a model does not answer for "bottle" and "cup" apart."""
+
+    verb: str
+    objects: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Interaction:
     verb: str
     object: str | None

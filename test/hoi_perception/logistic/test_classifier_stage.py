@@ -35,24 +35,24 @@ def test_the_best_class_needs_the_threshold_and_further_ones_80_percent():
 
 
 def test_geometry_alone_tells_a_call_from_standing_idle():
-    person = stage.ClassifierStage(ClassifierSettings()).process(calling()).people[0]
+    person = stage.LogisticStage(ClassifierSettings()).process(calling()).people[0]
     (call,) = person.interactions
     assert (call.verb, call.object, person.posture) == ("calling", "cell phone", "standing")
     assert call.object_xyxy is not None
     idle = FeatureStage().process(scene(body()))
-    assert verbs(stage.ClassifierStage(ClassifierSettings()), idle) == []
+    assert verbs(stage.LogisticStage(ClassifierSettings()), idle) == []
 
 
 @pytest.mark.parametrize(("phone_depth_m", "expected"), [(2.05, ["calling"]), (3.5, [])])
 def test_depth_refutes_an_object_that_only_overlaps_the_hand(phone_depth_m, expected):
-    assert verbs(stage.ClassifierStage(ClassifierSettings()), calling(phone_depth_m)) == expected
+    assert verbs(stage.LogisticStage(ClassifierSettings()), calling(phone_depth_m)) == expected
 
 
 def test_a_changed_model_is_taken_up_and_a_broken_one_is_not(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(stage, "RELOAD_CHECK_S", 0)
     model = load_model(None)
     save_model(model, tmp_path)
-    classifier = stage.ClassifierStage(ClassifierSettings(model=tmp_path))
+    classifier = stage.LogisticStage(ClassifierSettings(model=tmp_path))
     model_file(tmp_path).write_text("{")
     assert verbs(classifier, calling()) == ["calling"]
     assert "Keeping the model in use" in caplog.text

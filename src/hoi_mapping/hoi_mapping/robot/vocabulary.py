@@ -8,10 +8,10 @@ from hoi_perception.logistic.model import load_model
 
 
 def doubtful_names(rules: tuple[Rule, ...]) -> Iterator[str]:
-    heads = load_model(None).geometry_only.heads
-    verbs = {verb for head in heads for verb in head.labels}
+    classes = load_model(None).classes
+    verbs = {each.verb for each in classes}
     for number, rule in enumerate(rules, 1):
-        objects = {name for head in heads if rule.activity in head.labels for name in head.objects}
+        objects = {name for each in classes if each.verb == rule.activity for name in each.objects}
         if rule.activity and rule.activity not in verbs:
             doubt = unknown_name("activity", rule.activity, verbs)
         elif rule.object and rule.object not in objects:

@@ -9,18 +9,9 @@ import numpy as np
 
 from hoi_perception.arrays import Bools, Floats
 from hoi_perception.labels.meaning import IGNORE, NOTHING, POSTURES, Label
-from hoi_perception.logistic.model import Model
-from hoi_perception.records import Person
+from hoi_perception.records import Person, ScoredClass
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class ScoredClass:
-    """A verb with one kind of object: a model does not answer for "bottle" and "cup" apart."""
-
-    verb: str
-    objects: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +34,6 @@ class Answer:
     """Best first."""
     posture: str | None
     is_anybody: bool
-
-
-def classes_of(model: Model) -> list[ScoredClass]:
-    variants = filter(None, (model.with_appearance, model.geometry_only))
-    heads = (head for variant in variants for head in variant.heads)
-    return list(dict.fromkeys(ScoredClass(verb, h.objects) for h in heads for verb in h.labels))
 
 
 class Classes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from hoi_perception.evaluation.classes import Classes, classes_of
+from hoi_perception.evaluation.classes import Classes
 from hoi_perception.evaluation.photos import photo_sample
 from hoi_perception.evaluation.report import InteractionFigures
 from hoi_perception.evaluation.samples import interaction_figures
@@ -36,7 +36,7 @@ class CrossValidation:
         return replace(self, variants=[reduced(variant) for variant in self.variants])
 
     def score(self, examples: Sequence[Example]) -> InteractionFigures:
-        offered = [each for v in self.variants for each in classes_of(Model(geometry_only=v))]
+        offered = [each for v in self.variants for each in Model(geometry_only=v).classes]
         classes = Classes(offered, (label for e in examples for label in e.person.labels))
         samples = []
         for unit, example in enumerate(examples):

@@ -18,6 +18,7 @@ from pydantic import (
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
 from hoi_perception.features.stage import VERSION as FEATURE_VERSION
+from hoi_perception.records import ScoredClass
 from hoi_perception.replacing import replacing
 
 FORMAT_VERSION = 1
@@ -117,6 +118,12 @@ class Model(_Data):
         if self.with_appearance is not None and extractor == self.extractor:
             return self.with_appearance
         return self.geometry_only
+
+    @property
+    def classes(self) -> list[ScoredClass]:
+        variants = filter(None, (self.with_appearance, self.geometry_only))
+        heads = (head for variant in variants for head in variant.heads)
+        return list(dict.fromkeys(ScoredClass(verb, h.objects) for h in heads for verb in h.labels))
 
 
 def model_file(folder: Path | None) -> Path:

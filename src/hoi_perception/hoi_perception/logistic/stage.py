@@ -6,7 +6,7 @@ import time
 from hoi_perception.errors import UserError
 from hoi_perception.logistic.model import Variant, load_model, model_file
 from hoi_perception.logistic.scoring import PersonScorer
-from hoi_perception.records import Interactions, PairFeatures
+from hoi_perception.records import Frame, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
 
 RELOAD_CHECK_S = 1.0
@@ -14,19 +14,24 @@ RELOAD_CHECK_S = 1.0
 log = logging.getLogger(__name__)
 
 
-class ClassifierStage:
+class LogisticStage:
     def __init__(self, settings: ClassifierSettings) -> None:
         self._folder = settings.model
         self._revision = self._file_revision()
-        self.model = load_model(self._folder)
+        self._model = load_model(self._folder)
         self._checked = time.monotonic()
         self._time_s = 0.0
         self._variant: Variant | None = None
         self._scorers: dict[int, PersonScorer] = {}
 
-    def process(self, features: PairFeatures) -> Interactions:
+    @property
+    def classes(self) -> list[ScoredClass]:
+        return self._model.classes
+
+    def process(self, features: PairFeatures, frame: Frame | None = None) -> Interactions:
+        """Only PAIN looks at the `frame`."""
         self._reload_if_changed()
-        variant = self.model.variant(features.extractor)
+        variant = self._model.variant(features.extractor)
         elapsed_s, self._time_s = features.time_s - self._time_s, features.time_s
         if variant is not self._variant or elapsed_s < 0:
             self._variant, self._scorers = variant, {}
@@ -39,7 +44,7 @@ class ClassifierStage:
         return Interactions(features.time_s, features.image_size, variant.threshold, tuple(people))
 
     def _warn_of_other_extractor(self, extractor: str) -> None:
-        if extractor and self.model.extractor not in ("", extractor):
+        if extractor and self._model.extractor not in ("", extractor):
             log.warning(
                 "%s was fitted on another appearance extractor, so only its geometry is used",
                 model_file(self._folder),
@@ -56,7 +61,7 @@ class ClassifierStage:
         if (revision := self._file_revision()) != self._revision:
             self._revision = revision
             try:
-                self.model = load_model(self._folder)
+                self._model = load_model(self._folder)
                 log.info("Loaded the new %s", model_file(self._folder))
             except UserError as error:
                 log.warning("Keeping the model in use: %s", error)

@@ -6,12 +6,11 @@ import numpy as np
 
 from hoi_perception.detection.keyframes import KeyframeRule
 from hoi_perception.errors import UserError
-from hoi_perception.evaluation.classes import ScoredClass
-from hoi_perception.logistic.stage import ClassifierStage
+from hoi_perception.logistic.stage import LogisticStage
 from hoi_perception.pain.classes import candidates_for, classes_in
 from hoi_perception.pain.exported import ExportedPain
 from hoi_perception.pain.inputs import keypoints_of
-from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures
+from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
 from hoi_perception.selection import reported
 from hoi_perception.settings import ClassifierSettings
 
@@ -28,7 +27,7 @@ class PainStage:
         if not self.classes:
             raise UserError(f"{settings.model} has learnt none of the classes that hoi reports")
         self._keyframes = KeyframeRule(settings)
-        self._postures = ClassifierStage(ClassifierSettings())  # PAIN has no head for them.
+        self._postures = LogisticStage(ClassifierSettings())  # PAIN has no head for them.
         self._candidates: dict[int, tuple[Interaction, ...]] = {}
 
     def process(self, features: PairFeatures, frame: Frame | None) -> Interactions:
