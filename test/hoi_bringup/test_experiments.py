@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from hoi_bringup.commands.experiments import command as experiments
+from hoi_perception.detection.detector import USUAL_DETR_SCORE
 from hoi_perception.experiments import photos
 from hoi_perception.experiments.cross_validation import cross_validate
 from hoi_perception.experiments.methods import paper_without
@@ -62,7 +63,7 @@ def test_one_command_prints_every_table(little, monkeypatch, capsys):
 def test_an_ablated_model_lacks_the_variable_and_folds_are_even(little):
     people = read_people(little / "photos/train.csv")
     examples = Observer(PerceptionSettings(), little / "cache").examples(people, "near")
-    fitted = cross_validate(paper_without("d_so"), examples, photos.DETR_SCORE)
+    fitted = cross_validate(paper_without("d_so"), examples, USUAL_DETR_SCORE)
     groups = {part.group for head in fitted.variants[0].heads for part in head.inputs.parts}
     assert groups == {"c_o", "s_o", "c_h", "c_s", "d_s"}
     assert sorted(fitted.folds[person] for person in people[:8]) == [0, 0, 1, 1, 2, 2, 3, 3]

@@ -17,6 +17,11 @@ def areas(xyxy: Floats) -> Floats:
     return np.asarray(sizes(xyxy).prod(axis=-1))
 
 
+def from_centres(centre_and_size: Floats) -> Floats:
+    centre, half = centre_and_size[..., :2], centre_and_size[..., 2:] / 2
+    return np.concatenate([centre - half, centre + half], axis=-1)
+
+
 def intersections(first: Floats, second: Floats) -> Floats:
     """(N, 4) and (M, 4) give the (N, M) shared areas."""
     low = np.maximum(first[:, None, :2], second[None, :, :2])

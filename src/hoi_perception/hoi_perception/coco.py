@@ -14,3 +14,4 @@ scissors, teddy bear, hair drier, toothbrush
 CATEGORIES = {
     category: name.strip() for category, name in enumerate(_NAMES.split(",")) if name.strip() != "-"
 }
+CATEGORY_IDS = {name: category for category, name in CATEGORIES.items()}

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoi_perception import boxes
+from hoi_perception.anatomy import has_pose
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.landmarks import BONES, VISIBLE, WRISTS
 from hoi_perception.records import Body, Interaction, Interactions, Person
@@ -98,7 +99,7 @@ class _Canvas:
 def _link(body: Body, object_xyxy: Floats) -> Floats:
     """From the nearer hand to the object's middle."""
     middle = boxes.centres(object_xyxy)
-    hands = body.landmarks_px[WRISTS] if body.visibility.any() else boxes.centres(body.xyxy)[None]
+    hands = body.landmarks_px[WRISTS] if has_pose(body) else boxes.centres(body.xyxy)[None]
     return np.stack([hands[np.linalg.norm(hands - middle, axis=1).argmin()], middle])
 
 

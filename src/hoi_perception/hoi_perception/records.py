@@ -9,6 +9,7 @@ the camera's optical frame: x right, y down, z forward. Empty is a normal value 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.lens import Lens
 
@@ -108,6 +109,11 @@ class PairFeatures:
     image_size: tuple[int, int]
     extractor: str
     people: tuple[PersonFeatures, ...]
+
+    @property
+    def largest(self) -> PersonFeatures | None:
+        """Whoever is nearest the camera, which is whom a label with no box is taken to mean."""
+        return max(self.people, key=lambda each: float(boxes.areas(each.body.xyxy)), default=None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from hoi_perception.evaluation.classes import Classes
-from hoi_perception.evaluation.photos import labelled_person, photo_sample
+from hoi_perception.evaluation.photos import photo_sample
 from hoi_perception.evaluation.samples import interaction_figures, posture_figures
 from hoi_perception.labels.meaning import meaning
+from hoi_perception.labels.people import labelled_person
 from scored_people import OFFERED, person
 
 

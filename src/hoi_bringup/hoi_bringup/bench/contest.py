@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hoi_perception import markdown
+from hoi_perception.anatomy import has_pose
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
@@ -31,7 +33,7 @@ class Result:
 def ours(settings: PerceptionSettings) -> Contender:
     pipeline = Pipeline(settings)
     return lambda frames: (
-        any(person.body.visibility.any() for person in interactions.people)
+        any(has_pose(person.body) for person in interactions.people)
         for _, interactions in pipeline.run(frames)
     )
 
@@ -46,16 +48,16 @@ def race(
     for number, (name, contender) in itertools.product(range(rounds), contenders.items()):
         started = time.perf_counter()
         with open_source(str(video)) as source:
-            has_pose = list(contender(source))
+            found = list(contender(source))
         result = results[name]
-        result.rounds_fps.append(len(has_pose) / (time.perf_counter() - started))
-        result.share_with_pose = statistics.mean(has_pose)
+        result.rounds_fps.append(len(found) / (time.perf_counter() - started))
+        result.share_with_pose = statistics.mean(found)
         announce(f"round {number + 1} of {rounds}: {name}: {result.rounds_fps[-1]:.1f} fps")
     return results
 
 
 def table(results: dict[str, Result], baselines: list[str]) -> str:
-    """Markdown, with each median also as a multiple of each baseline's."""
+    """Each median, also as a multiple of each baseline's."""
     head = ["Pipeline", "Median fps", "Range", *(f"x {name}" for name in baselines), "Pose found"]
     rows = [
         [
@@ -67,6 +69,4 @@ def table(results: dict[str, Result], baselines: list[str]) -> str:
         ]
         for name, result in results.items()
     ]
-    widths = [max(map(len, column)) for column in zip(head, *rows, strict=True)]
-    lines = (map(str.ljust, row, widths) for row in (head, ["-" * n for n in widths], *rows))
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return markdown.table(head, rows)

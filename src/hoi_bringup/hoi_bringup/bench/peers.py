@@ -15,7 +15,7 @@ import numpy as np
 from hoi_bringup.bench.hardware import core_count
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.detection.detector import Found
+from hoi_perception.detection.detector import USUAL_YOLO_SCORE, Found
 from hoi_perception.detection.yolo import YoloDetector, decoded
 from hoi_perception.detection.yolo_checkpoint import ultralytics_tasks
 from hoi_perception.inference import STREAMS
@@ -23,7 +23,6 @@ from hoi_perception.landmarks import Landmark
 from hoi_perception.pose.mediapipe_runtime import MediaPipeGraph
 from hoi_perception.records import Frame
 
-USUAL_SCORE = 0.25
 CLASSES = 6
 FRAMES_AHEAD = 4 * STREAMS
 
@@ -48,7 +47,7 @@ class PaperRecipe:
             with torch.inference_mode():
                 output = self._network(torch.from_numpy(pixels))[0][0].numpy()
             _, scores, xyxy = decoded(output, len(self._network.names))
-            yield self._rest.process(frame, xyxy[scores >= USUAL_SCORE])
+            yield self._rest.process(frame, xyxy[scores >= USUAL_YOLO_SCORE])
 
 
 class TunedPeer:
@@ -70,7 +69,7 @@ class TunedPeer:
 
     def _finish(self, frame: Frame, detection: Future[Found]) -> bool:
         found = detection.result()
-        return self._rest.process(frame, found.xyxy[found.scores >= USUAL_SCORE])
+        return self._rest.process(frame, found.xyxy[found.scores >= USUAL_YOLO_SCORE])
 
 
 class _PoseAndLogistic:

@@ -29,8 +29,7 @@ class DetrDetector:
         scores = probabilities[:, _CATEGORY_IDS]
         queries, classes = np.nonzero(scores >= WEAKEST_SCORE)
         size = image.shape[1], image.shape[0]
-        centre, half = fractions[queries, :2], fractions[queries, 2:] / 2
-        xyxy = np.hstack([centre - half, centre + half]) * np.array(size * 2, dtype=np.float32)
+        xyxy = boxes.from_centres(fractions[queries]) * np.array(size * 2, dtype=np.float32)
         names = tuple(_NAMES[index] for index in classes)
         return Found(names, scores[queries, classes], boxes.clipped(xyxy, size))
 

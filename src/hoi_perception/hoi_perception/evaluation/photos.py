@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
 from hoi_perception.evaluation.classes import Classes
@@ -16,13 +15,12 @@ from hoi_perception.evaluation.report import Coverage, Report
 from hoi_perception.evaluation.samples import Sample, interaction_figures, posture_figures
 from hoi_perception.labels.files import LabelledPhoto
 from hoi_perception.labels.meaning import Label
+from hoi_perception.labels.people import labelled_person
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame, Person
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import SUFFIXES, read_photo
 from hoi_perception.training import views
-
-SAME_PERSON_IOU = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -34,16 +32,6 @@ class _Subject:
     labels: tuple[Label, ...]
     xyxy: Floats | None
     place: str
-
-
-def labelled_person(people_xyxy: Floats, xyxy: Floats | None) -> int | None:
-    """Who overlaps the labelled box most, and by at least half; without a box, the largest."""
-    if not len(people_xyxy):
-        return None
-    if xyxy is None:
-        return int(boxes.areas(people_xyxy).argmax())
-    overlaps = boxes.iou(xyxy[None], people_xyxy)[0]
-    return int(overlaps.argmax()) if overlaps.max() >= SAME_PERSON_IOU else None
 
 
 def photo_sample(

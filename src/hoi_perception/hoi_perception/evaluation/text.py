@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from hoi_perception.evaluation.report import (
     ClassFigures,
@@ -11,6 +11,7 @@ from hoi_perception.evaluation.report import (
     InteractionFigures,
     Report,
 )
+from hoi_perception.markdown import table
 
 LISTED_EPISODES = 20
 _CLASS_HEADINGS = ["class", "labelled", "reported", "precision", "recall", "F1"]
@@ -29,18 +30,6 @@ def as_text(report: Report) -> str:
     if report.episodes:
         parts += _episodes(report.episodes)
     return "\n\n".join(parts)
-
-
-def table(headings: Sequence[str], rows: Sequence[Sequence[object]], left: int = 1) -> str:
-    """Markdown that also reads well as it is. The first `left` columns hold text."""
-    cells = [list(map(str, row)) for row in (headings, *rows)]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    rule = ["-" * (width - 1) + ("-" if i < left else ":") for i, width in enumerate(widths)]
-    aligned = (
-        [c.ljust(widths[i]) if i < left else c.rjust(widths[i]) for i, c in enumerate(row)]
-        for row in (cells[0], rule, *cells[1:])
-    )
-    return "\n".join(f"| {' | '.join(row)} |" for row in aligned)
 
 
 def percent(share: float) -> str:

@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.detection.detector import USUAL_DETR_SCORE, USUAL_YOLO_SCORE
 from hoi_perception.evaluation.report import InteractionFigures
-from hoi_perception.evaluation.text import percent, table, with_interval
+from hoi_perception.evaluation.text import percent, with_interval
 from hoi_perception.experiments.cross_validation import CrossValidation, cross_validate, spread_out
 from hoi_perception.experiments.methods import METHODS, paper_without
 from hoi_perception.labels.meaning import VERBS
 from hoi_perception.letterbox import letterboxed
+from hoi_perception.markdown import table
 from hoi_perception.training.labelled import LabelledPerson
 from hoi_perception.training.observing import Observer
 from hoi_perception.training.recipes import PAPER, Recipe
 from hoi_perception.training.views import View
-
-DETR_SCORE, YOLO_SCORE = 0.5, 0.25
 
 _POSE_ONLY = paper_without("c_o", "s_o", "d_so", "c_h")
 ABLATIONS = {
@@ -86,16 +86,16 @@ class PhotoExperiments:
         return table(["models", "published", *METHODS], rows)
 
     def _fit(self, recipe: Recipe, training_size: int | None = None) -> CrossValidation:
-        return cross_validate(recipe, self._examples, DETR_SCORE, training_size)
+        return cross_validate(recipe, self._examples, USUAL_DETR_SCORE, training_size)
 
 
 def whole_recipe(people: Sequence[LabelledPerson], yolo: Observer, ours: Observer) -> str:
     """On every second photo: MediaPipe's runtime takes long to start anew for each person."""
     with_yolo, with_detr = (observer.examples(people[::2], "near") for observer in (yolo, ours))
     runs = {
-        "Paper's features, YOLO, MediaPipe": (PAPER, with_yolo, YOLO_SCORE),
-        "Paper's features, DETR": (PAPER, with_detr, DETR_SCORE),
-        "Ours": (METHODS["ours"], with_detr, DETR_SCORE),
+        "Paper's features, YOLO, MediaPipe": (PAPER, with_yolo, USUAL_YOLO_SCORE),
+        "Paper's features, DETR": (PAPER, with_detr, USUAL_DETR_SCORE),
+        "Ours": (METHODS["ours"], with_detr, USUAL_DETR_SCORE),
     }
     rows = [
         [name, *_cells(cross_validate(recipe, examples, least_score).score(examples))]

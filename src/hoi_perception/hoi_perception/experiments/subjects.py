@@ -6,18 +6,18 @@ from itertools import permutations
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.errors import UserError
 from hoi_perception.evaluation.classes import Classes
 from hoi_perception.evaluation.recordings import Recognised
 from hoi_perception.evaluation.samples import Sample, posture_figures
-from hoi_perception.evaluation.text import percent, table
+from hoi_perception.evaluation.text import percent
 from hoi_perception.experiments.methods import METHODS, paper_without
 from hoi_perception.labels.files import Interval
 from hoi_perception.logistic.model import Variant
 from hoi_perception.logistic.scoring import PersonScorer
+from hoi_perception.markdown import table
 from hoi_perception.pipeline import FeaturePipeline
-from hoi_perception.records import Interactions, PairFeatures, PersonFeatures
+from hoi_perception.records import Interactions, PairFeatures
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.training.fitting import Design
@@ -55,11 +55,11 @@ def subjects(intervals: Sequence[Interval]) -> str:
 def _fit(recipe: Recipe, clips: Sequence[_Clip]) -> Variant:
     plan = recipe.posture_plan
     labelled = [
-        (_largest(frame.people), plan.labels.index(interval.label.verb) + 1)
+        (frame.largest, plan.labels.index(interval.label.verb) + 1)
         for clip in clips
         for interval in clip.intervals
         for frame in clip.frames
-        if frame.people and interval.start_s <= frame.time_s < interval.end_s
+        if frame.largest and interval.start_s <= frame.time_s < interval.end_s
     ]
     people, targets = zip(*labelled, strict=True)
     design = Design(plan, people)
@@ -77,13 +77,7 @@ def _samples(variant: Variant, clip: _Clip) -> Iterator[Sample]:
     recognised = Recognised("", clip.intervals, Classes([], []))
     scorer, last_s = PersonScorer(variant), 0.0
     for frame in clip.frames:
-        people = (
-            (scorer.score(_largest(frame.people), frame.time_s - last_s),) if frame.people else ()
-        )
+        people = (scorer.score(frame.largest, frame.time_s - last_s),) if frame.largest else ()
         recognised.add_frame(Interactions(frame.time_s, frame.image_size, 0.5, people))
         last_s = frame.time_s
     yield from recognised.samples(unit=0)
-
-
-def _largest(people: Sequence[PersonFeatures]) -> PersonFeatures:
-    return max(people, key=lambda person: float(boxes.areas(person.body.xyxy)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.labels.meaning import Label, meaning, plain
+from hoi_perception.labels.people import SAME_PERSON_IOU
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.decoding import Outputs, in_pixels
 from hoi_perception.records import Interaction
@@ -12,7 +13,6 @@ from hoi_perception.records import Interaction
 Kind = tuple[str, ...]
 """Objects that make one class, as bottle and cup do."""
 
-SAME_PERSON_IOU = 0.5
 PHONE, BOOK, DRINK, COMPUTER = ("cell phone",), ("book",), ("bottle", "cup"), ("laptop", "keyboard")
 OUR_CLASSES: dict[str, tuple[Kind, ...]] = {
     "holding": (PHONE, BOOK, DRINK),

@@ -28,8 +28,7 @@ class Outputs(NamedTuple):
 
 
 def in_pixels(fractions: Floats, size: tuple[int, int]) -> Floats:
-    centre, half = fractions[:, :2], fractions[:, 2:] / 2
-    return boxes.clipped(np.hstack([centre - half, centre + half]) * np.array(size * 2), size)
+    return boxes.clipped(boxes.from_centres(fractions) * np.array(size * 2), size)
 
 
 def decode(outputs: Outputs, card: Card, size: tuple[int, int]) -> Triplets:

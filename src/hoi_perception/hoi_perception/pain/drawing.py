@@ -4,9 +4,9 @@ import numpy as np
 
 from hoi_perception import boxes, overlay
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.labels.people import SAME_PERSON_IOU
 from hoi_perception.landmarks import Landmark
 from hoi_perception.pain.card import Card
-from hoi_perception.pain.classes import SAME_PERSON_IOU
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
 from hoi_perception.records import Body, Interaction, Interactions, Person
 

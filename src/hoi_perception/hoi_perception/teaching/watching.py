@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hoi_perception import boxes
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import Interval, read_labels
 from hoi_perception.labels.meaning import NOTHING, Label
 from hoi_perception.pipeline import FeaturePipeline
-from hoi_perception.records import Frame, PairFeatures, PersonFeatures
+from hoi_perception.records import Frame
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
@@ -79,7 +78,7 @@ class Watcher:
                 words = f"In {math.ceil(COUNTDOWN_S - within_s)}: {wanted}"
             else:
                 words = f"Now {wanted}. Turn and move a little as you do."
-                if person := _largest(features):
+                if person := features.largest:
                     samples.append(Sample(person, is_example, take, frame.time_s - start_s))
             if words != said:
                 self.prompt(said := words)
@@ -97,7 +96,7 @@ class Watcher:
                 person, is_example(frame.time_s), take + frame.source * frame.is_photo, frame.time_s
             )
             for frame, features in self._pipeline().run(_thinned(source, is_wanted))
-            if (person := _largest(features))
+            if (person := features.largest)
         ]
 
     def _labelled(self, table: Path) -> list[Sample]:
@@ -149,8 +148,3 @@ def _thinned(frames: Iterable[Frame], is_wanted: Callable[[float], bool]) -> Ite
                 log.warning("%s: that is enough; the rest is not used", frame.source)
                 return
             yield frame
-
-
-def _largest(features: PairFeatures) -> PersonFeatures | None:
-    """Whoever shows the class is taken to be the person nearest the camera."""
-    return max(features.people, key=lambda p: float(boxes.areas(p.body.xyxy)), default=None)

@@ -12,9 +12,9 @@ import numpy as np
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.detection.frame_detector import FrameDetector
-from hoi_perception.evaluation.photos import labelled_person
 from hoi_perception.features.stage import FeatureStage
 from hoi_perception.inference import STREAMS
+from hoi_perception.labels.people import labelled_person
 from hoi_perception.progress import tracked
 from hoi_perception.records import Bodies, Frame, PersonFeatures
 from hoi_perception.settings import FeatureSettings

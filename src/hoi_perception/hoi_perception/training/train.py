@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hoi_perception.detection.detector import USUAL_DETR_SCORE, USUAL_YOLO_SCORE
 from hoi_perception.errors import UserError
 from hoi_perception.logistic.model import Model, save_model
 from hoi_perception.settings import FeatureSettings
@@ -31,8 +32,7 @@ def train(
     if not seen:
         raise UserError(f"none of the people that {data} labels was found in their photo")
     extractor = "" if is_paper else seen[0].bodies.extractor
-    # Each detector's usual threshold, for a recipe that needs a detected object.
-    least_score = 0.5 if settings.detector == "detr" else 0.25
+    least_score = USUAL_DETR_SCORE if settings.detector == "detr" else USUAL_YOLO_SCORE
     recipe = recipes.PAPER if is_paper else recipes.GEOMETRY
     geometry = fit_variant(recipe, corpus.examples, corpus.motions, least_score)
     fits = {"geometry only": geometry}

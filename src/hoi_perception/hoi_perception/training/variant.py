@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoi_perception.arrays import Bools, Floats, Ints
+from hoi_perception.detection.detector import USUAL_DETR_SCORE
 from hoi_perception.errors import UserError
 from hoi_perception.logistic.inputs import softmax
 from hoi_perception.logistic.model import Head, Variant
@@ -41,7 +42,7 @@ def fit_variant(
     recipe: Recipe,
     examples: Sequence[Example],
     motions: Motions | None = None,
-    least_object_score: float = 0.5,
+    least_object_score: float = USUAL_DETR_SCORE,
 ) -> Fit:
     """With no `motions` there is no posture head."""
     found = np.array([example.features is not None for example in examples])

@@ -12,6 +12,7 @@ from hoi_perception.coco import CATEGORIES
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import LabelledPhoto, read_labels
 from hoi_perception.labels.meaning import IGNORE, VERBS, Label
+from hoi_perception.labels.people import labelled_person
 from hoi_perception.pain.classes import objects_of
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
 from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
@@ -36,10 +37,11 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
     rows, idle = [], []
     for photo in tracked(photos, "Finding the objects"):
         seen, picture = sighting(photo.file), pictures[photo.file]
-        if photo.xyxy is None and not len(seen.people_xyxy):
+        largest = labelled_person(seen.people_xyxy, None)
+        if photo.xyxy is None and largest is None:
             log.warning("%s: nobody was found in %s", photo.place, photo.file.name)
             continue
-        person = _largest(seen.people_xyxy) if photo.xyxy is None else photo.xyxy
+        person = seen.people_xyxy[largest] if photo.xyxy is None else photo.xyxy
         if names := objects_of(photo.label):
             kind, object_box = _object_in_use(seen, person, names)
             rows.append((picture, verbs[_verb(photo.label)], kind, 1, *person, *object_box))
@@ -53,10 +55,6 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
 def _verb(label: Label) -> str:
     """`holding cell phone` stays whole, so that it still names its class with no phone in sight."""
     return str(label) if label.verb in VERBS else label.verb
-
-
-def _largest(xyxy: Floats) -> Floats:
-    return np.asarray(xyxy[boxes.areas(xyxy).argmax()])
 
 
 def _object_in_use(seen: Sighting, person: Floats, names: tuple[str, ...]) -> tuple[int, Floats]:

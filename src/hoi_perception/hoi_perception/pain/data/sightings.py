@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from hoi_perception import assets
 from hoi_perception.arrays import Floats, Ints
-from hoi_perception.coco import CATEGORIES
+from hoi_perception.coco import CATEGORY_IDS
 from hoi_perception.detection.frame_detector import FrameDetector
 from hoi_perception.pain.files import cache_file
 from hoi_perception.pain.inputs import keypoints_of
@@ -21,7 +21,6 @@ from hoi_perception.tracking.stage import PoseStage
 
 MOST_PEOPLE = 8
 """The surest ones. The rest of a crowd is mostly too small for a pose."""
-_CATEGORY_IDS = {name: category for category, name in CATEGORIES.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,5 +59,5 @@ def _look_at(picture: Path) -> Sighting:
         found.people_scores,
         np.array([seen.xyxy for seen in found.objects], np.float32).reshape(-1, 4),
         np.array([seen.score for seen in found.objects], np.float32),
-        np.array([_CATEGORY_IDS[seen.name] for seen in found.objects], np.int32),
+        np.array([CATEGORY_IDS[seen.name] for seen in found.objects], np.int32),
     )

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from hoi_perception import assets
-from hoi_perception.coco import CATEGORIES
+from hoi_perception.coco import CATEGORY_IDS
 from hoi_perception.labels.meaning import plain
 from hoi_perception.networks.detr import RESNET
 from hoi_perception.pain.card import Card
@@ -35,9 +35,8 @@ def is_from_detr(name: str) -> bool:
 
 def start_from_detr(network: Pain, card: Card) -> None:
     detr = load_file(assets.fetch(assets.DETR))
-    categories = {name: category for category, name in CATEGORIES.items()}
     # An object that COCO lacks, and an absent one, first turn up in the queries that find people.
-    objects = [categories.get(plain(name), PERSON) for name in card.objects]
+    objects = [CATEGORY_IDS.get(plain(name), PERSON) for name in card.objects]
     rows = {
         "human_class": [PERSON, NO_OBJECT],
         "object_class": [*objects, PERSON, NO_OBJECT],
