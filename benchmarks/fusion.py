@@ -43,9 +43,9 @@ def measure(camera_count: int, people_count: int, placed: bool = True) -> None:
         spent_s.append(time.process_time() - start_s)
         ids.update(person.id for person in people.people)
         sightings.append(sum(len(view.interactions.people) for view in views))
-        positions = people.positions(cameras[0].name)
+        seen = people.seen_by(cameras[0].name)
         errors_m += [
-            np.linalg.norm(positions[own_id][:2] - actors[name].xy)
+            np.linalg.norm(seen[own_id].position_map[:2] - actors[name].xy)
             for name, own_id in cameras[0].ids.items()
             if placed
         ]

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from hoi_bringup.running.recognition import Recognition, Step
 from hoi_bringup.site import Camera, Site
+from hoi_perception.classifier import classifier_for
 from hoi_perception.errors import UserError
 from hoi_perception.evaluation.classes import Classes
 from hoi_perception.evaluation.episodes import Span
 from hoi_perception.evaluation.recordings import Recognised, evaluate_recordings
 from hoi_perception.evaluation.report import Report
 from hoi_perception.labels.files import Interval
-from hoi_perception.pipeline import Pipeline
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.settings import SourceSettings
 
@@ -23,7 +23,7 @@ def evaluate_intervals(
     reading: SourceSettings,
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Report:
-    classes = Classes(Pipeline(perception).classes, (each.label for each in intervals))
+    classes = Classes(classifier_for(perception).classes, (each.label for each in intervals))
     by_file: defaultdict[Path, list[Interval]] = defaultdict(list)
     for interval in intervals:
         by_file[interval.file.absolute()].append(interval)

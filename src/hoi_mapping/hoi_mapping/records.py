@@ -54,12 +54,12 @@ class People:
     cameras: tuple[str, ...]
     """The cameras heard from lately. With none, an empty room cannot be told from a blind one."""
 
-    def positions(self, camera: str) -> dict[int, Floats]:
-        """Positions in `map`, by the ids that one camera has for the people it sees."""
+    def seen_by(self, camera: str) -> dict[int, FusedPerson]:
+        """By the ids that this camera has for them."""
         return {
-            person.track_ids[person.cameras.index(camera)]: person.position_map
+            person.track_ids[person.cameras.index(camera)]: person
             for person in self.people
-            if camera in person.cameras and person.position_map is not None
+            if camera in person.cameras
         }
 
 

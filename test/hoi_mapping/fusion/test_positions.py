@@ -106,8 +106,8 @@ def test_skeleton_and_object_in_map(run, cameras, count, within_m):
 def test_each_camera_s_people_get_the_fused_position(run, cameras):
     actors = [Actor(0, (-1, 0)), Actor(1, (1, 0))]
     run.together(cameras[0].view(0, actors), cameras[1].view(0, actors[::-1]))
-    positions = run.instants[-1].positions("b")
-    assert [positions[1][0], positions[2][0]] == pytest.approx([1, -1], abs=0.05)
+    seen = run.instants[-1].seen_by("b")
+    assert [seen[own].position_map[0] for own in (1, 2)] == pytest.approx([1, -1], abs=0.05)
 
 
 @pytest.mark.parametrize(

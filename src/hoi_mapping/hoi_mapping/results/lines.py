@@ -34,8 +34,12 @@ class ResultLines:
     ) -> None:
         """`people` gives the positions. `names` are further keys, or another `source`."""
         records = [self._person(person) for person in interactions.people]
-        if people:
-            records = [record | _fused(people, camera, record["id"]) for record in records]
+        fused = people.seen_by(camera) if people else {}
+        for record in records:
+            if people and (person := fused.get(record["id"])):
+                record["position"] = _position(person.position_map)
+                if len(people.cameras) > 1:
+                    record["fused_id"] = person.id
         place = {"source": camera, **names, "frame": index, "time_s": round(interactions.time_s, 6)}
         self._write("frames", place | {"people": records})
 
@@ -108,15 +112,6 @@ class ResultLines:
             if not self.lost:
                 _log.warning("cannot write %s: %s; recognition goes on", file.name, error.strerror)
             self.lost += 1
-
-
-def _fused(people: People, camera: str, track_id: int) -> Record:
-    """What fusion adds to one camera's record of a person."""
-    for person in people.people:
-        if (camera, track_id) in zip(person.cameras, person.track_ids, strict=True):
-            position = {"position": _position(person.position_map)}
-            return position | ({"fused_id": person.id} if len(people.cameras) > 1 else {})
-    return {}
 
 
 def _interaction(interaction: Interaction) -> Record:
