@@ -19,6 +19,7 @@ from hoi_perception.teaching import watching
 from hoi_perception.teaching.lesson import GAP_S, Lesson
 from hoi_perception.teaching.teach import check_teachable, teach
 from hoi_perception.training.samples import Sample
+from video_writing import write_video
 
 HAND_UP, HAND_DOWN = (0.3, -0.95), (0.24, 0.05)
 WAVING = Label("waving")
@@ -125,3 +126,21 @@ def test_a_camera_counts_down_and_asks_for_examples_and_counter_examples(monkeyp
         *("In 3: do ", "In 2: do ", "In 1: do ", "Now do an"),
     ]
     assert [sample.is_example for sample in samples] == ([True] * 24 + [False] * 24) * 2
+
+
+def test_an_ignored_stretch_is_neither_example_nor_counter_example(monkeypatch, tmp_path):
+    class Waver:
+        def run(self, frames):
+            return ((f, features(HAND_UP if f.time_s <= 2 else HAND_DOWN)) for f in frames)
+
+    monkeypatch.setattr(watching, "FeaturePipeline", lambda _: Waver())
+    times_s = np.arange(0.25, 8, 0.5).tolist()
+    write_video(tmp_path / "a.mp4", [np.zeros((48, 64, 3), np.uint8)] * len(times_s), times_s)
+    labels = tmp_path / "labels.csv"
+    labels.write_text("file,label,start_s,end_s\na.mp4,waving,0,2\na.mp4,ignore,1.2,6.2")
+    watcher = watching.Watcher(WAVING, PerceptionSettings(), SourceSettings(), print)
+    samples = watcher.samples(str(labels), [], is_example=True)
+    assert [(round(each.time_s, 2), each.is_example) for each in samples] == [
+        *((0, True), (0.5, True), (1, True)),
+        *((6.5, False), (7, False), (7.5, False)),
+    ]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import Interval, read_labels
-from hoi_perception.labels.meaning import NOTHING, Label
+from hoi_perception.labels.meaning import IGNORE, NOTHING, Label
 from hoi_perception.pipeline import FeaturePipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import FeatureSettings
@@ -108,10 +108,20 @@ class Watcher:
         samples = []
         for file in dict.fromkeys(row.file for row in rows):
             own = [row for row in rows if isinstance(row, Interval) and row.file == file]
-            ranges = [TimeRange(row.start_s, row.end_s) for row in own if self._is_named(row.label)]
-            if ranges or all(row.label.verb == NOTHING for row in own):
-                samples += self.samples(str(file), ranges, is_example=False)
+            samples += self._intervals(own)
         return samples
+
+    def _intervals(self, rows: Sequence[Interval]) -> list[Sample]:
+        """The rows of one recording."""
+        ranges = [TimeRange(row.start_s, row.end_s) for row in rows if self._is_named(row.label)]
+        if not ranges and {row.label.verb for row in rows} - {IGNORE} != {NOTHING}:
+            return []
+        ignored = [TimeRange(row.start_s, row.end_s) for row in rows if row.label.verb == IGNORE]
+        return [
+            sample
+            for sample in self.samples(str(rows[0].file), ranges, is_example=False)
+            if all(each.distance_s(sample.time_s) > 0 for each in ignored)
+        ]
 
     def _photos(self, table: Path) -> list[Sample]:
         samples, people, observer = [], read_people(table), Observer(self.perception)

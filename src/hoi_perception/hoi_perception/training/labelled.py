@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import LabelledPhoto, read_labels
-from hoi_perception.labels.meaning import Label
+from hoi_perception.labels.meaning import IGNORE, Label
 
 MODEL_LABELLED = Path(__file__).parent / "model_labelled"
 OTHER_POSTURE = Label("other posture")
@@ -39,11 +39,15 @@ class LabelledPerson:
 
 
 def read_people(table: Path) -> list[LabelledPerson]:
-    """Rows with the same photo and box are one person."""
+    """Rows with the same photo and box are one person. A posture says nothing of interactions."""
     labels = defaultdict(set)
     for row in _photo_rows(table):
         labels[row.file, None if row.xyxy is None else tuple(row.xyxy.tolist())].add(row.label)
-    return [LabelledPerson(*person, frozenset(own)) for person, own in labels.items()]
+    return [
+        LabelledPerson(*person, frozenset(own))
+        for person, own in labels.items()
+        if Label(IGNORE) not in own and not all(label.is_posture for label in own)
+    ]
 
 
 def stanford_people(photos: Path) -> list[LabelledPerson]:

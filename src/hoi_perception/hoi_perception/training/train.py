@@ -30,7 +30,7 @@ def train(
     corpus = gather(data, settings, cache, augment=not is_paper)
     seen = [example for example in corpus.examples if example.features]
     if not seen:
-        raise UserError(f"none of the people that {data} labels was found in their photo")
+        raise UserError(f"nobody whose activity {data} labels was found in their photo")
     extractor = "" if is_paper else seen[0].bodies.extractor
     least_score = USUAL_DETR_SCORE if settings.detector == "detr" else USUAL_YOLO_SCORE
     recipe = recipes.PAPER if is_paper else recipes.GEOMETRY
