@@ -6,12 +6,14 @@ from typer.testing import CliRunner
 from hoi_bringup.options import with_settings_as_options
 from hoi_perception.errors import UserError
 from hoi_perception.settings import Settings
+from hoi_perception.yaml_file import RelativePath
 
 
 class Lamp(Settings):
     power_w: float = Field(default=5, gt=0, description="How bright.")
     blink: bool = Field(default=False, description="Blink.")
     warm: bool = Field(default=True, description="Warm light.")
+    manual: RelativePath | None = Field(default=None, description="A file.")
 
 
 def command(name: str, *, lamp: Lamp):
@@ -28,6 +30,10 @@ def test_only_given_options_count_as_set():
     assert output("a") == "a 5 False True"
     assert output("a", "--power-w", "2", "--blink") == "a 2.0 True True blink power_w"
     assert output("a", "--no-warm") == "a 5 False False warm"
+
+
+def test_a_path_that_a_site_file_would_locate_is_taken_as_given():
+    assert output("a", "--manual", "lamp.pdf") == "a 5 False True manual"
 
 
 def test_help_and_bounds_come_from_the_model():

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from inspect import Parameter
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 import typer
 from pydantic import ValidationError
@@ -26,7 +26,9 @@ def with_settings_as_options(command: Callable[..., None]) -> Callable[..., None
         if isinstance(parameter.annotation, type) and issubclass(parameter.annotation, Settings)
     }
     expanded = [parameter for name, parameter in parameters.items() if name not in models]
-    expanded += [_option(*field) for m in models.values() for field in m.model_fields.items()]
+    for model in models.values():
+        plain_types = get_type_hints(model)  # Without validators, which are the model's to run.
+        expanded += [_option(*each, plain_types[each[0]]) for each in model.model_fields.items()]
 
     @functools.wraps(command)
     def call(**arguments: Any) -> None:
@@ -45,13 +47,12 @@ def _flag(field: str) -> str:
     return "--" + field.replace("_", "-")
 
 
-def _option(name: str, field: FieldInfo) -> Parameter:
+def _option(name: str, field: FieldInfo, kind: Any) -> Parameter:
     flags, meaning = _flag(name), field.description
     if field.default is True:
         flags += "/" + _flag(f"no_{name}")
     if field.default is not None and field.default is not False and not field.is_required():
         meaning = f"{meaning} [default: {field.get_default(call_default_factory=True)}]"
-    kind: Any = field.annotation
     annotation = Annotated[kind | None, typer.Option(flags, help=meaning, show_default=False)]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
