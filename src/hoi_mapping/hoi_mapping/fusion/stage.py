@@ -6,6 +6,7 @@ import numpy as np
 
 from hoi_mapping.fusion import evidence, scene
 from hoi_mapping.fusion.clocks import JUMP_S, Clocks
+from hoi_mapping.fusion.disputes import Disputes
 from hoi_mapping.fusion.episodes import Episodes
 from hoi_mapping.fusion.identities import Identities
 from hoi_mapping.fusion.settings import FusionSettings
@@ -25,6 +26,7 @@ class Fusion:
         self._clocks = Clocks()
         self._identities = Identities(settings.same_scene)
         self._episodes = Episodes(settings)
+        self._disputes = Disputes()
         self._shots: dict[str, Shot] = {}
         """The latest of each living camera."""
         self._dead: set[str] = set()
@@ -67,6 +69,7 @@ class Fusion:
         shots = [self._shots[name] for name in cameras if self._shots[name].time_s >= oldest_s]
         tracks = self._identities.update(shots, self._time_s)
         placed = [track for track in tracks if track.is_placed]
+        self._disputes.update(placed, self._time_s)
         points_map = scene.triangulate(placed, self._time_s) if placed else ()
         points_of = dict(zip(placed, points_map, strict=True))
         people = tuple(self._person(track, points_of.get(track)) for track in tracks)
@@ -82,12 +85,13 @@ class Fusion:
         return self._episodes.take_events()
 
     def notes(self) -> dict[str, str]:
-        """By camera: why it gives no position, or that it is dead or its clock is off."""
+        """By camera: why it gives no position, or that it is dead, has moved or is out of time."""
         notes = dict.fromkeys(sorted(self._dead), "silent, and left out until it returns")
         for camera, shot in self._shots.items():
             shift_s = self._clocks.shift_s(camera)
             clock = f"its stamps are {abs(shift_s):.1f} s {'behind' if shift_s > 0 else 'ahead'}"
-            parts = (shot.note, f"{clock}, which is corrected" if shift_s else "")
+            corrected = f"{clock}, which is corrected" if shift_s else ""
+            parts = (shot.note, self._disputes.note(camera), corrected)
             if any(parts):
                 notes[camera] = "; ".join(filter(None, parts))
         return notes
