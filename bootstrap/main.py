@@ -48,10 +48,15 @@ def main(arguments: list[str]) -> None:
 def _dispatch(workspace: Workspace, arguments: list[str]) -> None:
     command, *rest = arguments
     needs = NEEDS.get(" ".join(arguments[:2])) or NEEDS.get(command, [])
+    if {"-h", "--help"} & set(arguments) and command != "exec":
+        needs = []  # Nobody should wait for torch to read the options.
+        if command in ("setup", "test"):
+            print(OWN_HELP)
+            return
     parts = (rest or list(PARTS)) if command == "setup" else needs
     if not set(parts) <= set(PARTS) or arguments == ["exec"]:
         raise SetupError(f"cannot make sense of `{' '.join(arguments)}`.\n{OWN_HELP}")
-    if command == "--help":
+    if command in ("-h", "--help"):
         print(OWN_HELP, flush=True)
     _set_up(workspace, parts, wants_models=command in ("demo", "test"))
     if command == "test":

@@ -144,3 +144,8 @@ def test_set_up_goes_on_after_ctrl_c_a_kill_and_a_move(tmp_path):
 
     checkout.root = checkout.root.rename(tmp_path / "moved")
     assert "creating" in checkout.run("run")[1]
+
+
+def test_help_sets_up_nothing_that_only_the_work_needs(warm):
+    assert warm.run("bench", "--help")[0]["arguments"] == ["bench", "--help"]
+    assert "setup [PART...]" in warm.start("setup", "--help").communicate()[0]
