@@ -1,0 +1,78 @@
+"""Files as each format version wrote them. They are never remade: a new version adds a folder."""
+
+import shutil
+import zlib
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from drawn_people import body, scene
+from fused_people import person, stay
+from hoi_mapping import queries
+from hoi_mapping.store.reader import ALWAYS, read_store
+from hoi_mapping.store.recorder import Recorder
+from hoi_perception.detection.appearance import FINGERPRINT
+from hoi_perception.features.stage import FeatureStage
+from hoi_perception.labels.meaning import Label
+from hoi_perception.logistic.model import load_model
+from hoi_perception.logistic.scoring import PersonScorer
+from hoi_perception.pain.model.eager import EagerPain
+from hoi_perception.teaching.teach import teach
+from hoi_perception.training.samples import Sample
+
+HERE = Path(__file__).parent
+NINE_S = datetime(2026, 3, 9, 9, tzinfo=UTC).timestamp()
+
+
+def test_store_1_is_read_whole_and_goes_on(tmp_path):
+    path = Path(shutil.copy(HERE / "store_1/space.db", tmp_path))
+    with Recorder(path) as recorder:
+        stay(recorder, NINE_S + 9000, NINE_S + 9010, person(1, (8, 2), "reading", NINE_S + 9000))
+    with read_store(path) as store:
+        episodes = queries.past_episodes(store, ALWAYS)
+        assert [(e.verb, e.start_s - NINE_S, e.end_s - NINE_S, e.zones) for e in episodes] == [
+            ("working", 0, 5400, ("desks",)),
+            ("calling", 600, 1200, ("lounge",)),
+            ("calling", 4200, 4500, ()),
+            ("reading", 9000, 9010, ("lounge",)),
+        ]
+        (desk,) = queries.usual_places(store, ALWAYS, activity="working")
+        assert (desk.x_m, desk.y_m, desk.duration_s) == pytest.approx((2.125, 3.125, 5400))
+        assert store.floor().cells.shape == (120, 200)
+
+
+def test_model_1_scores_as_it_did_and_learns_on(tmp_path):
+    folder = shutil.copytree(HERE / "model_1", tmp_path / "model")
+    model = load_model(folder)
+    waver = FeatureStage().process(scene(body(left_hand_m=(0.3, -0.95)))).people[0]
+    seen = PersonScorer(model.geometry_only).score(waver)
+    assert (seen.posture, seen.interactions[0].verb) == ("standing", "waving")
+    scores = [0.0017, 0.0111, 0.0036, 0.0043, 0.0003, 0.0025, 0.0014, 0.7783]
+    assert [each.score for each in seen.candidates] == pytest.approx(scores, abs=2e-4)
+    assert model.variant(FINGERPRINT) is model.with_appearance
+    shown = [Sample(waver, True, "again", time_s) for time_s in range(5)]
+    outcome = teach(Label("waving"), shown, model, folder)
+    assert (outcome.examples, outcome.counter_examples) == (15, 10)
+
+
+def test_pain_checkpoint_1_computes_what_it_did(tmp_path):
+    """A real one is 120 MB, so its names and shapes are kept, and filled with a pattern."""
+
+    def pattern(name, shape):
+        waves = np.sin(zlib.crc32(name.encode()) + np.arange(np.prod(shape)) ** 1.5).reshape(shape)
+        is_gain = len(shape) == 1 and name.endswith(("weight", "running_var"))
+        return (waves / (np.prod(shape[1:]) ** 0.5 if shape[1:] else 10) + is_gain).astype("f")
+
+    rows = map(str.split, (HERE / "pain_1/tensors.txt").read_text().splitlines())
+    tensors = {name: pattern(name, [*map(int, shape)]) for name, *shape in rows}
+    card = (HERE / "pain_1/card.json").read_text()
+    save_file(tensors, tmp_path / "model.safetensors", {"card": card})
+    image = (np.arange(96 * 128 * 3) % 251).astype(np.uint8).reshape(96, 128, 3)
+    joints = np.column_stack([np.arange(33) * 3, np.arange(33) * 2, np.ones(33)])
+    outputs = EagerPain(tmp_path).run(image, joints[None])
+    first_query = np.concatenate([part[0].ravel()[:2] for part in outputs])
+    then = [0.00704, 0.14284, 0.01867, 0.53188, 0.15165, 0.53647, 0.48612, 0.56895, 0.51085]
+    assert first_query == pytest.approx(then, abs=1e-3)
