@@ -78,7 +78,7 @@ def write_site(folder: Path, topics: dict[str, str]) -> Path:
         }
         for (name, topic), x_m in zip(topics.items(), (2, 8), strict=True)
     }
-    site = {"cameras": cameras, "map": str(examples / "office.yaml"), "store": {"path": "space.db"}}
+    site = {"cameras": cameras, "map": str(examples / "map.yaml"), "store": {"path": "space.db"}}
     (folder / "site.yaml").write_text(yaml.safe_dump(site))
     return folder / "site.yaml"
 

@@ -1,0 +1,1 @@
+../../../../config/office/map.yaml
