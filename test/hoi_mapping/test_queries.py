@@ -71,6 +71,11 @@ def test_misspelt_names_get_a_suggestion(store):
         queries.usual_places(store, ALWAYS, activity="caling")
 
 
+def test_a_posture_is_not_answered_with_no_episodes(store):
+    with pytest.raises(UserError, match="sitting is a posture"):
+        queries.past_episodes(store, ALWAYS, activity="sitting")
+
+
 def test_now_tells_an_empty_room_from_an_unseen_one(tmp_path):
     def becomes(expected):
         deadline_s = time.monotonic() + 30

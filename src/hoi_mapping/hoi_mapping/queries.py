@@ -14,6 +14,7 @@ from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zone
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.errors import UserError
+from hoi_perception.labels.meaning import POSTURES
 
 NOW_LASTS_S = 5
 MAX_PLACES = 10
@@ -85,6 +86,8 @@ def past_episodes(
     store: Store, period: Period, zone: str = "", activity: str = "", limit: int = -1
 ) -> list[PastEpisode]:
     """Whole episodes that overlap the period, oldest first."""
+    if activity in POSTURES:
+        raise UserError(f"{activity} is a posture, and has no episodes: ask where, or for its use")
     zones = store.zones()
     _check_activity(store, activity)
     corners = _corners(zones, zone) if zone else None

@@ -1,14 +1,14 @@
 """The site file's `map`, `zones`, `store` and `robot` entries."""
 
-from typing import Literal, Self, get_args
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from hoi_mapping.floor.zones import Polygon, Zones, unknown_name
+from hoi_perception.labels.meaning import POSTURES, Posture
 from hoi_perception.settings import Settings
 from hoi_perception.yaml_file import RelativePath
 
-Posture = Literal["walking", "standing", "sitting"]
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 
 _KEYS_OF_ACTION = {
@@ -51,7 +51,7 @@ class Rule(Settings):
             raise ValueError(f"a {self.do} rule needs an `activity` or a `posture`")
         if self.do == "prefer_quiet" and self.activity and self.posture:
             raise ValueError("a prefer_quiet rule takes an `activity` or a `posture`, not both")
-        if self.activity in get_args(Posture):
+        if self.activity in POSTURES:
             raise ValueError(f"write `posture: {self.activity}`: it is not an activity")
         if self.object and not self.activity:
             raise ValueError("`object` needs an `activity`")

@@ -1,7 +1,7 @@
 """Everything that the page shows, gathered from a store."""
 
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,10 @@ from hoi_mapping.queries import past_episodes
 from hoi_mapping.report import timeline
 from hoi_mapping.report.plan import Plan
 from hoi_mapping.report.wording import local_s
-from hoi_mapping.settings import Posture
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.arrays import Floats
+from hoi_perception.labels.meaning import POSTURES
 
 MAX_DRAWN_EPISODES = 2000
 STRAY_SHARE = 1e-4
@@ -55,8 +55,8 @@ def gather(store: Store, period: Period) -> dict[str, Any]:
 
     everyone, *others = summaries
     counts = store.episode_counts(period)
-    postures = [each for each in others if each.name in get_args(Posture)]
-    verbs = [each for each in others if each.name not in get_args(Posture)]
+    postures = [each for each in others if each.name in POSTURES]
+    verbs = [each for each in others if each.name not in POSTURES]
     content = {
         "span": span,
         "everyone": everyone,

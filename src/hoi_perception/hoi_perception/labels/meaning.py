@@ -4,11 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from hoi_perception.coco import CATEGORIES
 
 VERBS = ("holding", "calling", "reading", "drinking", "working")
-POSTURES = ("sitting", "standing", "walking")
+Posture = Literal["sitting", "standing", "walking"]
+POSTURES: tuple[str, ...] = get_args(Posture)
 NOTHING = "none"
 """Says that no class applies, but for those that other labels give at the same time."""
 IGNORE = "ignore"
