@@ -3,7 +3,6 @@
 The tests hold the same figures to their limits.
 """
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import typer
 
 from hoi_bringup.site import load_site
 from hoi_mapping.fusion.settings import FusionSettings
@@ -161,4 +161,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    typer.run(main)

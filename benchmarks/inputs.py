@@ -17,12 +17,13 @@ from hoi_bringup.bench import footage, hardware
 from hoi_perception import assets
 from hoi_perception.arrays import Image
 from hoi_perception.records import Frame
-from timed_run import DATA, repeated, timed_run
+from public_data import public
+from timed_run import repeated, timed_run
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test" / "support"))
 from bag_writing import camera_messages, write_bag
 
-WALKER = DATA / "clips" / "subject1_adl10.mp4"
+(WALKER,) = public("clips/subject1_adl10.mp4")
 TURN_S = 1.0
 """Clips are played there and back, so that this much of them makes footage of any length."""
 
@@ -51,7 +52,7 @@ def crowd(columns: int, rows: int, seconds: float, folder: Path) -> Path:
 
 
 def photos(count: float, folder: Path) -> Path:
-    originals = itertools.cycle(sorted(DATA.glob("photos/train/*.jpg"))[::7])
+    originals = itertools.cycle(public("photos/train/*.jpg")[::7])
     for index in range(round(count)):
         (folder / f"{index:05}.jpg").symlink_to(next(originals))
     return folder
@@ -85,7 +86,7 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every input's length")
     asked = parser.parse_args()
-    timed_run(next(DATA.glob("photos/train/*.jpg")))  # Fills the caches.
+    timed_run(public("photos/train/*.jpg")[0])  # Fills the caches.
     print(hardware.description())
     print("| Input | Frames | People a frame | First result, s | Frames a second | Peak MB |")
     print("|---|---|---|---|---|---|")

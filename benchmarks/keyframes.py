@@ -20,7 +20,7 @@ from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.tracking.stage import PoseStage
-from timed_run import DATA
+from public_data import public
 
 DEFAULT, EVERY_FRAME = PerceptionSettings(), PerceptionSettings(every_frame=True)
 HELD = {"cell phone", "cup", "bottle", "book"}
@@ -79,7 +79,7 @@ def delay_s(image: Image, kind: str, arrival: int) -> float | None:
 
 def delays_s(kind: str, count: int) -> list[float]:
     """Each arrival falls at another point between two keyframes, the first at the worst."""
-    photos = sorted(DATA.glob("photos/train/*.jpg"), key=lambda path: path.stem[::-1])
+    photos = sorted(public("photos/train/*.jpg"), key=lambda path: path.stem[::-1])
     delays: list[float] = []
     for photo in (path for path in photos if path.name.startswith(("phoning", "drinking"))):
         image = letterboxed(read_photo(photo), (640, 480)).image
@@ -104,7 +104,7 @@ def main() -> None:
         shares = " | ".join(f"{share:.1%}" for share in (*same.mean(0), same.all(1).mean()))
         print(f"| {name} | {len(same)} | {shares} |", flush=True)
 
-    for clip in sorted(DATA.glob("clips/*.mp4"))[: asked.clips]:
+    for clip in public("clips/*.mp4")[: asked.clips]:
         agreements.append(agreement(clip))
         show(clip.stem, agreements[-1])
     show("all", np.vstack(agreements))

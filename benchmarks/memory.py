@@ -1,25 +1,27 @@
 """Follows the memory of `hoi run` through an hour of a room that people enter and leave.
 
-./hoi exec python benchmarks/memory.py [MINUTES]
+./hoi exec python benchmarks/memory.py [--minutes 60]
 """
 
 import math
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median
 
+import typer
+
 from hoi_bringup.bench import footage, hardware
-from timed_run import DATA, repeated, timed_run
+from public_data import public
+from timed_run import repeated, timed_run
 
 PARTS = 6
 
 
-def main(minutes: float) -> None:
+def main(minutes: float = 60) -> None:
     with tempfile.TemporaryDirectory() as folder:
         room = Path(folder, "room.mp4")
         turn_s = min(minutes * 60 / PARTS, 120)
-        footage.write_video(room, footage.pictures(DATA / "room" / "one-by-one.mp4", turn_s))
+        footage.write_video(room, footage.pictures(public("room/one-by-one.mp4")[0], turn_s))
         run = timed_run(repeated(room, math.ceil(minutes * 60 / turn_s)))
     last = run.samples[-1]
     print(f"{hardware.description()}: {last.frames} frames at {run.fps:.0f} fps")
@@ -30,4 +32,4 @@ def main(minutes: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 60)
+    typer.run(main)

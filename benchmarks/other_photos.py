@@ -1,12 +1,12 @@
 """Scores the default model on V-COCO's test images, which are another source than its training.
 
-./hoi exec python benchmarks/other_photos.py ../shared/data/vcoco
+./hoi exec python benchmarks/other_photos.py DATA/vcoco
 """
 
-import sys
 from pathlib import Path
 
 import numpy as np
+import typer
 
 from hoi_perception.evaluation.photos import evaluate_photos
 from hoi_perception.evaluation.text import as_text
@@ -28,4 +28,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    typer.run(main)

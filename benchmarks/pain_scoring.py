@@ -1,6 +1,6 @@
 """Times `hoi pain score` on HICO-DET's test set, with 100 noisy triplets for each picture.
 
-python benchmarks/pain_scoring.py instances_test2015.json [PREDICTIONS_TO_KEEP]
+./hoi exec python benchmarks/pain_scoring.py instances_test2015.json [--kept PREDICTIONS]
 """
 
 import subprocess
@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import typer
 
 from hoi_perception import boxes
 from hoi_perception.arrays import Floats
@@ -53,4 +54,4 @@ def main(annotations: str, kept: str = "") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    typer.run(main)

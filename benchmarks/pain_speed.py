@@ -3,10 +3,11 @@
 python benchmarks/pain_speed.py MODEL_FOLDER PHOTOS
 """
 
-import sys
 import time
 from pathlib import Path
 from statistics import median
+
+import typer
 
 from hoi_perception.pain.data.sightings import sighting
 from hoi_perception.pain.exported import ExportedPain
@@ -32,4 +33,4 @@ def main(model: Path, photos: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    typer.run(main)

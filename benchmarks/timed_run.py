@@ -11,7 +11,6 @@ from pathlib import Path
 
 import av
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 POLL_S = 0.02
 
 

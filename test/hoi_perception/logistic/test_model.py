@@ -46,6 +46,12 @@ def test_a_newer_or_damaged_model_is_refused(tmp_path, change, message):
         load_model(tmp_path)
 
 
+def test_a_pain_model_is_named_as_one(tmp_path):
+    (tmp_path / "model.xml").touch()
+    with pytest.raises(UserError, match="holds a PAIN model: set `classifier` to pain"):
+        load_model(tmp_path)
+
+
 def test_a_pickle_is_refused_unopened(tmp_path):
     class Trap:
         def __reduce__(self):

@@ -18,6 +18,7 @@ from pydantic import (
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
 from hoi_perception.features.stage import VERSION as FEATURE_VERSION
+from hoi_perception.pain.files import CHECKPOINT, EXPORT
 from hoi_perception.records import ScoredClass
 from hoi_perception.replacing import replacing
 
@@ -134,6 +135,8 @@ def load_model(folder: Path | None) -> Model:
     """The model in `folder`, or the default one."""
     path = model_file(folder)
     if not path.is_file():
+        if folder and any((folder / name).is_file() for name in (CHECKPOINT, EXPORT)):
+            raise UserError(f"{folder} holds a PAIN model: set `classifier` to pain")
         raise UserError(
             f"{folder} is not a model: that is a folder with a {FILE_NAME}, as `hoi train` and "
             "`hoi teach` write. Pickles are never loaded."

@@ -61,7 +61,8 @@ class Watcher:
                 source, lambda t: distance_s(t) <= CONTEXT_S, lambda t: distance_s(t) == 0
             )
         if not any(sample.is_example for sample in samples):
-            raise UserError(f"nobody is seen in {source.name} at the times given")
+            length = f"{source.name}, which lasts {self._duration_s(text):.1f} s"
+            raise UserError(f"nobody is seen at the times given in {length}")
         return without_continuations(samples)
 
     def prompted(self, source: Source) -> list[Sample]:
