@@ -6,14 +6,14 @@ import av
 
 
 def write_video(
-    path, pictures, times_s=None, *, codec="libx264", turn=None, options=None, **coding
+    path, pictures, times_s=None, *, codec="libx264", turn=None, options=None, fps=25, **coding
 ):
     """`turn` is (degrees anticlockwise, mirrored) for a player to apply, as phones record it.
 
     `coding` sets attributes of the encoder.
     """
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate=25)
+        stream = container.add_stream(codec, rate=fps)
         stream.width, stream.height = (size := _frame(pictures[0])).width, size.height
         for name, value in coding.items():
             setattr(stream.codec_context, name, value)

@@ -30,11 +30,31 @@ def test_times_are_the_containers_and_count_from_zero(tmp_path, caplog, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "codec"), [("a.h264", "libx264"), ("a.avi", "mpeg4"), ("a.mkv", "libx264")]
+    ("name", "codec"),
+    [("a.h264", "libx264"), ("a.avi", "mpeg4"), ("a.avi", "libx264"), ("a.mkv", "libx264")],
 )
 def test_other_containers_and_a_bare_stream(tmp_path, name, codec):
-    frames = frames_of(write_video(tmp_path / name, noise(6), codec=codec))
-    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(6) / 25)
+    still = noise(1) * 12  # H.264 stores such frames out of order.
+    frames = frames_of(write_video(tmp_path / name, still, codec=codec, fps=10))
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(12) / 10)
+
+
+def test_a_bare_stream_can_be_told_its_rate(tmp_path):
+    (tmp_path / "a.mjpeg").write_bytes(cv2.imencode(".jpg", noise(1)[0])[1].tobytes() * 4)
+    frames = open_source(str(tmp_path / "a.mjpeg"), SourceSettings(fps=5))
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(4) / 5)
+
+
+def test_a_sound_files_cover_is_no_video(tmp_path):
+    with av.open(str(tmp_path / "song.m4a"), "w", "mp4") as song:
+        sound, cover = song.add_stream("aac", 8000), song.add_stream("png", pix_fmt="rgb24")
+        cover.disposition = av.stream.Disposition.attached_pic.value
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 1024), np.float32), "fltp", "mono")
+        silence.sample_rate = 8000
+        song.mux(cover.encode(av.VideoFrame.from_ndarray(noise(1)[0])) + cover.encode())
+        song.mux(sound.encode(silence) + sound.encode())
+    with pytest.raises(UserError, match=r"song\.m4a holds no video"):
+        frames_of(tmp_path / "song.m4a")
 
 
 def test_time_goes_on_where_joined_files_start_over(tmp_path):
@@ -145,3 +165,25 @@ def test_a_phones_colour_spaces(tmp_path, pixel_format, colourspace, colour_rang
     )
     [decoded] = frames_of(write_video(tmp_path / "a.mov", [frame], **coding))
     np.testing.assert_allclose(decoded.image, picture, atol=4)
+
+
+def hdr_video(path, signal_bgr, transfer):
+    """`signal_bgr` has a colour for each patch, as shares of the signal's range."""
+    levels = np.rint(np.multiply(signal_bgr, 65535)).astype(np.uint16)
+    frame = av.VideoFrame.from_ndarray(levels[None].repeat(48, 0).repeat(16, 1), format="bgr48le")
+    frame = frame.reformat(format="yuv420p10le", dst_colorspace=9, dst_color_range=1)
+    coding = {"colorspace": 9, "color_range": 1, "color_primaries": 9, "color_trc": transfer}
+    return write_video(path, [frame], pix_fmt="yuv420p10le", **coding)
+
+
+# A grey card, white and the peak are ITU-R BT.2408's. The colour is BT.709's (60, 90, 180).
+@pytest.mark.parametrize(
+    ("transfer", "greys", "colour"),
+    [(18, (0.38, 0.75, 1), (0.237, 0.348, 0.536)), (16, (0.38, 0.58, 0.75), (0.287, 0.362, 0.458))],
+    ids=["HLG", "PQ"],
+)
+def test_hdr_is_shown_as_on_an_ordinary_screen(tmp_path, transfer, greys, colour):
+    patches = [*([grey] * 3 for grey in (0, *greys)), colour]
+    [frame] = frames_of(hdr_video(tmp_path / "a.mov", patches, transfer))
+    expected = [*([level] * 3 for level in (0, 108, 232, 251)), (60, 90, 180)]
+    np.testing.assert_allclose(frame.image[24, 8::16], expected, atol=5)

@@ -46,7 +46,7 @@ def _open(text: str, settings: SourceSettings) -> Source:
         return _open_bag(path, settings)
     if path.is_dir() or path.suffix.lower() in photos.SUFFIXES:
         return photos.PhotoSource(path, settings)
-    return _open_video(path)
+    return _open_video(path, settings.fps)
 
 
 def _existing(text: str) -> Path:
@@ -80,16 +80,18 @@ def _open_ros1_bag(path: Path, settings: SourceSettings) -> Source:
     return RealSenseRecording(path, with_depth=not settings.ignores_depth)
 
 
-def _open_video(path: Path) -> Source:
+def _open_video(path: Path, fps: float | None) -> Source:
     try:
         # Absolute, or FFmpeg would take the start of `12:30.mp4` for a protocol.
-        return VideoSource(path.name, open_container(str(path.absolute())))
+        return VideoSource(path.name, open_container(str(path.absolute())), fps)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     except av.FFmpegError:
         with path.open("rb") as file:
             is_mp4 = file.read(8).endswith(b"ftyp")
-        cause = (
-            "was cut off before its index was written" if is_mp4 else "is not a video, photo or bag"
-        )
-        raise UserError(f"{path} {cause}") from None
+        if is_mp4:
+            raise UserError(
+                f"{path} was cut off before its index was written; copy it again or, if the"
+                " recorder stopped short, rebuild the index with a tool such as untrunc"
+            ) from None
+        raise UserError(f"{path} is not a video, photo or bag") from None

@@ -12,7 +12,8 @@ from hoi_perception.errors import UserError
 from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.live import STALL_S, Capture, LiveSource
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.video import UprightPictures, VideoSource, open_container, video_stream
+from hoi_perception.sources.video import VideoSource, open_container, video_stream
+from hoi_perception.sources.video_pictures import ShownPictures
 
 _CONNECT_S = 8.0
 # UDP loses pieces of large frames. FFmpeg's own 5 s of probing would come before the first frame.
@@ -40,14 +41,14 @@ class StreamSource(LiveSource):
         return self._captures(container, video_stream(container, self.name))
 
     def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
-        upright, asked_s = UprightPictures(stream), time.monotonic()
+        shown, asked_s = ShownPictures(stream), time.monotonic()
         try:
             with container:
                 for packet in container.demux(stream):
                     if time.monotonic() - asked_s >= STALL_S:
                         return  # At its timeout, FFmpeg hands over a stale frame that it held back.
                     try:
-                        yield from (Capture(partial(upright, frame)) for frame in packet.decode())
+                        yield from (Capture(partial(shown, frame)) for frame in packet.decode())
                     except av.InvalidDataError:
                         self._skip("a damaged frame")
                     asked_s = time.monotonic()

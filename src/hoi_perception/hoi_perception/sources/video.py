@@ -6,22 +6,20 @@ from datetime import datetime
 from typing import Any
 
 import av
-import cv2
-import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.stream import Disposition
 
-from hoi_perception.arrays import Image
 from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
 from hoi_perception.sources.pixels import check_size
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.timeline import Timeline
+from hoi_perception.sources.video_pictures import ShownPictures
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
+_BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
+"""Pictures with no container, and so with no stamps."""
 _SLACK_S = 0.75  # Sound may run on a little after the last picture.
-_NEARLY_SQUARE = 1.2
-"""Pixels that are less oblong, such as PAL's, cost nothing in accuracy and are left as stored."""
 
 
 def open_container(address: str, **options: Any) -> InputContainer:
@@ -31,28 +29,38 @@ def open_container(address: str, **options: Any) -> InputContainer:
 
 
 class VideoSource(Source):
-    def __init__(self, name: str, container: InputContainer) -> None:
+    def __init__(self, name: str, container: InputContainer, fps: float | None = None) -> None:
+        """`fps` is the rate of a bare stream, over the one that it may state."""
         super().__init__(name)
         self._container = container
         self._stream = video_stream(container, name)
         self._stream.thread_type = "AUTO"
-        self._rate_hz = float(self._stream.average_rate or self._stream.guessed_rate or 30)
+        self._is_bare = container.format.name in _BARE_FORMATS
+        self.reads = ("fps",) if self._is_bare else ()
+        self._rate_hz = fps or float(self._stream.guessed_rate or 30)
         self._duration_s = _duration_s(container, self._stream)
-        self.frame_count = self._stream.frames or round(self._duration_s * self._rate_hz) or None
+        self.frame_count = round(self._duration_s * (self._stream.average_rate or 0)) or None
         with suppress(KeyError, ValueError):
             created = datetime.fromisoformat(container.metadata["creation_time"])
             self.start_stamp_s = created.timestamp()
 
     def _frames(self) -> Iterator[Frame]:
         timeline, end_s = Timeline(1 / self._rate_hz), 0.0
-        upright = UprightPictures(self._stream)
+        shown = ShownPictures(self._stream)
         with self._container:
             for index, decoded in enumerate(self._decoded()):
-                time_s = timeline.time_s(decoded.time)
+                time_s = timeline.time_s(self._stamp_s(decoded))
                 end_s = time_s + float(decoded.duration * (self._stream.time_base or 0))
-                yield Frame(self.name, index, time_s, upright(decoded))
+                yield Frame(self.name, index, time_s, shown(decoded))
         if 0 < end_s < self._duration_s - _SLACK_S:
             self._warn_once(f"was cut short: it holds {end_s:.1f} s of {self._duration_s:.1f} s")
+
+    def _stamp_s(self, frame: av.VideoFrame) -> float | None:
+        # AVI stores no time to show a frame at, and FFmpeg's guesses come out of order.
+        ticks = frame.dts if self._container.format.name == "avi" else frame.pts
+        if ticks is None or self._is_bare or not self._stream.time_base:
+            return None
+        return float(ticks * self._stream.time_base)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
@@ -65,41 +73,10 @@ class VideoSource(Source):
 
     def _decode(self, packet: "av.Packet[av.VideoStream] | None") -> list[av.VideoFrame]:
         try:
-            frames = self._stream.decode(packet)
+            return self._stream.decode(packet)
         except av.FFmpegError:
             self._skip("a damaged frame")
             return []
-        for frame in frames:
-            if self._stream.time_base:  # Frames flushed at the end come without one.
-                frame.time_base = self._stream.time_base
-        return frames
-
-
-class UprightPictures:
-    """Turns one stream's decoded frames into BGR, as a player would show them."""
-
-    def __init__(self, stream: av.VideoStream) -> None:
-        aspect = float(stream.sample_aspect_ratio or 1)
-        self._stretch = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
-        self._reformatter = VideoReformatter()
-        self._display: list[int] | None = None
-
-    def __call__(self, frame: av.VideoFrame) -> Image:
-        if self._display is None:
-            matrix = frame.side_data.get("DISPLAYMATRIX")
-            self._display = (
-                np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
-            )
-        width = round(frame.width * self._stretch)
-        shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
-        pixels: Any = shown.to_ndarray()
-        # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
-        a, b, _, c, d = self._display
-        if abs(b) > abs(a):
-            pixels, a, d = cv2.transpose(pixels), c, b
-        if a < 0 or d < 0:
-            pixels = cv2.flip(pixels, -1 if a < 0 and d < 0 else int(a < 0))
-        return np.ascontiguousarray(pixels, np.uint8)
 
 
 def _duration_s(container: InputContainer, stream: av.VideoStream) -> float:
@@ -110,7 +87,11 @@ def _duration_s(container: InputContainer, stream: av.VideoStream) -> float:
 
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     stream = container.streams.best("video")
-    if not isinstance(stream, av.VideoStream) or container.format.name in _TEXT_FORMATS:
+    if (
+        not isinstance(stream, av.VideoStream)
+        or stream.disposition & Disposition.attached_pic  # A sound file's cover.
+        or container.format.name in _TEXT_FORMATS
+    ):
         raise UserError(f"{name} holds no video")
     if stream.codec_context is None:
         raise UserError(f"{name} is in a video format that cannot be decoded")
