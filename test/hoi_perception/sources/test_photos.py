@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -13,15 +14,53 @@ RGB[:16, :16] = (255, 0, 0)
 RGB[16:] = 200
 
 
+def save(pixels, path, **options):
+    if path.suffix.lower() == ".heic":  # Not as Pillow's plugin, which the product must add itself.
+        pillow_heif.from_pillow(Image.fromarray(pixels)).save(path, quality=98, **options)
+    else:
+        Image.fromarray(pixels).save(path, quality=98, **options)
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "HEIC", "avif", "webp", "png", "tif"])
 @pytest.mark.parametrize(
     ("orientation", "stored"),
     [(2, RGB[:, ::-1]), (3, np.rot90(RGB, 2)), (6, np.rot90(RGB)), (8, np.rot90(RGB, -1))],
 )
-def test_exif_orientation_is_applied(tmp_path, orientation, stored):
+def test_exif_orientation_is_applied(tmp_path, orientation, stored, suffix):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(stored).save(tmp_path / "a.jpg", exif=exif, quality=98)
-    assert np.abs(read_photo(tmp_path / "a.jpg").astype(int) - RGB[..., ::-1]).mean() < 4
+    photo = save(stored, tmp_path / f"a.{suffix}", exif=exif.tobytes())
+    assert np.abs(read_photo(photo).astype(int) - RGB[..., ::-1]).mean() < 4
+
+
+def test_a_heic_photo_that_was_only_renamed(tmp_path):
+    photo = save(RGB, tmp_path / "a.heic").rename(tmp_path / "a.jpg")
+    assert np.abs(read_photo(photo).astype(int) - RGB[..., ::-1]).mean() < 4
+
+
+def test_an_hdr_photo_is_tone_mapped(tmp_path):
+    grey = np.full((32, 48, 3), 97, np.uint8)  # 38% of PQ's range is a grey card's 26 nits.
+    photo = save(grey, tmp_path / "a.heic", transfer_characteristics=16, color_primaries=9)
+    assert read_photo(photo).mean() == pytest.approx(255 * (26 / 203) ** (1 / 2.4), abs=3)
+
+
+@pytest.mark.parametrize("suffix", ["heic", "avif", "webp", "png", "tif", "16-bit.png"])
+def test_a_cut_photo_is_named_and_no_library_prints(tmp_path, capfd, suffix):
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+    pixels = noise[..., 0].astype(np.uint16) if "16" in suffix else noise
+    photo = save(pixels, tmp_path / f"a.{suffix}")
+    photo.write_bytes(photo.read_bytes()[: photo.stat().st_size * 2 // 3])
+    capfd.readouterr()
+    with pytest.raises(UserError, match=f"a.{suffix} is damaged"):
+        read_photo(photo)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_bad_colour_profile_is_passed_over_in_silence(tmp_path, capfd):
+    photo = save(RGB, tmp_path / "a.png", icc_profile=b"junk" * 50)
+    assert np.array_equal(read_photo(photo), RGB[..., ::-1])
+    assert capfd.readouterr() == ("", "")
 
 
 @pytest.mark.parametrize(
@@ -54,7 +93,18 @@ def test_a_bad_photo_is_reported_and_the_rest_go_on(tmp_path, caplog):
     ]
     assert source.skipped == 2
     assert "3.jpg is damaged" in caplog.text
-    assert "4.heic is a HEIC photo" in caplog.text
+    assert "4.heic is damaged" in caplog.text
+
+
+def test_videos_among_photos_are_reported_but_for_a_live_photos_own(tmp_path, caplog):
+    save(RGB, tmp_path / "IMG_1.HEIC")
+    for name in ("IMG_1.MOV", "IMG_1.AAE", "._IMG_1.HEIC", "labels.csv"):
+        (tmp_path / name).write_bytes(b"junk")
+    assert [frame.source for frame in open_source(str(tmp_path))] == ["IMG_1.HEIC"]
+    assert not caplog.text
+    (tmp_path / "IMG_2.MOV").write_bytes(b"junk")
+    open_source(str(tmp_path))
+    assert "left out IMG_2.MOV:" in caplog.text
 
 
 def test_a_folder_without_a_readable_photo_is_an_error(tmp_path):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
 from hoi_perception.errors import UserError
-from hoi_perception.sources.pixels import decode
+from hoi_perception.sources.picture_files import decode_as_stored
 from hoi_perception.yaml_file import RelativePath, read_yaml
 
 UNEXPLORED_GREY = 205
@@ -73,7 +73,7 @@ def _read_picture(path: Path, image: Path) -> tuple[np.ndarray, np.ndarray]:
     if not image.is_file():
         raise UserError(f"{path}: its image {image} does not exist")
     try:
-        picture: np.ndarray = decode(np.fromfile(image, np.uint8))
+        picture: np.ndarray = decode_as_stored(np.fromfile(image, np.uint8))
     except UserError as error:
         raise UserError(f"{path}: its image {image} {error}") from None
     if picture.dtype == np.uint16:

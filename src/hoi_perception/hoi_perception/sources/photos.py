@@ -1,5 +1,7 @@
 """A photo, or a folder of photos, with depth pictures beside them if there are any."""
 
+import logging
+import mimetypes
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,21 +12,20 @@ from numpy.typing import NDArray
 from hoi_perception.arrays import Floats, Image, Ints
 from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
-from hoi_perception.sources.pixels import decode_16_bits, decode_colour, to_metres
+from hoi_perception.sources.picture_files import decode_16_bits, decode_colour
+from hoi_perception.sources.pixels import to_metres
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
 
-_HEIC = {".heic", ".heif"}
-SUFFIXES = _HEIC | {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".webp", ".avif"),
-    *(".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".jp2"),
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".webp"),
+    *(".png", ".bmp", ".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".jp2"),
 }
+_log = logging.getLogger(__name__)
 
 
 def read_photo(path: Path) -> Image:
     """Upright 8-bit BGR, whatever the file's orientation, channels and bit depth."""
-    if path.suffix.lower() in _HEIC:
-        raise UserError(f"{path} is a HEIC photo, which cannot be decoded; export it as JPEG")
     return np.asarray(_read(path, decode_colour), np.uint8)
 
 
@@ -85,11 +86,23 @@ class PhotoSource(Source):
 def _photos_in(folder: Path) -> list[Path]:
     entries = in_natural_order(folder)
     photos = [path for path in entries if path.suffix.lower() in SUFFIXES and not path.is_dir()]
+    # A Live Photo's video, or a camera's raw file, has the name of its photo.
+    stems = {photo.stem for photo in photos}
+    unread = [path for path in entries if path.stem not in stems and _may_hold_pictures(path)]
     if not photos:
-        inner = next((path for path in entries if path.is_dir()), None)
-        advice = f"; folders in it, such as {inner.name}, are not searched" if inner else ""
+        advice = f"; name what is in it, such as {unread[0]}" if unread else ""
         raise UserError(f"{folder} holds no photos and no bag{advice}")
+    if unread:
+        more = f" and {len(unread) - 1} more" if unread[1:] else ""
+        _log.warning(
+            "%s: left out %s%s: only a folder's photos are read", folder, unread[0].name, more
+        )
     return photos
+
+
+def _may_hold_pictures(path: Path) -> bool:
+    kind = mimetypes.guess_type(f"file{path.suffix}")[0] or ""
+    return path.is_dir() or kind.startswith(("video/", "image/"))
 
 
 def _read(path: Path, decode: Callable[[NDArray[np.uint8]], Ints]) -> Ints:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
-from hoi_perception.sources import pixels
+from hoi_perception.sources import picture_files, pixels
 
 _BAYER = {
     "rggb": cv2.COLOR_BayerBG2BGR,  # OpenCV names a pattern by its second row and column.
@@ -129,7 +129,7 @@ def _rows(message: Any, element: str, channels: int, rows: int | None = None) ->
 def _compressed_colour(message: Any, encoding: str) -> Image:
     try:
         # A CameraInfo describes the pixels as they are stored.
-        image = pixels.decode_colour(np.frombuffer(message.data, np.uint8), upright=False)
+        image = picture_files.decode_colour(np.frombuffer(message.data, np.uint8), upright=False)
     except UserError as error:
         raise UserError(f"the compressed image ({message.format!r}) {error}") from None
     # Colour is stored as BGR whatever it was before, but a Bayer mosaic is stored as it came.
@@ -145,7 +145,7 @@ def _compressed_depth(message: Any, encoding: str) -> Floats:
         )
     data = np.frombuffer(message.data, np.uint8)
     try:
-        raw = pixels.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
+        raw = picture_files.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
     except UserError as error:
         raise UserError(f"the compressed depth image ({message.format!r}) {error}") from None
     if encoding not in _METRES:

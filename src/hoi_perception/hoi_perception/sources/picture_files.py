@@ -1,0 +1,93 @@
+"""Decoding a JPEG, PNG, HEIC or the like. An error's text goes after the picture's name."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import cv2
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+from numpy.typing import NDArray
+
+from hoi_perception.arrays import Image, Ints
+from hoi_perception.errors import UserError
+from hoi_perception.sources.hdr import tone_mapped
+from hoi_perception.sources.pixels import MAX_PIXELS, check_size, to_8_bits
+
+PIL.Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow warns at this size, and refuses at twice it.
+# The libraries' own remarks name no file, and concern either tags or what is reported here.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+getattr(cv2.utils, "logging", cv2).setLogLevel(0)
+
+_DAMAGED = "is damaged, or not a picture in a known format"
+_PNG_BIT_DEPTH = 24
+"""Its place in the file."""
+
+
+def decode_colour(encoded: NDArray[np.uint8], upright: bool = True) -> Image:
+    """`upright` by its EXIF tag, or else as it is stored."""
+    with _opened(encoded) as picture:
+        if _suits_pillow(picture, encoded):
+            return _by_pillow(picture, upright)
+        as_stored = 0 if upright else cv2.IMREAD_IGNORE_ORIENTATION
+        pixels = _by_opencv(picture, encoded, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | as_stored)
+    if pixels.dtype not in (np.uint8, np.uint16):
+        raise UserError(f"holds {pixels.dtype} values, not 8-bit or 16-bit colour")
+    return to_8_bits(pixels)
+
+
+def decode_16_bits(encoded: NDArray[np.uint8]) -> Ints:
+    pixels = decode_as_stored(encoded)
+    if pixels.dtype != np.uint16 or pixels.ndim != 2:
+        raise UserError("is not depth, which has one channel of 16 bits")
+    return pixels
+
+
+def decode_as_stored(encoded: NDArray[np.uint8]) -> Ints:
+    """Grey, BGR or BGRA, with the file's bit depth."""
+    with _opened(encoded) as picture:
+        return _by_opencv(picture, encoded, cv2.IMREAD_UNCHANGED)
+
+
+@contextmanager
+def _opened(encoded: NDArray[np.uint8]) -> Iterator[PIL.Image.Image]:
+    """Reads only the header, which OpenCV cannot, and explains what goes wrong in decoding."""
+    if not encoded.size:
+        raise UserError("is empty")
+    if encoded[4:8].tobytes() == b"ftyp":
+        import pillow_heif  # Its codecs are large, and few pictures need them.
+
+        pillow_heif.register_heif_opener()
+    try:
+        with PIL.Image.open(io.BytesIO(encoded.data)) as picture:
+            yield picture
+    except PIL.Image.DecompressionBombError:
+        raise UserError(f"is too large: a picture may have {MAX_PIXELS:,} pixels") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, cv2.error):
+        raise UserError(_DAMAGED) from None
+
+
+def _suits_pillow(picture: PIL.Image.Image, encoded: NDArray[np.uint8]) -> bool:
+    """OpenCV is quicker and keeps 16 bits, but it lacks these, ignores their EXIF or is noisy."""
+    if picture.format == "PNG":
+        return bool(encoded[_PNG_BIT_DEPTH] <= 8)
+    return picture.format in ("HEIF", "AVIF", "WEBP", "GIF")
+
+
+def _by_pillow(picture: PIL.Image.Image, upright: bool) -> Image:
+    if upright:
+        PIL.ImageOps.exif_transpose(picture, in_place=True)
+    image = cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+    transfer = picture.info.get("nclx_profile", {}).get("transfer_characteristics", 0)
+    return tone_mapped(np.asarray(image, np.uint8), transfer)
+
+
+def _by_opencv(picture: PIL.Image.Image, encoded: NDArray[np.uint8], flags: int) -> Ints:
+    picture.verify()  # On a damaged PNG, libpng would print a line of its own.
+    pixels = cv2.imdecode(encoded, flags)
+    if pixels is None:
+        raise UserError(_DAMAGED)
+    check_size(pixels.shape[1], pixels.shape[0])
+    return np.asarray(pixels)
