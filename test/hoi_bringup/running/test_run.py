@@ -7,6 +7,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
+import time
 from contextlib import chdir, closing
 
 import av
@@ -15,12 +17,14 @@ import numpy as np
 import pytest
 
 from bag_writing import START_S, camera_messages, tf_message, write_bag
+from hoi_bringup.running.recognition import Recognition
 from hoi_bringup.running.run import run_site
 from hoi_bringup.site import Camera, Site
 from hoi_perception.errors import UserError
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings
 from namespaces import in_namespace
+from rtsp_camera import PASSWORD, rtsp_camera
 from video_writing import write_video
 
 LEVEL_CAMERA_XYZW = (-0.5, 0.5, -0.5, 0.5)  # Looks along the x axis.
@@ -162,6 +166,27 @@ def test_photos_and_a_video_cannot_share_a_site(still, photo, tmp_path):
     with pytest.raises(UserError, match="camera a is unrelated photos and camera b is a recording"):
         run_site(site, tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_camera_that_is_off_at_the_start_joins_the_others(caplog):
+    picture, deadline_s = np.full((48, 64, 3), 90, np.uint8), time.monotonic() + 120
+    with rtsp_camera(picture) as desk, rtsp_camera(picture) as door:
+        door.is_on = False
+        with pytest.raises(UserError, match=r"camera is on; there is no camera /dev/video250"):
+            Recognition(site_of(door=door.url, usb=250))
+        with pytest.raises(UserError, match="check the login"):
+            Recognition(site_of(desk=desk.url, typo=desk.url.replace(PASSWORD, "wrong")))
+        heard = []
+        with Recognition(site_of(door=door.url, usb=250, desk=desk.url)) as recognition:
+            for results in recognition.arrivals():
+                heard += [result.view.camera for result in results]
+                door.is_on = len(heard) >= 3
+                if "door" in heard or time.monotonic() > deadline_s:
+                    break
+    assert (heard[:3], heard[-1]) == (["desk"] * 3, "door")
+    assert caplog.text.count("going on without it") == 2
+    assert "has joined" in caplog.text
+    assert "camera" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_a_full_disk_is_named_and_costs_no_earlier_result(tmp_path):

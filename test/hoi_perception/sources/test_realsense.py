@@ -84,8 +84,11 @@ def record(path, count):
 
 
 def test_a_db3_recording_gives_each_frame_once_with_its_own_depth(tmp_path):
+    frames = []
     with open_source(record(tmp_path / "sdk.db3", 12)) as source:
-        frames = list(source)
+        for frame in source:
+            frames.append(frame)
+            time.sleep(0.1)  # A consumer that is slower than the recording.
     assert [tuple(frame.image[0, 0]) for frame in frames] == [(0, 0, n) for n in range(1, 13)]
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(12) / 30, abs=1e-3)
     assert [post_of(frame) for frame in frames] == pytest.approx(1 + np.arange(1, 13) / 100)
@@ -94,14 +97,14 @@ def test_a_db3_recording_gives_each_frame_once_with_its_own_depth(tmp_path):
 def test_a_device_goes_on_while_many_frames_are_kept(tmp_path):
     # The SDK does not list a software device, but it does list one that plays its recording.
     context = rs.context()
-    plugged_in = context.load_device(record(tmp_path / "sdk.db3", 90))
+    plugged_in = context.load_device(record(tmp_path / "sdk.db3", 150))
     serial = plugged_in.get_info(rs.camera_info.serial_number)
     with pytest.raises(UserError, match=r"no RealSense 999 is plugged in \(found: .*012345"):
-        RealSenseCamera("999", with_depth=True, context=context)
+        RealSenseCamera("999", with_depth=True, context=context).connected()
     with RealSenseCamera(serial, with_depth=True, context=context) as source:
-        kept = list(itertools.islice(source, 40))
-    assert len({frame.index for frame in kept}) == 40
-    assert all(1 < post_of(frame) < 2 for frame in kept)
+        kept = list(itertools.islice(source, 100))
+    assert len({frame.index for frame in kept}) == 100
+    assert all(1 < post_of(frame) < 2.6 for frame in kept)
     assert kept[0].lens.matrix[0, 0] == 200
 
 

@@ -2,14 +2,14 @@
 
 import heapq
 import itertools
-import queue
-import threading
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Self
 
+from hoi_bringup.running.interleaving import Interleaving
 from hoi_bringup.site import Site
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import Episode, People, View
@@ -18,9 +18,9 @@ from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source
 
-_TICK_S = 0.25
 _SAME_OCCASION_S = 3600.0
 """Bags that start further apart than this are taken to have clocks that were not set."""
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +44,10 @@ class Recognition:
     def __init__(self, site: Site) -> None:
         with ExitStack() as opened:
             self.sources = {
-                name: opened.enter_context(open_source(camera.source, camera))
+                name: opened.enter_context(open_source(camera.source, camera, may_be_absent=True))
                 for name, camera in site.cameras.items()
             }
+            _report_absences(self.sources)
             _check_one_kind(self.sources)
             # Imported here, so that a mistyped source is reported before the models' runtime loads.
             from hoi_perception.pipeline import Pipeline
@@ -57,12 +58,14 @@ class Recognition:
         self.is_live = any(source.is_live for source in self.sources.values())
         self.fusion = Fusion(site.fusion)
         self._unfused: list[Result] = []
+        self._live: Interleaving[Result] | None = None
 
     def arrivals(self) -> Iterator[list[Result]]:
         """Recordings give each instant's results in time order; live cameras, whatever is ready."""
         streams = [self._results(name) for name in self.sources]
         if self.is_live:
-            return _as_they_come(streams)
+            self._live = Interleaving(streams)
+            return iter(self._live)
         merged = heapq.merge(*streams, key=_instant)
         return (list(results) for _, results in itertools.groupby(merged, _instant))
 
@@ -91,6 +94,8 @@ class Recognition:
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
+        if self._live:
+            self._live.join()  # Python aborts if it exits while a thread is in inference.
 
     def _step(self, now_s: float | None) -> Step:
         results, self._unfused = tuple(self._unfused), []
@@ -115,6 +120,15 @@ class Recognition:
         return max(delay_s for delay_s in delays_s if delay_s < _SAME_OCCASION_S)
 
 
+def _report_absences(sources: dict[str, Source]) -> None:
+    """Cameras that are not there yet are waited for, as long as another is running."""
+    absences = {name: source.absence for name, source in sources.items() if source.absence}
+    if absences and not any(source.is_live and not source.absence for source in sources.values()):
+        raise UserError("; ".join(absences.values()))
+    for name, absence in absences.items():
+        _log.warning("%s: %s; going on without it until it comes", name, absence)
+
+
 def _check_one_kind(sources: dict[str, Source]) -> None:
     kinds = {
         "live"
@@ -131,27 +145,3 @@ def _check_one_kind(sources: dict[str, Source]) -> None:
 
 def _instant(result: Result) -> float:
     return result.frame.index if result.frame.is_photo else result.frame.time_s
-
-
-def _as_they_come(streams: list[Iterator[Result]]) -> Iterator[list[Result]]:
-    """An empty list marks a moment of silence. The short queue leaves dropping to the sources."""
-    ready: queue.Queue[Result | Exception] = queue.Queue(len(streams))
-
-    def forward(stream: Iterator[Result]) -> None:
-        try:
-            for result in stream:
-                ready.put(result)
-        except Exception as error:
-            ready.put(error)
-
-    for stream in streams:
-        threading.Thread(target=forward, args=(stream,), name="camera", daemon=True).start()
-    while True:
-        try:
-            arrival = ready.get(timeout=_TICK_S)
-        except queue.Empty:
-            yield []
-            continue
-        if isinstance(arrival, Exception):
-            raise arrival
-        yield [arrival]

@@ -9,25 +9,27 @@ import cv2
 import numpy as np
 
 from hoi_perception.errors import UserError
-from hoi_perception.sources.live import Capture, LiveSource
+from hoi_perception.sources.live import AbsentError, Capture, LiveSource
 
 
 class CameraSource(LiveSource):
     def __init__(self, index_or_device: str) -> None:
         is_index = index_or_device.isdigit()
         self._device = Path(f"/dev/video{int(index_or_device)}" if is_index else index_or_device)
-        super().__init__(str(self._device), self._connect())
+        super().__init__(str(self._device))
 
     def _connect(self) -> Iterator[Capture]:
         if not self._device.exists():
             present = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
-            raise UserError(f"there is no camera {self._device} (cameras here: {present})")
+            raise AbsentError(f"there is no camera {self._device} (cameras here: {present})")
         if not os.access(self._device, os.R_OK | os.W_OK):
             raise UserError(f"no permission to use camera {self._device}; join the group `video`")
         capture = cv2.VideoCapture(str(self._device), cv2.CAP_V4L2)
         if not capture.grab():
             capture.release()
-            raise UserError(f"camera {self._device} gives no picture; is another program using it?")
+            raise AbsentError(
+                f"camera {self._device} gives no picture; is another program using it?"
+            )
         return _captures(capture)
 
 

@@ -18,6 +18,10 @@ _RETRY_S = 1.0
 _log = logging.getLogger(__name__)
 
 
+class AbsentError(UserError):
+    """A camera does not answer. Unlike a wrong login, this may pass."""
+
+
 @dataclass(frozen=True, slots=True)
 class Capture:
     """Its pixels are converted on demand, which spares the work for a frame that is dropped."""
@@ -32,14 +36,18 @@ class LiveSource(Source):
 
     is_live = True
 
-    def __init__(self, name: str, connection: Iterator[Capture]) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._unused = [connection]
+        self._first_connection: Iterator[Capture] | None = None
         self._changed = threading.Condition()
         self._newest: tuple[int, float, Capture] | None = None
         self._arrived = 0
         self._last_arrival_s = time.monotonic()
-        self._failure: str | None = None
+
+    def connected(self) -> Source:
+        """The source to read, now that it has answered. Without this, reading waits for it."""
+        self._first_connection = self._connect()
+        return self
 
     @abstractmethod
     def _connect(self) -> Iterator[Capture]:
@@ -48,7 +56,7 @@ class LiveSource(Source):
     @property
     def problem(self) -> str | None:
         is_stalled = time.monotonic() - self._last_arrival_s > STALL_S
-        return self._failure or (f"{self.name} sends no frames" if is_stalled else None)
+        return self.absence or (f"{self.name} sends no frames" if is_stalled else None)
 
     def close(self) -> None:
         with self._changed:
@@ -71,20 +79,21 @@ class LiveSource(Source):
     def _capture(self) -> None:
         while not self._closed.is_set():
             try:
-                self._receive(self._unused.pop() if self._unused else self._connect())
+                connection, self._first_connection = self._first_connection, None
+                self._receive(connection or self._connect())
             except UserError as error:
-                if self._failure is None:
+                if self.absence is None:
                     _log.warning("%s; reconnecting", error)
-                self._failure = str(error)
+                self.absence = str(error)
             self._closed.wait(_RETRY_S)
 
     def _receive(self, connection: Iterator[Capture]) -> None:
         for capture in connection:
             if self._closed.is_set():
                 return
-            if self._failure:
-                _log.warning("%s is back", self.name)
-            self._failure, self._last_arrival_s = None, time.monotonic()
+            if self.absence:
+                _log.warning("%s is back" if self._arrived else "%s has joined", self.name)
+            self.absence, self._last_arrival_s = None, time.monotonic()
             with self._changed:
                 self.dropped += self._newest is not None
                 self._newest = self._arrived, time.time(), capture

@@ -9,19 +9,31 @@ from hoi_perception.lens import load_lens
 from hoi_perception.sources import addresses, photos
 from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.sources.camera import CameraSource
+from hoi_perception.sources.live import AbsentError, LiveSource
 from hoi_perception.sources.realsense.device import RealSenseCamera
 from hoi_perception.sources.realsense.recording import TOPIC_PREFIX, RealSenseRecording
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.stream import open_url
+from hoi_perception.sources.stream import StreamSource
 from hoi_perception.sources.video import VideoSource, open_container
 
 
-def open_source(text: str, settings: SourceSettings | None = None) -> Source:
-    """A video, photo, folder of photos, bag, camera index, stream URL or `realsense[:SERIAL]`."""
+def open_source(
+    text: str, settings: SourceSettings | None = None, may_be_absent: bool = False
+) -> Source:
+    """A video, photo, folder of photos, bag, camera index, stream URL or `realsense[:SERIAL]`.
+
+    A live source that `may_be_absent`, and is, has an `absence` and keeps trying once it is read.
+    """
     settings = settings or SourceSettings()
     lens = load_lens(settings.calibration) if settings.calibration else None
     source = _open(text, settings)
+    try:
+        source = source.connected() if isinstance(source, LiveSource) else source
+    except AbsentError as error:
+        if not may_be_absent:
+            raise
+        source.absence = str(error)
     for name in ("topic", "depth", "fps"):
         if getattr(settings, name) not in (None, "none") and name not in source.reads:
             raise UserError(f"`{name}` does not apply to a source such as {source.name}")
@@ -31,7 +43,7 @@ def open_source(text: str, settings: SourceSettings | None = None) -> Source:
 
 def _open(text: str, settings: SourceSettings) -> Source:
     if addresses.is_url(text):
-        return open_url(text)
+        return StreamSource(text)
     if addresses.is_camera(text):
         return CameraSource(text)
     if addresses.is_realsense(text):

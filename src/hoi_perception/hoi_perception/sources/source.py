@@ -41,6 +41,8 @@ class Source(ABC):
         """Frames that could not be read."""
         self.dropped = 0
         """Live frames that a newer one replaced before they were taken."""
+        self.absence: str | None = None
+        """Why a live source is not connected."""
         self._closed = threading.Event()
         self._warned: set[str] = set()
 

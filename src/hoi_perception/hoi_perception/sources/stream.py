@@ -10,7 +10,7 @@ from av.container import InputContainer
 
 from hoi_perception.errors import UserError
 from hoi_perception.sources.addresses import without_secrets
-from hoi_perception.sources.live import STALL_S, Capture, LiveSource
+from hoi_perception.sources.live import STALL_S, AbsentError, Capture, LiveSource
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.video import VideoSource, open_container, video_stream
 from hoi_perception.sources.video_pictures import ShownPictures
@@ -20,21 +20,20 @@ _CONNECT_S = 8.0
 _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000", "fpsprobesize": "0"}
 
 
-def open_url(url: str) -> Source:
-    """A file served over HTTP has an end, and is read as a file: whole, and once."""
-    container = _open(url)
-    if url.lower().startswith("http") and container.duration:
-        source = VideoSource(without_secrets(url), container)
-        source.part = source.name
-        return source
-    return StreamSource(url, container)
-
-
 class StreamSource(LiveSource):
-    def __init__(self, url: str, container: InputContainer) -> None:
+    def __init__(self, url: str) -> None:
+        super().__init__(without_secrets(url))
         self._url = url
-        name = without_secrets(url)
-        super().__init__(name, self._captures(container, video_stream(container, name)))
+
+    def connected(self) -> Source:
+        """A file served over HTTP has an end, and is read as a file: whole, and once."""
+        container = _open(self._url)
+        if self._url.lower().startswith("http") and container.duration:
+            file = VideoSource(self.name, container)
+            file.part = self.name
+            return file
+        self._first_connection = self._captures(container, video_stream(container, self.name))
+        return self
 
     def _connect(self) -> Iterator[Capture]:
         container = _open(self._url)
@@ -66,7 +65,8 @@ def _open(url: str) -> InputContainer:
 def _explain(url: str, error: av.FFmpegError) -> UserError:
     """FFmpeg's own message repeats the URL, password and all."""
     cause = "no answer in time" if isinstance(error, av.ExitError) else error.strerror
-    advice = "check the address, and that the camera is on"
+    what = f"{without_secrets(url)} cannot be read: {cause}"
     if isinstance(error, av.HTTPUnauthorizedError) or re.search(r"://[^/]*:.*[/?#].*@", url):
-        advice = "check the login; in a password, write / as %2F, ? as %3F and # as %23"
-    return UserError(f"{without_secrets(url)} cannot be read: {cause}; {advice}")
+        escapes = "in a password, write / as %2F, ? as %3F and # as %23"
+        return UserError(f"{what}; check the login; {escapes}")
+    return AbsentError(f"{what}; check the address, and that the camera is on")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from hoi_perception.errors import UserError
-from hoi_perception.sources.live import STALL_S, Capture, LiveSource
+from hoi_perception.sources.live import STALL_S, AbsentError, Capture, LiveSource
 from hoi_perception.sources.realsense import sdk
 
 
@@ -16,7 +16,7 @@ class RealSenseCamera(LiveSource):
         self._rs = sdk.load_sdk()
         self._context = context or self._rs.context()
         self._serial, self._with_depth = serial, with_depth
-        super().__init__(f"realsense:{serial}".removesuffix(":"), self._connect())
+        super().__init__(f"realsense:{serial}".removesuffix(":"))
 
     def _connect(self) -> Iterator[Capture]:
         rs = self._rs
@@ -28,7 +28,7 @@ class RealSenseCamera(LiveSource):
             serial = self._serial or next(iter(serials), "")
             if serial not in serials:
                 wanted = f"RealSense {serial}".strip()
-                raise UserError(
+                raise AbsentError(
                     f"no {wanted} is plugged in (found: {', '.join(serials) or 'none'})"
                 )
             config.enable_device(serial)
@@ -37,7 +37,7 @@ class RealSenseCamera(LiveSource):
                 config.enable_stream(rs.stream.depth)
             profile = pipeline.start(config)
         except RuntimeError as error:
-            raise UserError(f"the RealSense cannot be started: {error}") from None
+            raise AbsentError(f"the RealSense cannot be started: {error}") from None
         self._serial = serial  # After a loss, another camera must not take its place.
         return self._captures(pipeline, profile)
 
