@@ -35,8 +35,7 @@ def overridden(settings: PerceptionSettings, by: PerceptionSettings) -> Percepti
 
 class Camera(SourceSettings):
     source: str = Field(
-        min_length=1,
-        description="A video, photo folder, bag, camera index, URL, `realsense` or ROS topic.",
+        description="A video, photo folder, bag, camera index, URL, `realsense` or ROS topic."
     )
     pose: CameraPose | None = Field(default=None, description="Without it, TF places the camera.")
     perception: Perception = PerceptionSettings()
@@ -48,6 +47,8 @@ class Camera(SourceSettings):
     @field_validator("source", "depth")
     @classmethod
     def _locate(cls, text: str | None, info: ValidationInfo) -> str | None:
+        if text == "" and info.field_name == "source":  # `min_length` refuses names not in UTF-8.
+            raise ValueError("is empty")
         if text is None or text == "none" or info.context is None:
             return text
         path = beside_file(text, info)

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import shutil
 import signal
 import sqlite3
@@ -159,6 +160,14 @@ def test_in_a_site_a_photos_line_names_the_camera_and_the_file(photo, tmp_path):
     run_site(site_of(door=photo), tmp_path)
     (line,) = records(tmp_path / "frames.jsonl")
     assert (line["source"], line["photo"]) == ("door", photo.name)
+
+
+def test_a_name_that_is_not_utf_8(photo, tmp_path):
+    copy = shutil.copy(photo, tmp_path / os.fsdecode("Küche.jpg".encode("cp1252")))
+    process = hoi_run(copy, "--out", tmp_path, "--overlay")
+    findings, remarks = process.communicate(timeout=300)
+    assert findings.startswith(r"K\xfcche.jpg: person 1 drinking"), remarks
+    assert records(tmp_path / "frames.jsonl")[0]["source"] == r"K\xfcche.jpg"
 
 
 def test_photos_and_a_video_cannot_share_a_site(still, photo, tmp_path):

@@ -1,5 +1,6 @@
 """Telling the kinds of source apart by how they are written, and showing them without secrets."""
 
+import os
 import re
 from pathlib import Path
 
@@ -39,7 +40,12 @@ def at_home(text: str) -> Path:
 
 def name_of(text: str) -> str:
     """A file's own name, or any other source as it was written, without secrets."""
-    return without_secrets(text) if is_url(text) else Path(text).absolute().name
+    return without_secrets(text) if is_url(text) else file_name(Path(text))
+
+
+def file_name(path: Path) -> str:
+    """Fit to print and store, even where a memory card's names are not in UTF-8."""
+    return os.fsencode(path.absolute().name).decode(errors="backslashreplace")
 
 
 def without_secrets(text: str) -> str:

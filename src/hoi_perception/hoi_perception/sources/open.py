@@ -95,7 +95,7 @@ def _open_ros1_bag(path: Path, settings: SourceSettings) -> Source:
 def _open_video(path: Path, fps: float | None) -> Source:
     try:
         # Absolute, or FFmpeg would take the start of `12:30.mp4` for a protocol.
-        return VideoSource(path.name, open_container(str(path.absolute())), fps)
+        return VideoSource(addresses.file_name(path), open_container(str(path.absolute())), fps)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     except av.FFmpegError:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hoi_perception.arrays import Floats, Image, Ints
 from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
+from hoi_perception.sources.addresses import file_name
 from hoi_perception.sources.picture_files import decode_16_bits, decode_colour
 from hoi_perception.sources.pixels import to_metres
 from hoi_perception.sources.settings import SourceSettings
@@ -42,7 +43,7 @@ class PhotoSource(Source):
     reads = ("depth", "fps")
 
     def __init__(self, path: Path, settings: SourceSettings) -> None:
-        super().__init__(path.resolve().name)
+        super().__init__(file_name(path.resolve()))
         self._is_folder = path.is_dir()
         self._paths = _photos_in(path) if self._is_folder else [path]
         self._fps = settings.fps
@@ -66,7 +67,7 @@ class PhotoSource(Source):
             if self._fps:
                 yield Frame(self.name, index, index / self._fps, image, depth_m=depth_m)
             else:
-                yield Frame(path.name, index, 0.0, image, is_photo=True, depth_m=depth_m)
+                yield Frame(file_name(path), index, 0.0, image, is_photo=True, depth_m=depth_m)
 
     def _depth_for(self, photo: Path, image: Image) -> Floats | None:
         if self._depth is None:
