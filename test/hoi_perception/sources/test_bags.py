@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mcap.writer import CompressionType, IndexType, Writer
 
-from bag_writing import START_S, as_humble, camera_messages, raw_image, tf_message, write_bag
+from bag_writing import START_S, TYPES, as_humble, camera_messages, raw_image, tf_message, write_bag
 from hoi_perception.errors import UserError
 from hoi_perception.lens import Lens
 from hoi_perception.records import Frame
@@ -50,6 +51,32 @@ def test_a_folder_a_bare_file_and_no_metadata_give_the_same(tmp_path, caplog, st
 def test_a_humble_bag_with_a_type_that_has_no_definition(tmp_path):
     bag = write_bag(tmp_path / "bag", camera_messages(FRAMES), "sqlite3")
     assert_are_first_frames(frames_of(as_humble(bag)))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        {"compression": CompressionType.LZ4},
+        {"use_chunking": False},
+        {"index_types": IndexType.CHUNK},
+        {"use_statistics": False},
+    ],
+)
+def test_any_mcap_with_no_definitions_and_with_foreign_topics(tmp_path, caplog, layout):
+    with (tmp_path / "a.mcap").open("wb") as file:
+        writer = Writer(file, **layout)
+        writer.start("ros2")
+        for encoding, definition in (("unknown", b""), ("protobuf", b"\xff")):
+            schema = writer.register_schema("vendor/msg/Odd", encoding, definition)
+            writer.add_message(writer.register_channel(f"/{encoding}", "", schema), 0, b"?", 0)
+        schema = writer.register_schema("sensor_msgs/msg/Image", "ros2msg", b"")
+        channel = writer.register_channel("/image", "cdr", schema)
+        for _, recorded_s, image in camera_messages(FRAMES[:5]):
+            cdr = bytes(TYPES.serialize_cdr(image, image.__msgtype__))
+            writer.add_message(channel, round(recorded_s * 1e9), cdr, 0)
+        writer.finish()
+    assert_are_first_frames(frames_of(tmp_path / "a.mcap"), 5)
+    assert not caplog.text
 
 
 def test_a_bag_recorded_by_ros(data):

@@ -5,32 +5,23 @@ between ROS releases. The files' names and first bytes say all that it would.
 """
 
 import logging
-import sqlite3
 import struct
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+import zstandard
 from pydantic import BaseModel
-from rosbags.rosbag2 import ReaderError
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
 from hoi_perception.errors import UserError
 from hoi_perception.sources.bags.files import storage_files
-from hoi_perception.sources.bags.storage import McapFile, RawMessage, SqliteFile, Topic
+from hoi_perception.sources.bags.storage import DAMAGE, McapFile, RawMessage, SqliteFile, Topic
 from hoi_perception.yaml_file import read_yaml
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_DAMAGE = (ReaderError, sqlite3.DatabaseError, zstd.ZstdError, struct.error, RuntimeError)
 _log = logging.getLogger(__name__)
 
 
@@ -60,11 +51,11 @@ class Bag:
         for name, file in self._files.items():
             try:
                 for message in file.messages(topics):
-                    is_packed = message.cdr.startswith(_ZSTD_MAGIC)
-                    yield (
-                        message._replace(cdr=zstd.decompress(message.cdr)) if is_packed else message
-                    )
-            except _DAMAGE as error:
+                    if message.cdr.startswith(zstandard.FRAME_HEADER):
+                        unpacker = zstandard.ZstdDecompressor().decompressobj()
+                        message = message._replace(cdr=unpacker.decompress(message.cdr))
+                    yield message
+            except DAMAGE as error:
                 _log.warning("%s cannot be read to its end: %s", name, error)
 
     def deserialise(self, message: RawMessage) -> Any:
@@ -94,8 +85,8 @@ class Bag:
         """Returns the reason if it cannot."""
         try:
             plain = _unpacked(path, scratch) if path.suffix == ".zstd" else path
-            file = McapFile(plain, scratch) if plain.suffix == ".mcap" else SqliteFile(plain)
-        except (*_DAMAGE, TypeError) as error:
+            file = McapFile(plain) if plain.suffix == ".mcap" else SqliteFile(plain)
+        except (*DAMAGE, OSError) as error:
             return f"{path} cannot be read as a bag: {error}"
         self._files[path.name] = file
         self._resources.enter_context(closing(file))
@@ -108,9 +99,8 @@ class Bag:
 
 def _unpacked(path: Path, scratch: Path) -> Path:
     plain = scratch / path.stem
-    with zstd.open(path) as packed, plain.open("wb") as unpacked, suppress(EOFError):
-        while block := packed.read1(1 << 20):
-            unpacked.write(block)
+    with path.open("rb") as packed, plain.open("wb") as unpacked:
+        zstandard.ZstdDecompressor().copy_stream(packed, unpacked)
     return plain
 
 

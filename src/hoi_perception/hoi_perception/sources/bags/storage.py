@@ -4,18 +4,23 @@ import logging
 import os
 import sqlite3
 import struct
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from shutil import copyfile
 from typing import NamedTuple
 
-from rosbags.rosbag2.storage_mcap import McapReader
+from mcap.exceptions import McapError
+from mcap.reader import NonSeekingReader, SeekingReader
+from mcap.records import Channel, Message, Schema
+from mcap.writer import MCAP0_MAGIC
+from zstandard import ZstdError
 
-_MCAP_MAGIC = b"\x89MCAP0\r\n"
-_MCAP_RECORD = struct.Struct("<BQ")
-_MCAP_DATA_RECORDS = {0x01, 0x03, 0x04, 0x05, 0x06, 0x07, 0x09, 0x0C}
-_MCAP_END_WITHOUT_INDEX = _MCAP_RECORD.pack(0x02, 20) + bytes(20) + _MCAP_MAGIC
+DAMAGE = (
+    *(McapError, sqlite3.DatabaseError, ZstdError, struct.error),
+    *(RuntimeError, ValueError, KeyError, OverflowError),
+)
+"""What the libraries raise on bytes that are not what they should be."""
 _log = logging.getLogger(__name__)
 
 
@@ -34,39 +39,48 @@ class RawMessage(NamedTuple):
 
 
 class McapFile:
-    def __init__(self, path: Path, scratch: Path) -> None:
-        self._reader = McapReader(_with_an_end(path, scratch))
-        self._reader.open()
-        self.topics = [Topic(c.topic, c.msgtype, c.msgcount) for c in self._reader.connections]
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("rb")
+        self._reader = SeekingReader(self._file, validate_crcs=True)
+        self._file.seek(-len(MCAP0_MAGIC), os.SEEK_END)
+        self._is_cut = self._file.read() != MCAP0_MAGIC
+        if self._is_cut:
+            _warn_of_cut(path)
+        summary = None if self._is_cut else self._reader.get_summary()
+        self._is_indexed = bool(summary and summary.channels and summary.chunk_indexes)
+        counts: Counter[tuple[str, str]] = Counter()
+        if summary and summary.channels and summary.statistics:
+            for number, count in summary.statistics.channel_message_counts.items():
+                channel = summary.channels[number]
+                counts[_name_and_type(summary.schemas.get(channel.schema_id), channel)] += count
+        else:
+            counts.update(_name_and_type(*each[:2]) for each in self._as_written(None))
+        self.topics = [Topic(name, kind, count) for (name, kind), count in counts.items()]
 
     def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:
-        wanted = [c for c in self._reader.connections if c.topic in topics and c.msgcount]
-        # Without an index, the order of writing is all there is.
-        read = self._reader.messages if self._reader.chunks else self._reader.messages_scan
-        for connection, recorded_ns, cdr in read(wanted) if wanted else ():
-            yield RawMessage(connection.topic, recorded_ns, cdr)
+        read = self._reader.iter_messages if self._is_indexed else self._as_written
+        if any(topic.name in topics for topic in self.topics):
+            for _, channel, message in read(topics):
+                yield RawMessage(channel.topic, message.log_time, message.data)
 
     def close(self) -> None:
-        self._reader.close()
+        self._file.close()
+
+    def _as_written(
+        self, topics: Collection[str] | None
+    ) -> Iterator[tuple[Schema | None, Channel, Message]]:
+        """Without an index, any other order would need the whole file in memory."""
+        self._file.seek(0)
+        with suppress(*DAMAGE if self._is_cut else ()):
+            yield from NonSeekingReader(self._file).iter_messages(topics, log_time_order=False)
 
 
-def _with_an_end(path: Path, scratch: Path) -> Path:
-    """The file itself or, if it was never closed, a copy that ends after its last whole record."""
-    size, end = path.stat().st_size, len(_MCAP_MAGIC)
-    with path.open("rb") as file:
-        if file.read(end) != _MCAP_MAGIC or os.pread(file.fileno(), end, size - end) == _MCAP_MAGIC:
-            return path
-        while len(head := os.pread(file.fileno(), _MCAP_RECORD.size, end)) == _MCAP_RECORD.size:
-            kind, length = _MCAP_RECORD.unpack(head)
-            if kind not in _MCAP_DATA_RECORDS or end + len(head) + length > size:
-                break
-            end += len(head) + length
+def _name_and_type(schema: Schema | None, channel: Channel) -> tuple[str, str]:
+    return channel.topic, schema.name if schema else ""
+
+
+def _warn_of_cut(path: Path) -> None:
     _log.warning("%s was cut short; reading what it holds", path.name)
-    copy = Path(copyfile(path, scratch / f"mended-{path.name}"))
-    os.truncate(copy, end)
-    with copy.open("ab") as mended:
-        mended.write(_MCAP_END_WITHOUT_INDEX)
-    return copy
 
 
 class SqliteFile:
@@ -86,7 +100,7 @@ class SqliteFile:
                 counts[number] += 1
             self._order = "timestamp, id"
         if self._order == "id":
-            _log.warning("%s was cut short; reading what it holds", path.name)
+            _warn_of_cut(path)
         self.topics = [Topic(name, kind, counts[number]) for number, name, kind in rows]
 
     def messages(self, topics: Collection[str]) -> Iterator[RawMessage]:
