@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from fused_people import cell_at
 from hoi_mapping.floor.grid import Grid
@@ -42,6 +43,16 @@ def test_colour_and_16_bit_pictures_read_as_grey(load, picture):
 
 def test_any_transparency_is_unknown(load):
     assert (load(np.dstack([GREYS] * 3 + [np.full_like(GREYS, 254)])).cells == -1).all()
+
+
+def test_a_grey_that_is_marked_as_transparent_is_unknown(load, tmp_path):
+    Image.fromarray(GREYS).save(tmp_path / "keyed.png", transparency=254)
+    assert load(image="keyed.png").cells[::-1].tolist() == [[100, -1, -1], [-1, -1, 0]]
+
+
+def test_a_pgm_is_scaled_by_its_own_white(load, tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5\n# CREATOR: GIMP\n3 1\n15\n\x00\x0f\x08")
+    assert load(image="a.pgm").cells.tolist() == [[100, 0, -1]]
 
 
 def test_the_origin_is_the_outer_corner_of_the_bottom_left_cell(load):

@@ -4,13 +4,12 @@ import logging
 from pathlib import Path
 from typing import Annotated, Literal
 
-import cv2
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
 from hoi_perception.errors import UserError
-from hoi_perception.sources.picture_files import decode_as_stored
+from hoi_perception.sources.picture_files import decode_grey
 from hoi_perception.yaml_file import RelativePath, read_yaml
 
 UNEXPLORED_GREY = 205
@@ -41,7 +40,12 @@ def load_map(path: Path) -> Raster:
     entry = read_yaml(path, MapFile)
     if entry.free_thresh >= entry.occupied_thresh:
         raise UserError(f"{path}: free_thresh must be below occupied_thresh")
-    grey, is_opaque = _read_picture(path, entry.image)
+    if not entry.image.is_file():
+        raise UserError(f"{path}: its image {entry.image} does not exist")
+    try:
+        grey, is_opaque = decode_grey(np.fromfile(entry.image, np.uint8))
+    except UserError as error:
+        raise UserError(f"{path}: its image {entry.image} {error}") from None
     cell_of_grey = _cell_of_grey(entry)
     if cell_of_grey[UNEXPLORED_GREY] == FREE and (grey == UNEXPLORED_GREY).any():
         log.warning(
@@ -66,20 +70,6 @@ def warn_of_yaw(grid: Grid, name: str) -> None:
             name,
             grid.yaw_rad,
         )
-
-
-def _read_picture(path: Path, image: Path) -> tuple[np.ndarray, np.ndarray]:
-    """Grey levels, and where the picture is opaque."""
-    if not image.is_file():
-        raise UserError(f"{path}: its image {image} does not exist")
-    try:
-        picture: np.ndarray = decode_as_stored(np.fromfile(image, np.uint8))
-    except UserError as error:
-        raise UserError(f"{path}: its image {image} {error}") from None
-    if picture.dtype == np.uint16:
-        picture = cv2.convertScaleAbs(picture, alpha=1 / 257)
-    pixels = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGRA if picture.ndim == 2 else cv2.COLOR_BGR2BGRA)
-    return cv2.cvtColor(pixels, cv2.COLOR_BGRA2GRAY), pixels[..., 3] == 255
 
 
 def _cell_of_grey(entry: MapFile) -> Cells:

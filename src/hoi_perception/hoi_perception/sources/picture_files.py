@@ -39,16 +39,21 @@ def decode_colour(encoded: NDArray[np.uint8], upright: bool = True) -> Image:
 
 
 def decode_16_bits(encoded: NDArray[np.uint8]) -> Ints:
-    pixels = decode_as_stored(encoded)
+    with _opened(encoded) as picture:
+        pixels = _by_opencv(picture, encoded, cv2.IMREAD_UNCHANGED)
     if pixels.dtype != np.uint16 or pixels.ndim != 2:
         raise UserError("is not depth, which has one channel of 16 bits")
     return pixels
 
 
-def decode_as_stored(encoded: NDArray[np.uint8]) -> Ints:
-    """Grey, BGR or BGRA, with the file's bit depth."""
+def decode_grey(encoded: NDArray[np.uint8]) -> tuple[Ints, NDArray[np.bool_]]:
+    """Levels from 0 to 255, and where the picture is opaque."""
     with _opened(encoded) as picture:
-        return _by_opencv(picture, encoded, cv2.IMREAD_UNCHANGED)
+        if picture.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
+            grey = np.rint(np.asarray(picture) / 257).astype(np.uint8)
+            return grey, np.ones_like(grey, bool)
+        pixels = np.asarray(picture.convert("RGBA").convert("LA"))
+        return pixels[..., 0], pixels[..., 1] == 255
 
 
 @contextmanager
