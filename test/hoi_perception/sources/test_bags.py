@@ -113,11 +113,12 @@ def test_a_cut_bag_yields_what_it_holds(tmp_path, caplog, storage, compression):
 
 def test_a_bad_frame_is_counted_and_the_rest_go_on(tmp_path, caplog):
     messages = list(camera_messages(FRAMES[:5]))
-    messages[2][2].height = 999
+    messages[2][2].height, messages[3][2].height = 999, 998
     with open_source(str(write_bag(tmp_path / "bag", messages))) as source:
-        assert [frame.index for frame in source] == [0, 1, 3, 4]
-    assert (source.frame_count, source.skipped) == (5, 1)
+        assert [frame.index for frame in source] == [0, 1, 4]
+    assert (source.frame_count, source.skipped) == (5, 2)
     assert "320x999" in caplog.text
+    assert caplog.text.count("skipped") == 1
 
 
 def test_without_stamps_the_recorders_clock_counts(tmp_path, caplog):

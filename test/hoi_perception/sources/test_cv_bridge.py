@@ -12,7 +12,7 @@ COLOUR = [(f"{name}{bits}", bits, count) for name, count in CHANNELS.items() for
 
 
 def noise(bits, channels):
-    pixels = np.random.default_rng(0).integers(1, 2**bits, (24, 32, channels), f"u{bits // 8}")
+    pixels = np.random.default_rng(0).integers(1, 2**bits - 1, (24, 32, channels), f"u{bits // 8}")
     return pixels.squeeze()
 
 

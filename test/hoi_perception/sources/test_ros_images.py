@@ -58,12 +58,15 @@ def test_every_colour_encoding_gives_the_chart(encoding, padding):
     assert_is_chart(decode_image(raw_image(ENCODED[encoding], encoding, padding=padding)))
 
 
+@pytest.mark.parametrize("padding", [0, 5])
 @pytest.mark.parametrize(
     ("encoding", "chroma"),
-    [("nv21", VU[::2]), ("nv12", UV[::2]), ("nv24", np.dstack([U, V]).reshape(32, 64))],
+    [("nv21", VU[::2]), ("nv12", UV[::2]), ("nv24", np.dstack([U, V]).reshape(16, 128))],
 )
-def test_planar_encodings(encoding, chroma):
-    assert_is_chart(decode_image(replace(raw_image(np.vstack([Y, chroma]), encoding), height=16)))
+def test_planar_encodings(encoding, chroma, padding):
+    luma = raw_image(Y, encoding, padding=padding)
+    data = np.append(luma.data, raw_image(chroma, padding=padding * chroma.shape[1] // 64).data)
+    assert_is_chart(decode_image(replace(luma, data=data)))
 
 
 @pytest.mark.parametrize(("encoding", "pixels"), [("mono8", Y), ("mono16", Y * np.uint16(257))])
@@ -104,6 +107,7 @@ INVERSE = np.nan_to_num(np.rint(10100 / DEPTH_M - 1009)).astype(np.uint16)
     [
         raw_image(MILLIMETRES, "16UC1", padding=3),
         raw_image(MILLIMETRES.astype(">u2"), "mono16"),
+        raw_image(np.where(MILLIMETRES, MILLIMETRES, np.uint16(65535)), "16UC1"),
         raw_image(DEPTH_M.astype(">f4"), "32FC1"),
         raw_image(DEPTH_M.astype("f8"), "64FC1"),
         *(raw_image(np.nan_to_num(DEPTH_M, nan=hole), "32FC1") for hole in (0, np.inf, -np.inf)),

@@ -1,3 +1,4 @@
+import itertools
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -82,10 +83,12 @@ def test_a_stall_is_noticed_and_the_stream_returns_at_a_new_size(
         server.shape = (60, 80, 3)
         server.is_sending.clear()
         wait_until(lambda: "reconnecting" in caplog.text)
-        problem = source.problem
+        problem, silent_s = source.problem, time.time()
         server.is_sending.set()
-        back = next(frame for frame in frames if frame.size == (80, 60))
-    assert back.image.mean() == pytest.approx(90, abs=2)
+        before = list(itertools.takewhile(lambda frame: frame.size != (80, 60), frames))
+        back = next(frames)
+    assert all(frame.time_s < silent_s for frame in before), "a frame was made up"
+    assert (back.size, back.image.mean()) == ((80, 60), pytest.approx(90, abs=2))
     assert "***@127.0.0.1" in problem
     assert "hunter2" not in first.source + problem + caplog.text + "".join(capfd.readouterr())
 

@@ -24,7 +24,7 @@ def to_8_bits(pixels: Ints) -> Image:
 
 
 def to_metres(raw: Ints, unit_m: float = 0.001) -> Floats:
-    """Zero, which depth cameras give for no reading, becomes NaN."""
+    """Zero and 65535, which depth cameras give for no reading and for too far, become NaN."""
     depth_m = np.multiply(raw, unit_m, dtype=np.float32)
-    depth_m[raw == 0] = np.nan
+    depth_m[(raw == 0) | (raw == 65535)] = np.nan
     return depth_m

@@ -96,12 +96,7 @@ def _raw_colour(message: Any, encoding: str) -> Image:
         planes = _rows(message, "u1", 1, message.height * 3 // 2)
         return np.asarray(cv2.cvtColor(planes, _HALF_CHROMA[encoding]), np.uint8)
     if encoding == "nv24":
-        planes = _rows(message, "u1", 1, message.height * 3)
-        luma, chroma = planes[: message.height], planes[message.height :]
-        uv = chroma.reshape(message.height, message.width, 2)
-        # OpenCV converts studio-range YUV only with shared chroma, so each pixel goes in twice.
-        pairs = np.dstack([luma, uv[..., 0], luma, uv[..., 1]]).reshape(message.height, -1, 2)
-        return np.ascontiguousarray(cv2.cvtColor(pairs, cv2.COLOR_YUV2BGR_YUY2)[:, ::2], np.uint8)
+        return _nv24(message)
     if encoding not in _COLOUR:
         raise UserError(f"cannot decode the encoding {message.encoding!r}; publish rgb8 or bgr8")
     element, channels, conversion = _COLOUR[encoding]
@@ -109,12 +104,27 @@ def _raw_colour(message: Any, encoding: str) -> Image:
     return image if conversion is None else np.asarray(cv2.cvtColor(image, conversion), np.uint8)
 
 
+def _nv24(message: Any) -> Image:
+    height, width = message.height, message.width
+    planes = _padded_rows(message, height * 3, width)
+    luma = planes[:height, :width]
+    uv = planes[height:].reshape(height, -1, 2)[:, :width]  # A row of chroma is two steps long.
+    # OpenCV converts studio-range YUV only with shared chroma, so each pixel goes in twice.
+    pairs = np.dstack([luma, uv[..., 0], luma, uv[..., 1]]).reshape(height, -1, 2)
+    return np.ascontiguousarray(cv2.cvtColor(pairs, cv2.COLOR_YUV2BGR_YUY2)[:, ::2], np.uint8)
+
+
 def _rows(message: Any, element: str, channels: int, rows: int | None = None) -> NDArray[Any]:
     """(rows, width, channels), without padding and in this machine's byte order."""
-    pixels.check_size(message.width, message.height)
-    data, rows, step = np.frombuffer(message.data, np.uint8), rows or message.height, message.step
     stored = np.dtype((">" if message.is_bigendian else "<") + element)
-    row_bytes = message.width * channels * stored.itemsize
+    rows, row_bytes = rows or message.height, message.width * channels * stored.itemsize
+    packed = np.ascontiguousarray(_padded_rows(message, rows, row_bytes)[:, :row_bytes])
+    return packed.view(stored).astype(element, copy=False).reshape(rows, message.width, channels)
+
+
+def _padded_rows(message: Any, rows: int, row_bytes: int) -> NDArray[np.uint8]:
+    pixels.check_size(message.width, message.height)
+    data, step = np.frombuffer(message.data, np.uint8), message.step
     if data.size == rows * row_bytes:
         step = row_bytes  # The data leaves no room for padding, whatever the driver put in `step`.
     if step < row_bytes or data.size < rows * step:
@@ -122,8 +132,7 @@ def _rows(message: Any, element: str, channels: int, rows: int | None = None) ->
             f"{data.size} bytes with a step of {step} do not make a"
             f" {message.width}x{message.height} {message.encoding} image"
         )
-    packed = np.ascontiguousarray(data[: rows * step].reshape(rows, step)[:, :row_bytes])
-    return packed.view(stored).astype(element, copy=False).reshape(rows, message.width, channels)
+    return data[: rows * step].reshape(rows, step)
 
 
 def _compressed_colour(message: Any, encoding: str) -> Image:

@@ -78,9 +78,9 @@ class Source(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _skip(self, cause: str) -> None:
+    def _skip(self, cause: str, kind: str | None = None) -> None:
         self.skipped += 1
-        self._warn_once(f"skipped {cause}")
+        self._warn_once(f"skipped {cause}", kind)
 
     def _lens_for(self, frame: Frame, lens: Lens) -> Lens | None:
         try:

@@ -1,5 +1,6 @@
 """One camera in a bag: every picture, with its calibration, depth and pose from TF."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -62,7 +63,7 @@ class BagSource(Source):
                     time_s = timeline.time_s(stamp_s)
                     frame = Frame(self.name, index, time_s, ros_images.decode_image(message))
                 except UserError as error:
-                    self._skip(f"a frame: {error}")
+                    self._skip(f"a frame: {error}", kind=re.sub(r"\d+", "", str(error)))
                     continue
                 if not ros_images.stamp_s(message.header) and index:
                     self._warn_once("its images have no stamps; using the recorder's clock")
