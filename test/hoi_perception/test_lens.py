@@ -75,6 +75,31 @@ def test_zero_k_means_uncalibrated():
     assert lens_from_camera_info(camera_info("", k=[0] * 9)) is None
 
 
+def test_a_files_crop_and_binning_count_too(tmp_path):
+    crop = "binning_x: 2\nbinning_y: 2\nroi: {x_offset: 120, y_offset: 40, width: 400, height: 300}"
+    (tmp_path / "lens.yaml").write_text(FILE + crop)
+    lens = load_lens(tmp_path / "lens.yaml")
+    assert lens.size == (200, 150)
+    assert lens.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
+
+
+def test_a_file_that_opencv_wrote(tmp_path):
+    (tmp_path / "lens.yaml").write_text(
+        "%YAML:1.0\n---\nimage_width: 640\nimage_height: 480\n"
+        "camera_matrix: !!opencv-matrix\n   dt: d\n   data: [ 440., 0., 3.2e+02, 0., 440.,\n"
+        "       240., 0., 0., 1. ]\n"
+        "distortion_coefficients: !!opencv-matrix\n   data: [ -5.0e-02, 0., 0., 0., 0. ]\n"
+    )
+    lens = load_lens(tmp_path / "lens.yaml")
+    assert (lens.matrix[0].tolist(), lens.distortion[0]) == ([440, 0, 320], -0.05)
+
+
+def test_a_file_of_zeros_says_that_it_is_no_calibration(tmp_path, caplog):
+    (tmp_path / "lens.yaml").write_text(FILE.replace("440", "0"))
+    assert load_lens(tmp_path / "lens.yaml") is None
+    assert "lens.yaml: camera_matrix is zero" in caplog.text
+
+
 def test_a_file_is_read_and_written(tmp_path):
     path = tmp_path / "lens.yaml"
     path.write_text(FILE)

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 import yaml
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
@@ -85,12 +85,22 @@ class _Coefficients(BaseModel):
     data: list[FiniteFloat]
 
 
+class _Region(BaseModel):
+    x_offset: NonNegativeInt = 0
+    y_offset: NonNegativeInt = 0
+    width: NonNegativeInt = 0
+    height: NonNegativeInt = 0
+
+
 class _CalibrationFile(BaseModel):
     image_width: PositiveInt
     image_height: PositiveInt
     camera_matrix: _CameraMatrix
     distortion_model: str = "plumb_bob"
     distortion_coefficients: _Coefficients
+    binning_x: NonNegativeInt = 0
+    binning_y: NonNegativeInt = 0
+    roi: _Region = _Region()
 
 
 def load_lens(path: Path) -> Lens | None:
@@ -103,6 +113,7 @@ def load_lens(path: Path) -> Lens | None:
             file.distortion_coefficients.data,
             file.distortion_model,
         )
+        lens = lens and _cropped_and_binned(lens, file)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     if lens is None:
@@ -136,8 +147,11 @@ def lens_from_camera_info(info: Any, image_topic: str = "") -> Lens | None:
     if "image_rect" in image_topic and info.p[0]:
         k, d, model = np.reshape(info.p, (3, 4))[:, :3], [], "plumb_bob"
     lens = _checked_lens((info.width, info.height), k, d, model)
-    if lens is None:
-        return None
+    return lens and _cropped_and_binned(lens, info)
+
+
+def _cropped_and_binned(lens: Lens, info: Any) -> Lens:
+    """`info` is a CameraInfo or a calibration file, which name these fields alike."""
     if info.roi.width and info.roi.height:
         lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
         lens = replace(lens, size=(info.roi.width, info.roi.height))

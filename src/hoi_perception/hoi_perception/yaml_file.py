@@ -46,7 +46,8 @@ def _parse(path: Path) -> yaml.MappingNode:
     try:
         # Text copied from a web page has non-breaking spaces, which YAML takes for letters.
         content = path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" ")
-        root = yaml.compose(content, yaml.SafeLoader)
+        # OpenCV's calibration files start with a version line that is not YAML.
+        root = yaml.compose(content.removeprefix(b"%YAML:1.0"), yaml.SafeLoader)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
