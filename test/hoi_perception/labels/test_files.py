@@ -94,3 +94,11 @@ def test_the_source_is_a_folder_of_files_or_one_recording(read, tmp_path):
     assert [row.file for row in read("label,start,end\ncalling,0,1", clip)] == [clip]
     with pytest.raises(UserError, match=r"no row for a\.jpg"):
         read(CLEAN, tmp_path / "a.jpg")
+
+
+def test_a_tables_other_numbers_settle_what_a_point_or_comma_is(read):
+    semicolons = HEADER.replace(",", ";") + "a.mp4;calling;"
+    assert read(semicolons + "0.5;1.200")[0].end_s == 1.2
+    assert read(HEADER + 'a.mp4,calling,"0,5","1,200"')[0].end_s == 1.2
+    with pytest.raises(UserError, match=r"line 2: end_s: '1.200' is ambiguous: write 1200 or 1,2"):
+        read(semicolons + "1;1.200")

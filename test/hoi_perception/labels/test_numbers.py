@@ -17,3 +17,8 @@ def test_times_as_people_type_them(text):
 def test_what_is_not_plainly_a_time_is_refused(text):
     with pytest.raises(ValueError, match=r"not a time|ambiguous"):
         parse_time_s(text)
+
+
+@pytest.mark.parametrize("text", ["1,200.25", "1.200,25", "1 200,25", "1\xa0200.25", "1'200.25"])
+def test_thousands_as_spreadsheets_group_them(text):
+    assert parse_time_s(text) == 1200.25

@@ -3,13 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 from hoi_perception.errors import UserError
+from hoi_perception.labels.numbers import decimal_mark
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20
@@ -56,15 +57,26 @@ def read_table(path: Path, columns: Columns, required: str) -> list[Row]:
                 continue
             if twice := [name for name in known if known.count(name) > 1]:
                 raise UserError(f"{path}, line {start}: two columns give the {twice[0]}")
-            return [
-                _row(f"{path}, line {line}", header, cells, decimal_comma=delimiter == ";")
+            body = {
+                line: cells
                 for line, cells in _records(path, text, delimiter, strict=True)
                 if line > start and cells != headings
+            }
+            decimal_comma = _has_decimal_commas(body.values(), delimiter)
+            return [
+                _row(f"{path}, line {line}", header, cells, decimal_comma)
+                for line, cells in body.items()
             ]
     raise UserError(
         f"{path} has no header row: it needs the column {required}, more of "
         f"{', '.join(name for name in columns if name != required)}, and to be CSV in UTF-8"
     )
+
+
+def _has_decimal_commas(rows: Iterable[list[str]], delimiter: str) -> bool:
+    """As the table's unmistakable numbers have it. Semicolons go with decimal commas."""
+    marks = {decimal_mark(cell) for row in rows for cell in row} - {None}
+    return marks == {","} or (delimiter == ";" and marks != {"."})
 
 
 def _records(
