@@ -187,3 +187,17 @@ def test_hdr_is_shown_as_on_an_ordinary_screen(tmp_path, transfer, greys, colour
     [frame] = frames_of(hdr_video(tmp_path / "a.mov", patches, transfer))
     expected = [*([level] * 3 for level in (0, 108, 232, 251)), (60, 90, 180)]
     np.testing.assert_allclose(frame.image[24, 8::16], expected, atol=5)
+
+
+def test_a_colour_space_that_ffmpeg_lacks_is_named(tmp_path):
+    video = write_video(tmp_path / "a.mkv", noise(2), colorspace=8)  # YCgCo
+    with pytest.raises(UserError, match=r"a\.mkv has a colour space that cannot be converted"):
+        frames_of(video)
+
+
+def test_a_second_video_track_is_not_left_out_in_silence(tmp_path, caplog):
+    with av.open(str(tmp_path / "dashcam.mkv"), "w") as container:
+        for stream in [container.add_stream("mpeg4", 25, width=64, height=48) for _ in range(2)]:
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(noise(1)[0])) + stream.encode())
+    assert len(frames_of(tmp_path / "dashcam.mkv")) == 1
+    assert "dashcam.mkv: of its 2 video tracks, only the default one" in caplog.text

@@ -40,7 +40,7 @@ class StreamSource(LiveSource):
         return self._captures(container, video_stream(container, self.name))
 
     def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
-        shown, asked_s = ShownPictures(stream), time.monotonic()
+        shown, asked_s = ShownPictures(stream, self.name), time.monotonic()
         try:
             with container:
                 for packet in container.demux(stream):

@@ -40,13 +40,16 @@ class VideoSource(Source):
         self._rate_hz = fps or float(self._stream.guessed_rate or 30)
         self._duration_s = _duration_s(container, self._stream)
         self.frame_count = round(self._duration_s * (self._stream.average_rate or 0)) or None
+        if (count := sum(not _is_cover(each) for each in container.streams.video)) > 1:
+            size = f"{self._stream.width}x{self._stream.height}"
+            self._warn_once(f"of its {count} video tracks, only the default one is read ({size})")
         with suppress(KeyError, ValueError):
             created = datetime.fromisoformat(container.metadata["creation_time"])
             self.start_stamp_s = created.timestamp()
 
     def _frames(self) -> Iterator[Frame]:
         timeline, end_s = Timeline(1 / self._rate_hz), 0.0
-        shown = ShownPictures(self._stream)
+        shown = ShownPictures(self._stream, self.name)
         with self._container:
             for index, decoded in enumerate(self._decoded()):
                 time_s = timeline.time_s(self._stamp_s(decoded))
@@ -85,11 +88,15 @@ def _duration_s(container: InputContainer, stream: av.VideoStream) -> float:
     return max((container.duration or 0) - (container.start_time or 0), 0) / av.time_base
 
 
+def _is_cover(stream: av.VideoStream) -> bool:
+    return bool(stream.disposition & Disposition.attached_pic)
+
+
 def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     stream = container.streams.best("video")
     if (
         not isinstance(stream, av.VideoStream)
-        or stream.disposition & Disposition.attached_pic  # A sound file's cover.
+        or _is_cover(stream)
         or container.format.name in _TEXT_FORMATS
     ):
         raise UserError(f"{name} holds no video")

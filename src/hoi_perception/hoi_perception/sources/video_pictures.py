@@ -8,6 +8,7 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from hoi_perception.arrays import Image
+from hoi_perception.errors import UserError
 from hoi_perception.sources.hdr import tone_mapped
 
 _NEARLY_SQUARE = 1.2
@@ -17,7 +18,8 @@ _NEARLY_SQUARE = 1.2
 class ShownPictures:
     """Makes one stream's frames upright 8-bit BGR with square pixels."""
 
-    def __init__(self, stream: av.VideoStream) -> None:
+    def __init__(self, stream: av.VideoStream, name: str) -> None:
+        self._name = name
         aspect = float(stream.sample_aspect_ratio or 1)
         self._stretch = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
         self._reformatter = VideoReformatter()
@@ -30,7 +32,12 @@ class ShownPictures:
                 np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
             )
         width = round(frame.width * self._stretch)
-        shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
+        try:
+            shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
+        except av.FFmpegError:
+            raise UserError(
+                f"{self._name} has a colour space that cannot be converted; export it as BT.709"
+            ) from None
         pixels: Any = tone_mapped(np.asarray(shown.to_ndarray(), np.uint8), frame.color_trc)
         # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = self._display
