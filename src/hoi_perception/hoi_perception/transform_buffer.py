@@ -7,11 +7,13 @@ from operator import itemgetter
 from typing import Any
 
 from hoi_perception.errors import UserError
+from hoi_perception.sources.ros_images import stamp_s
 from hoi_perception.transforms import Transform
 
 _HOLD_S = 0.5
 """How far outside its samples a moving frame still counts as known: TF may trail the images."""
 _JUMP_S = 1.0
+_HISTORY_S = 30.0
 _TIME = itemgetter(0)
 
 
@@ -45,8 +47,7 @@ class _Link:
 
 
 class TransformBuffer:
-    def __init__(self, history_s: float = 30.0) -> None:
-        self._history_s = history_s
+    def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
 
     def add_message(self, message: Any, static: bool) -> None:
@@ -56,7 +57,7 @@ class TransformBuffer:
             xyz, xyzw = (t.x, t.y, t.z), (q.x, q.y, q.z, q.w)
             if not (any(xyzw) and math.isfinite(sum(xyz + xyzw))):
                 continue
-            time_s = header.stamp.sec + header.stamp.nanosec * 1e-9
+            time_s = stamp_s(header)
             parent, child = header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
             link = self._links.get(child)
             if (
@@ -67,7 +68,7 @@ class TransformBuffer:
             ):
                 link = self._links[child] = _Link(parent, static)
             insort(link.samples, (time_s, xyz, xyzw), key=_TIME)
-            del link.samples[: bisect_left(link.samples, time_s - self._history_s, key=_TIME)]
+            del link.samples[: bisect_left(link.samples, time_s - _HISTORY_S, key=_TIME)]
 
     def lookup(self, target: str, source: str, time_s: float) -> Transform:
         """The pose of `source` in `target`, interpolated at `time_s`."""

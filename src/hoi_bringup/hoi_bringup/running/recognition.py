@@ -130,17 +130,16 @@ def _report_absences(sources: dict[str, Source]) -> None:
 
 
 def _check_one_kind(sources: dict[str, Source]) -> None:
-    kinds = {
-        "live"
-        if source.is_live
-        else "unrelated photos"
-        if source.is_photos
-        else "a recording": name
-        for name, source in sources.items()
-    }
+    kinds = {_kind(source): name for name, source in sources.items()}
     if len(kinds) > 1:
         mix = " and ".join(f"camera {name} is {kind}" for kind, name in kinds.items())
         raise UserError(f"{mix}, so they share no clock and cannot run together")
+
+
+def _kind(source: Source) -> str:
+    if source.is_live:
+        return "live"
+    return "unrelated photos" if source.is_photos else "a recording"
 
 
 def _instant(result: Result) -> float:

@@ -4,12 +4,13 @@ import itertools
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from hoi_bringup.interrupts import uninterrupted
+from hoi_bringup.running.outputs import Outputs
 from hoi_bringup.running.overlays import Overlays
-from hoi_bringup.running.recognition import Recognition, Step
+from hoi_bringup.running.recognition import Recognition
 from hoi_bringup.running.terminal import Terminal
 from hoi_bringup.site import Site
 from hoi_mapping.floor.nav2_map import load_map
@@ -19,7 +20,7 @@ from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
 from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import at_home, name_of
+from hoi_perception.sources.addresses import at_home
 
 _YEAR_2001_S = 978_307_200  # Simulators, and recorders whose clock is not set, start earlier.
 
@@ -48,7 +49,7 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 files.enter_context(Overlays(out, len(site.cameras) == 1)) if overlay else None
             )
             files.enter_context(terminal)
-        outputs = _Outputs(site, lines, recorder, overlays, terminal)
+        outputs = Outputs(site, lines, recorder, overlays, terminal)
         try:
             for results in itertools.chain([first], arrivals):
                 with uninterrupted():
@@ -61,39 +62,6 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 print(f"{terminal.summary()}; results in {out}", file=sys.stderr)
     if lines.lost or recorder.fault:
         raise UserError(f"not all results could be written to {out}")
-
-
-@dataclass
-class _Outputs:
-    site: Site
-    lines: ResultLines
-    recorder: Recorder
-    overlays: Overlays | None
-    terminal: Terminal
-    is_placed: bool = False
-    is_photos: bool = False
-
-    def write(self, step: Step) -> None:
-        for result in step.results:
-            frame, view = result.frame, result.view
-            self.is_placed |= bool(view.pose and view.lens)
-            self.is_photos = frame.is_photo
-            names = {self._photo_key(view.camera): frame.source} if frame.is_photo else {}
-            self.lines.write_frame(
-                view.camera, frame.index, view.interactions, step.people, **names
-            )
-            if self.overlays:
-                self.overlays.add(result)
-        if self.is_placed and step.results:
-            self.lines.write_people(step.people)
-        self.lines.write_episodes(step.episodes)
-        if not self.is_photos:  # A photo has no time to account for.
-            self.recorder.record(step.people, step.episodes)
-        self.terminal.show(step)
-
-    def _photo_key(self, camera: str) -> str:
-        """A photo's name is the line's `source`, unless a site gives the camera a name."""
-        return "source" if camera == name_of(self.site.cameras[camera].source) else "photo"
 
 
 def _recording(site: Site, recognition: Recognition) -> Recording | None:
