@@ -47,8 +47,8 @@ class Rule(Settings):
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        if self.do != "prefer_quiet" and not (self.activity or self.posture):
-            raise ValueError(f"a {self.do} rule needs an `activity` or a `posture`")
+        if self.do == "approach" and not (self.activity or self.posture):
+            raise ValueError("an approach rule needs an `activity` or a `posture`")
         if self.do == "prefer_quiet" and self.activity and self.posture:
             raise ValueError("a prefer_quiet rule takes an `activity` or a `posture`, not both")
         if self.activity in POSTURES:

@@ -88,6 +88,11 @@ def test_a_mask_is_new_only_when_the_person_really_moves():
     assert scene.masks.speed is speed
 
 
+def test_a_rule_with_no_activity_is_about_everyone():
+    scene = Scene({"do": "keep_away", "zone": "desks"}).see(person(1, (2, 3)), person(2, (7, 3)))
+    assert scene.told == ["Keep 1.5 m away from person 1 (present in desks) at (2.0, 3.0)"]
+
+
 def test_the_slowest_limit_holds_and_is_padded_for_braking():
     crawl = {"do": "slow_down", "posture": "walking", "speed_percent": 1}
     scene = Scene(crawl, SLOW_DOWN).see(WORKER, person(3, (1, 1), posture="walking"))

@@ -27,7 +27,7 @@ class Spell:
 
     @property
     def reason(self) -> str:
-        what = " and ".join(filter(None, (self.rule.activity, self.rule.posture)))
+        what = " and ".join(filter(None, (self.rule.activity, self.rule.posture))) or "present"
         where = f" in {self.rule.zone}" if self.rule.zone else ""
         return f"person {self.person.id} ({what}{where})"
 
