@@ -52,6 +52,14 @@ def test_fusion_gives_a_cameras_person_a_position_and_a_shared_id(tmp_path):
     ]
 
 
+def test_the_shared_id_is_still_given_while_the_other_camera_is_dead(tmp_path):
+    alone = People(5, (replace(FUSED, cameras=("b",), track_ids=(1,)),), ("b",))
+    with ResultLines(tmp_path) as lines:
+        for index, people in enumerate((PEOPLE, alone)):
+            lines.write_frame("b", index, SEEN, people)
+    assert [each["people"][0]["fused_id"] for each in records(tmp_path / "frames.jsonl")] == [7, 7]
+
+
 def test_when_there_is_no_room_lines_stay_whole_and_writing_resumes(tmp_path, caplog):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with ResultLines(tmp_path) as lines:

@@ -22,6 +22,7 @@ class ResultLines:
         self.lost = 0
         """Lines that could not be written."""
         self._out, self._all_scores = out, all_scores
+        self._has_had_several_cameras = False
         self._files = {name: self._create(name) for name in ("frames", "events")}
 
     def write_frame(
@@ -35,10 +36,11 @@ class ResultLines:
         """`people` gives the positions. `names` are further keys, or another `source`."""
         records = [self._person(person) for person in interactions.people]
         fused = people.seen_by(camera) if people else {}
+        self._has_had_several_cameras |= people is not None and len(people.cameras) > 1
         for record in records:
-            if people and (person := fused.get(record["id"])):
+            if person := fused.get(record["id"]):
                 record["position"] = _position(person.position_map)
-                if len(people.cameras) > 1:
+                if self._has_had_several_cameras:
                     record["fused_id"] = person.id
         place = {"source": camera, **names, "frame": index, "time_s": round(interactions.time_s, 6)}
         self._write("frames", place | {"people": records})
