@@ -4,9 +4,11 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import BinaryIO
 
 import cv2
 import numpy as np
+import PIL.ExifTags
 import PIL.Image
 import PIL.ImageOps
 from numpy.typing import NDArray
@@ -22,13 +24,14 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 getattr(cv2.utils, "logging", cv2).setLogLevel(0)
 
 _DAMAGED = "is damaged, or not a picture in a known format"
+_QUARTER_TURNS = (5, 6, 7, 8)
 _PNG_BIT_DEPTH = 24
 """Its place in the file."""
 
 
 def decode_colour(encoded: NDArray[np.uint8], upright: bool = True) -> Image:
     """`upright` by its EXIF tag, or else as it is stored."""
-    with _opened(encoded) as picture:
+    with _opened(io.BytesIO(encoded.data)) as picture:
         if _suits_pillow(picture, encoded):
             return _by_pillow(picture, upright)
         as_stored = 0 if upright else cv2.IMREAD_IGNORE_ORIENTATION
@@ -39,7 +42,7 @@ def decode_colour(encoded: NDArray[np.uint8], upright: bool = True) -> Image:
 
 
 def decode_16_bits(encoded: NDArray[np.uint8]) -> Ints:
-    with _opened(encoded) as picture:
+    with _opened(io.BytesIO(encoded.data)) as picture:
         pixels = _by_opencv(picture, encoded, cv2.IMREAD_UNCHANGED)
     if pixels.dtype != np.uint16 or pixels.ndim != 2:
         raise UserError("is not depth, which has one channel of 16 bits")
@@ -48,7 +51,7 @@ def decode_16_bits(encoded: NDArray[np.uint8]) -> Ints:
 
 def decode_grey(encoded: NDArray[np.uint8]) -> tuple[Ints, NDArray[np.bool_]]:
     """Levels from 0 to 255, and where the picture is opaque."""
-    with _opened(encoded) as picture:
+    with _opened(io.BytesIO(encoded.data)) as picture:
         if picture.mode.startswith("I"):  # Pillow would clip 16 bits, not scale them.
             grey = np.rint(np.asarray(picture) / 257).astype(np.uint8)
             return grey, np.ones_like(grey, bool)
@@ -56,17 +59,24 @@ def decode_grey(encoded: NDArray[np.uint8]) -> tuple[Ints, NDArray[np.bool_]]:
         return pixels[..., 0], pixels[..., 1] == 255
 
 
+def upright_size(file: BinaryIO) -> tuple[int, int]:
+    """Width and height, from the header alone."""
+    with _opened(file) as picture:
+        is_turned = picture.getexif().get(PIL.ExifTags.Base.Orientation) in _QUARTER_TURNS
+        return (picture.height, picture.width) if is_turned else picture.size
+
+
 @contextmanager
-def _opened(encoded: NDArray[np.uint8]) -> Iterator[PIL.Image.Image]:
+def _opened(file: BinaryIO) -> Iterator[PIL.Image.Image]:
     """Reads only the header, which OpenCV cannot, and explains what goes wrong in decoding."""
-    if not encoded.size:
+    if not (start := file.read(8)):
         raise UserError("is empty")
-    if encoded[4:8].tobytes() == b"ftyp":
+    if start.endswith(b"ftyp"):
         import pillow_heif  # Its codecs are large, and few pictures need them.
 
         pillow_heif.register_heif_opener()
     try:
-        with PIL.Image.open(io.BytesIO(encoded.data)) as picture:
+        with PIL.Image.open(file) as picture:
             yield picture
     except PIL.Image.DecompressionBombError:
         raise UserError(f"is too large: a picture may have {MAX_PIXELS:,} pixels") from None

@@ -3,12 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
 
 from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import Dataset
-
-_QUARTER_TURNS = (5, 6, 7, 8)
+from hoi_perception.sources.picture_files import upright_size
 
 
 def picture_sizes(dataset: Dataset, files: list[Path]) -> list[tuple[int, int]]:
@@ -16,13 +14,12 @@ def picture_sizes(dataset: Dataset, files: list[Path]) -> list[tuple[int, int]]:
     sizes = []
     for name, file in zip(dataset.names, files, strict=True):
         try:
-            with Image.open(file) as image:
-                is_turned = image.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS
-                sizes.append(image.size[::-1] if is_turned else image.size)
+            with file.open("rb") as picture:
+                sizes.append(upright_size(picture))
         except FileNotFoundError:
             raise UserError(f"{dataset.file}, {name}: there is no {file}; see --images") from None
-        except OSError:
-            raise UserError(f"{dataset.file}, {name}: {file} is not a picture") from None
+        except UserError as error:
+            raise UserError(f"{dataset.file}, {name}: {file} {error}") from None
     triplets = dataset.triplets
     limits = np.array(sizes)[triplets.pictures]
     for xyxy in (triplets.human_xyxy, triplets.object_xyxy):
