@@ -89,4 +89,5 @@ def _become(workspace: Workspace, command: list[str]) -> None:
     try:
         os.execvpe(command[0], command, workspace.environment())
     except FileNotFoundError:
-        raise SetupError(f"there is no program called {command[0]}") from None
+        advice = "; source ROS 2 for it, or use `./hoi launch`" * (command[0] == "ros2")
+        raise SetupError(f"there is no program called {command[0]}{advice}") from None

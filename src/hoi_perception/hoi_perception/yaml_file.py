@@ -57,7 +57,9 @@ def _parse(path: Path) -> yaml.MappingNode:
             cause = "YAML allows no tab here; use spaces"
         raise UserError(f"{path}, line {line}: {cause}") from None
     except yaml.YAMLError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+        raise UserError(
+            f"{path} is not a YAML file in UTF-8; if it is YAML, save it as UTF-8"
+        ) from None
     if root is None:
         raise UserError(f"{path} is empty")
     if not isinstance(root, yaml.MappingNode):

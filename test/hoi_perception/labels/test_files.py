@@ -96,6 +96,13 @@ def test_the_source_is_a_folder_of_files_or_one_recording(read, tmp_path):
         read(CLEAN, tmp_path / "a.jpg")
 
 
+def test_a_bag_that_no_row_names_is_not_taken_for_their_folder(read, tmp_path):
+    (tmp_path / "bag").mkdir()
+    (tmp_path / "bag" / "bag_0.mcap").touch()
+    with pytest.raises(UserError, match="has no row for bag"):
+        read("file,label,start_s,end_s\ndesk.mp4,calling,0,1", tmp_path / "bag")
+
+
 def test_a_tables_other_numbers_settle_what_a_point_or_comma_is(read):
     semicolons = HEADER.replace(",", ";") + "a.mp4;calling;"
     assert read(semicolons + "0.5;1.200")[0].end_s == 1.2

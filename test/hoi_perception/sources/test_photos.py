@@ -128,6 +128,12 @@ def test_a_folder_with_depth_and_a_rate_is_a_recording(data):
     )
 
 
+def test_depth_without_a_calibration_is_said_to_go_unused(data, caplog):
+    rgbd = data / "rgbd"
+    list(open_source(str(rgbd / "color"), SourceSettings(depth=str(rgbd / "depth"))))
+    assert caplog.text.count("depth is not used") == 1
+
+
 def test_depth_of_another_size_is_refused(tmp_path, caplog):
     cv2.imwrite(str(tmp_path / "a.jpg"), RGB)
     cv2.imwrite(str(tmp_path / "depth.png"), np.ones((20, 20), np.uint16))

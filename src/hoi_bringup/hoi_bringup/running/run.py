@@ -19,10 +19,9 @@ from hoi_mapping.results.folder import claimed
 from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
+from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
 from hoi_perception.errors import UserError
 from hoi_perception.sources.addresses import at_home
-
-_YEAR_2001_S = 978_307_200  # Simulators, and recorders whose clock is not set, start earlier.
 
 
 def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = False) -> None:
@@ -59,7 +58,8 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
             with uninterrupted():
                 outputs.write(recognition.finish())
                 files.close()
-                print(f"{terminal.summary()}; results in {out}", file=sys.stderr)
+                elsewhere = f" and {store}" if site.store.path else ""
+                print(f"{terminal.summary()}; results in {out}{elsewhere}", file=sys.stderr)
     if lines.lost or recorder.fault:
         raise UserError(f"not all results could be written to {out}")
 
@@ -70,7 +70,7 @@ def _recording(site: Site, recognition: Recognition) -> Recording | None:
         return None
     paths = [at_home(camera.source) for camera in site.cameras.values()]
     starts_s = [source.start_stamp_s for source in recognition.sources.values()]
-    dates_s = [start_s for start_s in starts_s if start_s and start_s > _YEAR_2001_S]
+    dates_s = [start_s for start_s in starts_s if start_s and start_s >= UNIX_TIMES_FROM_S]
     has_files = any(path.exists() for path in paths)
     recording = identify(paths, min(dates_s, default=None if has_files else time.time()))
     parts = sorted(source.part for source in recognition.sources.values())

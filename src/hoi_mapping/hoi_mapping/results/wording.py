@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from hoi_mapping.records import Episode
+from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
+from hoi_perception.arrays import Floats
 from hoi_perception.overlay import describe
-
-_UNIX_TIME_S = 1e8  # No recording lasts three years, so a later time is a date.
 
 
 def episode_line(episode: Episode) -> str:
@@ -15,12 +15,14 @@ def episode_line(episode: Episode) -> str:
     else:
         time_s = episode.end_s
         news = f"stops {activity} after {time_s - episode.start_s:.1f} s, score {episode.score:.2f}"
-    when = (
-        f"{datetime.fromtimestamp(time_s):%H:%M:%S}" if time_s > _UNIX_TIME_S else f"{time_s:.1f} s"
-    )
-    place = (
-        ""
-        if episode.position_map is None
-        else " at ({:.1f}, {:.1f}) m".format(*episode.position_map)
-    )
-    return f"{when:>9}  person {episode.person} {news}{place}"
+    return f"{_clock(time_s):>9}  person {episode.person} {news}{_place(episode.position_map)}"
+
+
+def _clock(time_s: float) -> str:
+    if time_s < UNIX_TIMES_FROM_S:
+        return f"{time_s:.1f} s"
+    return f"{datetime.fromtimestamp(time_s):%H:%M:%S}"
+
+
+def _place(position_map: Floats | None) -> str:
+    return "" if position_map is None else " at ({:.1f}, {:.1f}) m".format(*position_map)

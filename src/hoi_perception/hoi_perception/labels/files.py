@@ -10,6 +10,7 @@ from hoi_perception.errors import UserError
 from hoi_perception.labels.meaning import Label, meaning
 from hoi_perception.labels.numbers import parse_number, parse_time_s
 from hoi_perception.labels.table import Row, read_table
+from hoi_perception.sources.bags.files import storage_files
 
 _BOX = ("x0", "y0", "x1", "y1")
 _COLUMNS = {
@@ -69,7 +70,7 @@ def _locate(rows: list[Row], path: Path, source: Path | None) -> list[tuple[Row,
     if source is not None:
         if its_rows := [(row, source) for row, name in named if name.name == source.name]:
             return its_rows
-        if not source.is_dir():
+        if not source.is_dir() or storage_files(source):
             raise UserError(f"{path} has no row for {source.name}")
     located = [(row, (source or path.parent) / name) for row, name in named]
     for row, file in located:

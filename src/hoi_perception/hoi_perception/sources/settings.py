@@ -25,7 +25,7 @@ class SourceSettings(Settings):
         default=None,
         gt=0,
         le=1000,
-        description="Take a folder's photos as one recording with this frame rate.",
+        description="The frame rate of a bare H.264 stream, or of photos that are one recording.",
     )
 
     @property

@@ -61,6 +61,8 @@ class Source(ABC):
             if self._closed.is_set():
                 return
             is_empty = False
+            if frame.depth_m is not None and not (self.lens or frame.lens):
+                self._warn_once("its depth is not used: that needs the camera's `calibration`")
             yield replace(frame, lens=self._lens_for(frame, self.lens)) if self.lens else frame
         if is_empty and not self._closed.is_set():
             raise UserError(f"{self.name} holds no frame that can be read")

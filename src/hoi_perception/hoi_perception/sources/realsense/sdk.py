@@ -1,6 +1,5 @@
 """The RealSense SDK, and its frames as this package's pictures, depth and lenses."""
 
-import sys
 from types import SimpleNamespace
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
+from hoi_perception.extras import import_extra
 from hoi_perception.lens import Lens
 from hoi_perception.sources.depth_registration import Registration
 from hoi_perception.sources.pixels import to_metres
@@ -17,11 +17,11 @@ from hoi_perception.transforms import Transform
 
 def load_sdk() -> Any:
     try:
-        import pyrealsense2
-    except ImportError as error:
-        needed = "libusb (apt install libusb-1.0-0)" if "libusb" in str(error) else "pyrealsense2"
-        raise UserError(f"RealSense needs {needed}, which {sys.executable} lacks") from None
-    return pyrealsense2
+        return import_extra("pyrealsense2", extra="realsense")
+    except UserError as error:
+        if "libusb" in str(error.__cause__):
+            raise UserError("RealSense needs libusb: apt install libusb-1.0-0") from None
+        raise
 
 
 def picture_of(frame: Any) -> Image:
