@@ -8,6 +8,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.version import Version
 
 ROOT = Path(__file__).parents[2]
 SOURCES = [
@@ -69,3 +71,13 @@ def test_whatever_the_product_imports_is_declared():
             elif isinstance(node, ast.ImportFrom):
                 imported.add(node.module)
     assert {name.partition(".")[0] for name in imported} - declared == set()
+
+
+def test_pip_is_held_to_the_major_versions_that_are_tested():
+    """Else a plain `pip install` gets a release that the pinned set-up never sees."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for requirement in map(Requirement, project["dependencies"]):
+        if requirement.name not in ("pip", "typing_extensions"):
+            tested = Version(importlib.metadata.version(requirement.name))
+            assert tested in requirement.specifier, requirement
+            assert f"{tested.major + 1}.0" not in requirement.specifier, requirement
