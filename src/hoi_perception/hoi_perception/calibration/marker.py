@@ -10,14 +10,11 @@ _ID = 0
 _CELLS = 6
 _CORNERS = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) / 2
 """Clockwise from the top left, as OpenCV finds them."""
-# OpenCV 4.7 replaced the functions of 4.6, which Ubuntu 24.04 ships, with classes.
-_aruco = vars(cv2.aruco)
 
 
 def sheet_svg(size_m: float) -> str:
     """A page whose black square prints `size_m` wide. Up to 0.16 m it fits A4 and Letter."""
-    draw = _aruco.get("generateImageMarker") or _aruco["drawMarker"]
-    black = np.argwhere(draw(_DICTIONARY, _ID, _CELLS) == 0)
+    black = np.argwhere(cv2.aruco.generateImageMarker(_DICTIONARY, _ID, _CELLS) == 0)
     squares = "".join(f"M{column} {row}h1v1h-1z" for row, column in black)
     cell_mm = 1000 * size_m / _CELLS
     return f"""\
@@ -33,12 +30,9 @@ def sheet_svg(size_m: float) -> str:
 
 def find_corners_px(image: Image) -> Floats | None:
     """(4, 2), or None unless the picture shows the marker exactly once."""
-    parameters = (_aruco.get("DetectorParameters_create") or _aruco["DetectorParameters"])()
+    parameters = cv2.aruco.DetectorParameters()
     parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
-    if "ArucoDetector" in _aruco:
-        corners, ids, _ = _aruco["ArucoDetector"](_DICTIONARY, parameters).detectMarkers(image)
-    else:
-        corners, ids, _ = _aruco["detectMarkers"](image, _DICTIONARY, parameters=parameters)
+    corners, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY, parameters).detectMarkers(image)
     ours = [found for index, found in enumerate(corners) if ids.flat[index] == _ID]
     return np.array(ours[0], dtype=np.float64).reshape(4, 2) if len(ours) == 1 else None
 

@@ -100,7 +100,7 @@ def _raw_colour(message: Any, encoding: str) -> Image:
     if encoding not in _COLOUR:
         raise UserError(f"cannot decode the encoding {message.encoding!r}; publish rgb8 or bgr8")
     element, channels, conversion = _COLOUR[encoding]
-    if channels == 2 and message.width % 2:  # OpenCV 4.6 would read past the end of each row.
+    if channels == 2 and message.width % 2:  # Two pixels share their colour.
         raise UserError(f"the image's size is not possible for {encoding}: its width is odd")
     image = pixels.to_8_bits(_rows(message, element, channels))
     return image if conversion is None else np.asarray(cv2.cvtColor(image, conversion), np.uint8)
