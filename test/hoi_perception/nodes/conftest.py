@@ -1,7 +1,5 @@
 import pytest
 
-from graph import graph  # noqa: F401
-
 
 @pytest.fixture
 def short_silence(monkeypatch):

@@ -1,1 +1,0 @@
-from graph import graph  # noqa: F401
