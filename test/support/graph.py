@@ -85,6 +85,12 @@ class Graph:
         command = *prefix, sys.executable, "-m", "hoi_bringup", "launch", name, *words
         return self.run(*command, **(variables or {}))
 
+    def nodes(self, *kinds, **parameters):
+        """What `ros2 run hoi_bringup nodes` does."""
+        words = [word for key, value in parameters.items() for word in ("-p", f"{key}:={value}")]
+        command = sys.executable, "-m", "hoi_bringup.nodes.main", *kinds, "--ros-args", *words
+        return self.run(*command)
+
     def host(self, *nodes):
         """Runs nodes in this process. They must be made with `context=graph.context`."""
         from hoi_perception.nodes.node_host import NodeHost

@@ -95,11 +95,10 @@ def test_all_three_name_a_missing_model(graph):
     cv2.imwrite(str(photo), GREY)
     code, findings = doctor(graph, photo, "--model", "gone")
     assert (code, unsaid([*cause, "ok +grey.png: gives 64x48 pictures"], findings)) == (1, [])
-    command = sys.executable, "-m", "hoi_bringup.nodes.main", "classifier"
 
     def last_words():
         """The node waits only briefly to be discovered, which on a busy machine can fall short."""
-        node = graph.run(*command, "--ros-args", "-p", "model:=gone")
+        node = graph.nodes("classifier", model="gone")
         assert (node.wait(), unsaid(cause, node.output)) == (2, [])
         return statuses.get("/hoi/camera/classifier")
 

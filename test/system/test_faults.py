@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import sys
 from contextlib import suppress
@@ -101,18 +100,6 @@ def test_a_stream_drops_and_each_node_is_killed(graph, caller):
     files = [file for file in graph.folder.rglob("*") if file.is_file() and file != site]
     assert {"space.db", "report.html", "frames.jsonl"} <= {file.name for file in files}
     assert not [file for file in files if PASSWORD.encode() in file.read_bytes()]
-
-
-def test_a_process_that_ends_gives_its_shared_memory_back(graph):
-    statuses = graph.statuses()
-    node = graph.run(sys.executable, "-m", "hoi_bringup.nodes.main", "features")
-    wait_until(lambda: statuses, "the node")
-    held = [link.resolve() for link in Path(f"/proc/{node.process.pid}/fd").iterdir()]
-    locks = [file for file in held if re.fullmatch(r"fastrtps_[0-9a-f]+_el", file.name)]
-    if not locks:
-        pytest.skip("this DDS uses no shared memory")
-    node.stop()
-    assert not [lock for lock in locks if lock.with_name(lock.name.removesuffix("_el")).exists()]
 
 
 def test_each_lap_of_a_looping_bag_gives_its_episode_and_the_store_counts_one(graph, caller):

@@ -4,7 +4,6 @@ The clips are uncalibrated. Each camera's lens and pose in the example office ar
 """
 
 import json
-import sys
 
 import pytest
 
@@ -66,10 +65,7 @@ def test_the_robot_goes_round_a_caller_and_reaches_a_reader(graph, data, tmp_pat
     site = write_site(tmp_path, data)
     space = graph.launch("site", site=site, out=tmp_path / "out", loop=True)
     space.wait_for_text("away from person")
-    graph.run(
-        *(sys.executable, "-m", "hoi_bringup.nodes.main", "simulated_robot", "--ros-args"),
-        *("-p", f"map:={OFFICE_MAP}", "-p", f"start:={list(START)}", "-p", "speed_m_s:=1.5"),
-    )
+    graph.nodes("simulated_robot", map=OFFICE_MAP, start=list(START), speed_m_s=1.5)
     space.wait_for_text("(reading) reached")
     seen = len(frames)
     wait_until(lambda: len(frames) > seen + 1, "the robot's last pose")

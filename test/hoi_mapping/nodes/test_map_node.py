@@ -1,5 +1,4 @@
 import signal
-import sys
 from contextlib import suppress
 
 import pytest
@@ -72,16 +71,15 @@ def test_layers_and_the_floor_plan_are_published(graph, tmp_path):
 
 def test_a_killed_node_comes_back_to_the_same_open_episode(graph, tmp_path):
     Feed(graph, person(1, (1, 1), "calling", NINE_S), start_s=NINE_S)
-    command = sys.executable, "-m", "hoi_bringup.nodes.main", "map"
 
     def stored():
         with suppress(UserError), read_store(tmp_path) as store:
             return store.episodes()
 
-    first = graph.run(*command)
+    first = graph.nodes("map")
     wait_until(stored, "the open episode")
     first.stop(signal.SIGKILL)
     [before] = stored()
-    graph.run(*command)
+    graph.nodes("map")
     wait_until(lambda: stored()[-1][5] > before[5], "the episode to go on")
     assert [episode[1:5] for episode in stored()] == [(1, "calling", "cell phone", NINE_S)]

@@ -1,6 +1,5 @@
 import json
 import signal
-import sys
 
 import pytest
 
@@ -123,10 +122,7 @@ def test_silence_cancels_the_goal_and_then_clears_the_masks(graph):
 def test_stopping_the_process_cancels_the_goal_and_clears_the_masks(graph, number):
     nav2, masks = Nav2(graph.probe), graph.collect(OccupancyGrid, "/speed_filter_mask", LATCHED)
     Feed(graph, WORKER)
-    program = graph.run(
-        *(sys.executable, "-m", "hoi_bringup.nodes.main", "robot", "--ros-args"),
-        *("-p", f"map:={OFFICE_MAP}", "-p", f"rules:='{json.dumps(RULES)}'", "-p", "stale_s:=60"),
-    )
+    program = graph.nodes("robot", map=OFFICE_MAP, rules=f"'{json.dumps(RULES)}'", stale_s=60)
     wait_until(lambda: nav2.goals and latest_cell(masks, (2, 4)) == 70, "a goal and a mask")
     assert program.stop(number) == 0
     wait_until(lambda: nav2.cancelled and latest_cell(masks, (2, 4)) == 0, "both to be undone")
