@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from hoi_bringup.launches import LAUNCHES, plan_launch
-from hoi_bringup.processes import USER_ERROR, ProcessPlan, Sequel
+from hoi_bringup.processes import ProcessPlan, Sequel
 from hoi_perception.errors import UserError
+from hoi_perception.nodes.failures import USER_ERROR
 from hoi_perception.nodes.namespaces import ros_name
 
 ROOT = Path(__file__).parents[2]

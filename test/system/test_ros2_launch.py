@@ -55,3 +55,12 @@ def test_a_missing_source_fails_the_launch(graph):
     assert launch.wait() != 0
     assert "gone.mp4: no such file" in launch.output
     assert "Traceback" not in launch.output
+
+
+@pytest.mark.parametrize(("name", "key"), [("one_camera", "source"), ("replay", "bag")])
+def test_a_failed_launch_shows_no_password(graph, name, key):
+    launch = ros2_launch(graph, name, f"{key}:=rtps:/admin:hunter2@127.0.0.1/live")
+    assert launch.wait() != 0
+    assert "***@127.0.0.1" in launch.output
+    logs = [file.read_text() for file in graph.folder.rglob("*.log")]
+    assert "hunter2" not in "".join([launch.output, *logs])

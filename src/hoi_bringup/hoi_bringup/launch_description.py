@@ -1,5 +1,7 @@
 """The node plan as actions of `ros2 launch`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown, TimerAction
@@ -7,15 +9,29 @@ from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
-from hoi_bringup.launches import LAUNCHES, meanings, plan_launch
-from hoi_bringup.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
 from hoi_perception.errors import UserError
+from hoi_perception.nodes.failures import USERS_TO_MEND, explain
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """`ros2 launch` prints an error's text as it is."""
+    try:
+        yield
+    except USERS_TO_MEND as error:
+        raise UserError(explain(error)) from None
+
+
+with _explained():  # Launch files are read on the system's Python, which may lack the libraries.
+    from hoi_bringup.launches import LAUNCHES, meanings, plan_launch
+    from hoi_bringup.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
 
 
 def describe(name: str) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Node]:
         given = {key: context.launch_configurations[key] for key in LAUNCHES[name].model_fields}
-        plan = plan_launch(name, given)
+        with _explained():
+            plan = plan_launch(name, given)
         nodes = [_node(plan, process) for process in plan.processes]
         if plan.rviz_arguments:
             nodes.append(Node(package="rviz2", executable="rviz2", arguments=plan.rviz_arguments))

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from hoi_perception.nodes.failures import USER_ERROR
 from hoi_perception.nodes.namespaces import SPACE, camera_namespace
 
 NODES_VARIABLE = "HOI_NODES"
 """Hands a process its plan. A command line would show a stream's password to everybody."""
-USER_ERROR = 2
 RESTART_DELAY_S = 1.0
 CAMERA_KINDS = ("camera", "pose", "detection", "features", "classifier")
 CENTRAL_KINDS = ("fusion", "recorder", "map", "markers", "robot")

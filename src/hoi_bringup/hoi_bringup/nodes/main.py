@@ -4,8 +4,7 @@ import os
 import sys
 
 from hoi_bringup.interrupts import exit_on_interrupt
-from hoi_bringup.processes import USER_ERROR
-from hoi_perception.errors import UserError
+from hoi_perception.nodes.failures import USER_ERROR, USERS_TO_MEND, explain
 
 
 def main() -> None:
@@ -21,12 +20,9 @@ def _run() -> int:
         from hoi_bringup.nodes.process import run
 
         return run(sys.argv)
-    except (UserError, OSError) as error:
-        cause = str(error)
-    except ModuleNotFoundError as error:
-        cause = f"the nodes need the module {error.name}, and {sys.executable} lacks it"
-    print(f"hoi: {cause}", file=sys.stderr)
-    return USER_ERROR
+    except Exception as error:
+        print(f"hoi: {explain(error)}", file=sys.stderr)
+        return USER_ERROR if isinstance(error, USERS_TO_MEND) else 1
 
 
 if __name__ == "__main__":

@@ -11,8 +11,9 @@ from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.nodes.dds import choose_profile
 from hoi_bringup.nodes.kinds import KINDS, node_class
 from hoi_bringup.nodes.shared_memory import free_dead_segments
-from hoi_bringup.processes import NODES_VARIABLE, USER_ERROR, NodePlan, ProcessPlan
+from hoi_bringup.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_perception.errors import UserError
+from hoi_perception.nodes.failures import USER_ERROR
 from hoi_perception.nodes.node_host import NodeHost
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from traceback import format_exc
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
@@ -14,6 +13,7 @@ from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
 from hoi_perception.nodes import parameters
+from hoi_perception.nodes.failures import USERS_TO_MEND, explain
 from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse, silent
 from hoi_perception.nodes.links import Listener, Record, Topic, attach, channel
 from hoi_perception.nodes.namespaces import SPACE
@@ -206,8 +206,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         try:
             step()
         except Exception as error:  # rclpy would swallow it.
-            is_users = isinstance(error, UserError | OSError)
-            self.failure = Problem(str(error) if is_users else format_exc(), is_error=True)
+            self.failure = Problem(explain(error), is_error=True)
             self._health.log([self.failure])
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
@@ -221,8 +220,8 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
                 raise UserError(f"{fixed[0]} is read at configure: clean the node up first")
             settings = parameters.read(self, self.settings_type, self._secrets, changes)
             self.retune(settings)
-        except (UserError, OSError) as error:
-            return SetParametersResult(successful=False, reason=str(error))
+        except USERS_TO_MEND as error:
+            return SetParametersResult(successful=False, reason=explain(error))
         self.settings = settings
         return SetParametersResult(successful=True)
 

@@ -1,0 +1,25 @@
+"""How a process of nodes fails: with one line, the interpreter's name and no password."""
+
+import sys
+
+import pytest
+
+WITHOUT = "import sys; sys.modules[{!r}] = None; from hoi_bringup.nodes.main import main; main()"
+
+
+@pytest.mark.parametrize("module", ["pydantic", "rclpy", "hoi_perception.pain.stage"])
+def test_a_missing_module_is_named_with_the_interpreter(graph, module):
+    """The last is imported only as the node is configured."""
+    arguments = "classifier", "--ros-args", "-p", "classifier:=pain"
+    program = graph.run(sys.executable, "-c", WITHOUT.format(module), *arguments)
+    assert program.wait() == 2
+    [line] = program.output.splitlines()
+    assert module in line
+    assert sys.executable in line
+
+
+def test_an_error_that_quotes_an_address_masks_its_password(graph):
+    program = graph.nodes("camera", source="rtps:/admin:hunter2@127.0.0.1/live")
+    assert program.wait() == 2
+    assert "***@127.0.0.1" in program.output
+    assert "hunter2" not in program.output
