@@ -7,6 +7,7 @@ from hoi_msgs.msg import Bodies
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from pydantic import Field
+from rcl_interfaces.msg import ParameterEvent
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from std_msgs.msg import Header
@@ -107,6 +108,21 @@ def test_only_live_parameters_change_while_it_runs(graph):
     assert set_parameter(graph, "count", 13).reason == "unlucky"
     assert set_parameter(graph, "count", 2).successful
     assert (ear.settings.rate, ear.settings.count) == (1, 2)
+
+
+def test_a_password_that_is_set_later_is_used_and_not_shown(graph):
+    first, second, refused = (f"rtsp://admin:hunter{number}@127.0.0.1/a" for number in (1, 2, 3))
+    events = graph.collect(ParameterEvent, "/parameter_events")
+    ear = Ear({"source": first, "autostart": False}, context=graph.context)
+    graph.host(ear)
+    assert set_parameter(graph, "source", second).successful
+    assert change_state(graph, Transition.TRANSITION_CONFIGURE)
+    assert not set_parameter(graph, "source", refused).successful
+    assert set_parameter(graph, "count", 2).successful
+    assert ear.settings.source == second
+    assert ear.get_parameter("source").value == "rtsp://***@127.0.0.1/a"
+    wait_until(lambda: events and events[-1].changed_parameters, "the change to be announced")
+    assert "hunter" not in repr(events)
 
 
 def test_a_message_is_built_only_for_a_listener_outside_the_process(graph):

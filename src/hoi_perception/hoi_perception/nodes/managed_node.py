@@ -12,11 +12,11 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
-from hoi_perception.nodes import parameters
 from hoi_perception.nodes.failures import USERS_TO_MEND, explain
 from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse, silent
 from hoi_perception.nodes.links import Listener, Record, Topic, attach, channel
 from hoi_perception.nodes.namespaces import SPACE
+from hoi_perception.nodes.parameters import Parameters, overrides
 from hoi_perception.nodes.roll_call import READY, Announcer
 from hoi_perception.nodes.silence import qos_mismatches
 from hoi_perception.settings import Settings
@@ -57,11 +57,11 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
             namespace=namespace,
             context=context,
             cli_args=["--ros-args", *rules],
-            parameter_overrides=parameters.overrides(values or {}),
+            parameter_overrides=overrides(values or {}),
         )
         meaning = ParameterDescriptor(description="Configure and activate without being told to.")
         self.autostart = self.declare_parameter("autostart", True, meaning).value
-        self._secrets = parameters.declare(self, self.settings_type)
+        self._setting_parameters = Parameters(self, self.settings_type)
         self.add_on_set_parameters_callback(self._check_changes)
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
@@ -163,7 +163,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
 
     def on_configure(self, _: LifecycleState) -> TransitionCallbackReturn:
         def step() -> None:
-            self.settings = parameters.read(self, self.settings_type, self._secrets)
+            self.settings = self._setting_parameters.read()
             self.configure()
 
         return self._rise(step, self.until_cleanup)
@@ -218,7 +218,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         try:
             if fixed := sorted(names - self.live_parameters):
                 raise UserError(f"{fixed[0]} is read at configure: clean the node up first")
-            settings = parameters.read(self, self.settings_type, self._secrets, changes)
+            settings = self._setting_parameters.read(changes)
             self.retune(settings)
         except USERS_TO_MEND as error:
             return SetParametersResult(successful=False, reason=explain(error))

@@ -5,11 +5,12 @@ A setting whose default is a list or a mapping is given as YAML or JSON text.
 """
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, Generic, TypeVar
 
 import yaml
 from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
@@ -20,50 +21,61 @@ from hoi_perception.settings import Settings
 from hoi_perception.sources.addresses import without_secrets
 
 Model = TypeVar("Model", bound=Settings)
-Secrets = dict[str, str]
-"""What each masked value stands for."""
+_Secrets = dict[tuple[str, str], str]
+"""What a parameter's name and masked value stand for."""
 
 
 def overrides(values: Mapping[str, Any]) -> list[Parameter]:
     return [Parameter(name, value=_as_parameter(value)) for name, value in values.items()]
 
 
-def declare(node: Node, model: type[Settings]) -> Secrets:
-    """Anybody in the graph can read parameters, so a password in one is masked first."""
-    secrets: Secrets = {}
-    for name, given in node._parameter_overrides.items():
-        if isinstance(given.value, str) and (shown := without_secrets(given.value)) != given.value:
-            secrets[shown] = given.value
-            node._parameter_overrides[name] = Parameter(name, value=shown)
-    declarations: list[Any] = [
-        (
-            name,
-            None if field.is_required() else _as_parameter(field.get_default()),
-            ParameterDescriptor(description=field.description or "", dynamic_typing=True),
-        )
-        for name, field in model.model_fields.items()
-    ]
-    node.declare_parameters("", declarations)
-    return secrets
+class Parameters(Generic[Model]):
+    """Anybody in the graph can read parameters, so a password in one is masked before it is set."""
+
+    def __init__(self, node: Node, model: type[Model]) -> None:
+        self._node, self._model = node, model
+        self._secrets: _Secrets = {}
+        self._proposed: _Secrets = {}
+        # rclpy calls no callback before a declaration, which it announces to the whole graph.
+        given = node._parameter_overrides
+        given |= {each.name: each for each in self._mask(list(given.values()))}
+        self._secrets |= self._proposed
+        node.declare_parameters("", [_declaration(*each) for each in model.model_fields.items()])
+        node.add_pre_set_parameters_callback(self._mask)
+        node.add_post_set_parameters_callback(lambda _: self._secrets.update(self._proposed))
+
+    def read(self, changes: Sequence[Parameter] = ()) -> Model:
+        """The node's settings, as they would be after `changes`."""
+        model, secrets = self._model, self._secrets | (self._proposed if changes else {})
+        values = {name: self._node.get_parameter_or(name).value for name in model.model_fields}
+        values |= {change.name: change.value for change in changes if change.name in values}
+        given = {
+            name: _as_setting(model, name, secrets.get((name, str(value)), value))
+            for name, value in values.items()
+            if value is not None and value != ""
+        }
+        try:
+            return model.model_validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"]))
+            cause = first["msg"].removeprefix("Value error, ")
+            raise UserError(f"parameter {place}: {cause}" if place else cause) from None
+
+    def _mask(self, parameters: list[Parameter]) -> list[Parameter]:
+        self._proposed, masked = {}, []
+        for each in parameters:
+            if isinstance(each.value, str) and (shown := without_secrets(each.value)) != each.value:
+                self._proposed[each.name, shown] = each.value
+                each = Parameter(each.name, value=shown)
+            masked.append(each)
+        return masked
 
 
-def read(
-    node: Node, model: type[Model], secrets: Secrets, changes: Iterable[Parameter] = ()
-) -> Model:
-    """The node's settings, as they would be after `changes`."""
-    values = {name: node.get_parameter_or(name).value for name in model.model_fields}
-    values |= {change.name: change.value for change in changes if change.name in values}
-    values |= {name: secrets[text] for name, text in values.items() if str(text) in secrets}
-    given = {name: value for name, value in values.items() if value is not None and value != ""}
-    try:
-        return model.model_validate(
-            {name: _as_setting(model, name, value) for name, value in given.items()}
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        cause = first["msg"].removeprefix("Value error, ")
-        raise UserError(f"parameter {place}: {cause}" if place else cause) from None
+def _declaration(name: str, field: FieldInfo) -> Any:
+    default = None if field.is_required() else _as_parameter(field.get_default())
+    meaning = ParameterDescriptor(description=field.description or "", dynamic_typing=True)
+    return name, default, meaning
 
 
 def _as_parameter(value: Any) -> Any:
