@@ -13,15 +13,13 @@ from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
 from hoi_perception.nodes.failures import USERS_TO_MEND, explain
-from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse, silent
+from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse
 from hoi_perception.nodes.links import Listener, Record, Topic, attach, channel
 from hoi_perception.nodes.namespaces import SPACE
 from hoi_perception.nodes.parameters import Parameters, overrides
 from hoi_perception.nodes.roll_call import READY, Announcer
-from hoi_perception.nodes.silence import qos_mismatches
+from hoi_perception.nodes.watchdog import Watchdog
 from hoi_perception.settings import Settings
-
-_LOADING_S = 60.0
 
 NodeSettings = TypeVar("NodeSettings", bound=Settings)
 
@@ -65,13 +63,11 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.add_on_set_parameters_callback(self._check_changes)
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
-        self._inputs: dict[str, Pulse] = {}
-        self._clock_pulse, self._clock_ns = Pulse(), 0
+        self._watchdog = Watchdog(self)
         self._health = HealthReport(self)
         self._readiness = Announcer(self, READY)
-        self._mismatches: list[Problem] = []
         self.every(1.0, self._report)
-        self.every(SILENCE_S, self._compare_qos)
+        self.every(SILENCE_S, self._watchdog.compare_qos)
         self.advertise()
 
     def advertise(self) -> None:
@@ -123,8 +119,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.until_deactivation.callback(attach(self, topic, hear))
         # A source in this process explains its own silence.
         if not (may_be_quiet or channel(self, topic.name).is_fed):
-            self._inputs[topic.name] = pulse
-            self.until_deactivation.callback(self._inputs.pop, topic.name)
+            self.until_deactivation.enter_context(self._watchdog.watching(topic.name, pulse))
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """On the steady clock, so that it also fires while /clock stands still."""
@@ -145,7 +140,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         LifecycleNode.destroy_node(self)
 
     def all_problems(self) -> list[Problem]:
-        return [*self._silences(), *self._mismatches, *self.problems()]
+        return [*self._watchdog.problems(), *self.problems()]
 
     def report_failure(self) -> None:
         """Gets a failed transition into /diagnostics before the process ends."""
@@ -230,23 +225,3 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
             self._health.send(self.state, self.all_problems(), self.figures)
         else:
             self._health.send(self.state, filter(None, [self.failure]), dict)
-
-    def _compare_qos(self) -> None:
-        self._mismatches = list(map(Problem, qos_mismatches(self)))
-
-    def _silences(self) -> Iterator[Problem]:
-        for name, pulse in self._inputs.items():
-            if self._is_overdue(name, pulse):
-                yield Problem(silent(self, name, pulse), is_error=True)
-        if (now_ns := self.get_clock().now().nanoseconds) != self._clock_ns:
-            self._clock_ns = now_ns
-            self._clock_pulse.beat()
-        elif self._is_overdue("/clock", self._clock_pulse):
-            yield Problem(
-                "use_sim_time is set, but /clock stands still: play the bag with --clock, start the"
-                " simulator, or set use_sim_time:=false"
-            )
-
-    def _is_overdue(self, topic_name: str, pulse: Pulse) -> bool:
-        may_be_loading = not pulse.count and self.count_publishers(topic_name)
-        return pulse.quiet_s > (_LOADING_S if may_be_loading else SILENCE_S)
