@@ -57,7 +57,7 @@ def test_a_real_clip_gives_its_triplet(graph, data, clip, processes, count, trip
     assert {(each["verb"], each["object"]) for each in lines(out / "events.jsonl")} == {triplet}
     frames = lines(out / "frames.jsonl")
     assert frames[0]["time_s"] == 0
-    assert len(frames) >= 0.95 * open_source(str(source)).frame_count
+    assert len(frames) == sum(1 for _ in open_source(str(source)))
 
 
 class Driver:

@@ -37,7 +37,7 @@ def test_a_recording_plays_through_and_the_launch_ends(graph, clip, name):
     launch = ros2_launch(graph, name, *sources[name], "out:=out", "lossless:=true", "rate:=2")
     assert launch.wait() == 0
     frames = (graph.folder / "out" / "frames.jsonl").read_text().splitlines()
-    assert len(frames) >= (46 if name == "two_cameras" else 23)
+    assert len(frames) == (50 if name == "two_cameras" else 25)
     assert "process has died" not in launch.output
 
 

@@ -49,9 +49,6 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self.listen(PEOPLE, self._take_people)
         self.listen(EVENTS, self._take_episode, may_be_quiet=True)
 
-    def awaited_topics(self) -> list[str]:
-        return [INTERACTIONS.under(camera_namespace(name)).name for name in self.settings.cameras]
-
     def deactivate(self) -> None:
         self._write_frames()
 

@@ -20,7 +20,7 @@ class _Terms(NamedTuple):
 
 
 class DriverTopic:
-    """Lasts until the node is deactivated. Call `follow` now and then.
+    """Lasts until the node is deactivated. Call the node's `followers` now and then.
 
     Best effort hears every publisher but loses large images, so it turns reliable when it can.
     """
@@ -37,14 +37,16 @@ class DriverTopic:
         self._terms: _Terms | None = None
         self._subscription = None
         node.until_deactivation.callback(self._unsubscribe)
-        self.follow()
+        node.followers.append(self._follow)
+        node.until_deactivation.callback(node.followers.remove, self._follow)
+        self._follow()
 
     @property
     def heard_name(self) -> str:
         """`name`, or its compressed copy if only that is published."""
         return self._terms.name if self._terms else self.name
 
-    def follow(self) -> None:
+    def _follow(self) -> None:
         terms = self._offered() or self._guessed()
         if terms != self._terms:
             self._unsubscribe()

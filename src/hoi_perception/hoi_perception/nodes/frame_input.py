@@ -70,8 +70,8 @@ class FrameInput:
     def _follow(self) -> None:
         if self._arrivals.quiet_s > _DEPTH_WAIT_S:
             self._release()
-        for topic in (self._image, *(self._geometry.topics if self._geometry else ())):
-            topic.follow()
+        for follow in self._node.followers:
+            follow()
 
     def _take(self, message: Any) -> None:
         self._release()

@@ -32,12 +32,9 @@ class Geometry:
         self.on_depth: Callable[[], None] = lambda: None
         self._depth = DriverTopic(node, DEPTH.name, IMAGE_TYPES, self._take_depth)
         self._expects_depth = self._depth.name != f"{node.get_namespace()}/{DEPTH.name}"
-        self.topics = [
-            self._depth,
-            DriverTopic(node, DEPTH_INFO, INFO_TYPES, self._take_depth_info),
-        ]
+        DriverTopic(node, DEPTH_INFO, INFO_TYPES, self._take_depth_info)
         if calibration is None:
-            self.topics.append(DriverTopic(node, CAMERA_INFO.name, INFO_TYPES, self._take_info))
+            DriverTopic(node, CAMERA_INFO.name, INFO_TYPES, self._take_info)
 
     def is_depth_due(self, time_s: float) -> bool:
         """Whether the stream's rhythm says that this picture's depth is just behind it."""

@@ -65,10 +65,13 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.failure: Problem | None = None
         self._watchdog = Watchdog(self)
         self._health = HealthReport(self)
-        self._readiness = Announcer(self, READY)
+        self.followers: list[Callable[[], None]] = []
+        """Each adapts a subscription to the publishers that have been found."""
         self.every(1.0, self._report)
         self.every(SILENCE_S, self._watchdog.compare_qos)
         self.advertise()
+        # Last, so that whoever hears it has also found the other publishers.
+        self._readiness = Announcer(self, READY)
 
     def advertise(self) -> None:
         """Make the node's outlets and publishers. The settings are not known yet."""
@@ -78,10 +81,6 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
 
     def activate(self) -> None:
         """Start listening."""
-
-    def awaited_topics(self) -> list[str]:
-        """Those whose publishers must be found before a recording may start."""
-        return []
 
     def deactivate(self) -> None:
         """Last words. Also runs at exit, while messages can still be sent."""
@@ -167,7 +166,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         def step() -> None:
             self.activate()
             self.until_deactivation.callback(self.deactivate)
-            self._readiness.announce_once_connected(self.awaited_topics())
+            self._readiness.announce_progress(self._unfound_inputs)
 
         return self._rise(step, self.until_deactivation)
 
@@ -191,6 +190,13 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         if self.failure:
             undo.close()
         return result
+
+    def _unfound_inputs(self) -> set[str]:
+        inputs = {subscription.topic_name for subscription in self.subscriptions}
+        unfound = {name for name in inputs if not self.count_publishers(name)}
+        for follow in self.followers:
+            follow()
+        return unfound
 
     def _entities(self) -> Iterator[tuple[Any, Callable[[Any], object]]]:
         yield from ((each, self.destroy_subscription) for each in self.subscriptions)

@@ -50,7 +50,7 @@ class Player(ManagedNode[Own]):
         self._ending = Announcer(self, FINISHED)
 
     def activate(self) -> None:
-        self._waited = Pulse()
+        self._waited, self._has_started = Pulse(), False
         self._ready = RollCall(self, READY, self.settings.starts_after)
         self._finished = RollCall(self, FINISHED, self.settings.ends_with)
         self._answered: dict[str | None, threading.Event] = {}
@@ -61,12 +61,14 @@ class Player(ManagedNode[Own]):
         run_beside(self, self._play)
 
     def problems(self) -> Iterator[Problem]:
-        if self._ready.missing and self._waited.quiet_s > SILENCE_S:
-            yield Problem(f"waiting for {', '.join(sorted(self._ready.missing))} to become active")
+        is_late = not self._has_started and self._waited.quiet_s > SILENCE_S
+        if is_late and (awaited := self._ready.awaited()):
+            yield Problem(f"waiting for {', '.join(awaited)}")
 
     def _play(self, stopped: threading.Event) -> None:
         if not self._ready.wait(stopped):
             return
+        self._has_started = True
         # Players that wait for the same nodes agree on this, so their recordings stay in step.
         origin_s = self._ready.last_s + _SETTLE_S
         start_s = time.monotonic() + origin_s - time.time()
