@@ -3,7 +3,6 @@
 import os
 import queue
 import shutil
-import signal
 import subprocess
 import sys
 import threading
@@ -74,7 +73,7 @@ class _Launcher:
 
     def stop(self) -> None:
         for child in self._children:
-            child.send_signal(signal.SIGINT)
+            child.terminate()  # SIGINT gives a traceback in a Python that is still starting.
         deadline_s = time.monotonic() + _STOP_S
         for child in self._children:
             with suppress(subprocess.TimeoutExpired):

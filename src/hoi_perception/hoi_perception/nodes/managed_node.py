@@ -21,6 +21,8 @@ from hoi_perception.nodes.roll_call import READY, Announcer
 from hoi_perception.nodes.watchdog import Watchdog
 from hoi_perception.settings import Settings
 
+PATIENCE_S = 0.5
+
 NodeSettings = TypeVar("NodeSettings", bound=Settings)
 
 
@@ -63,6 +65,8 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.add_on_set_parameters_callback(self._check_changes)
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
+        self.patience_s = PATIENCE_S
+        """How long deactivation waits for a thread that is at work."""
         self._watchdog = Watchdog(self)
         self._health = HealthReport(self)
         self.followers: list[Callable[[], None]] = []

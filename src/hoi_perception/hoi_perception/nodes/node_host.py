@@ -7,7 +7,7 @@ from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.managed_node import PATIENCE_S, ManagedNode
 
 _LAST_WORDS_S = 0.4
 
@@ -34,6 +34,8 @@ class NodeHost:
 
     def stop(self) -> None:
         """What the early nodes say as they stop still reaches the late ones, here or elsewhere."""
+        # One allowance for all, or cameras in inference would use up the time to save the map.
+        patient_until_s = time.monotonic() + PATIENCE_S
         for stops_last in (False, True):
             active = [n for n in self._nodes if n.state == "active" and n.stops_last is stops_last]
             deadline_s = time.monotonic() + _LAST_WORDS_S
@@ -41,6 +43,7 @@ class NodeHost:
                 with suppress(SystemExit):  # Each recording that ends asks for the exit.
                     self.executor.spin_once(left_s)
             for node in active:
+                node.patience_s = max(0, patient_until_s - time.monotonic())
                 node.trigger_deactivate()
         for node in self._nodes:
             node.until_cleanup.close()

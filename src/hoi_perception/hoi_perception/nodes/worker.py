@@ -9,8 +9,6 @@ from std_msgs.msg import Header
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.records import Frame
 
-_STOP_S = 0.5
-
 
 def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:
     """The event is set when the node is deactivated. An error ends the process."""
@@ -25,7 +23,7 @@ def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) 
 
     thread = threading.Thread(target=run, name=node.kind, daemon=True)
     thread.start()
-    node.until_deactivation.callback(thread.join, _STOP_S)
+    node.until_deactivation.callback(lambda: thread.join(node.patience_s))
     node.until_deactivation.callback(stopped.set)
 
 
