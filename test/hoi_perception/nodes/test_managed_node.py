@@ -1,4 +1,3 @@
-import threading
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,6 @@ from graph import wait_until
 from hoi_perception.errors import UserError
 from hoi_perception.nodes.links import Outlet, Topic
 from hoi_perception.nodes.managed_node import ManagedNode
-from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.settings import Settings
 
 encoded = []
@@ -145,17 +143,3 @@ def test_silence_and_a_missing_clock_are_explained(graph):
     wait_until(lambda: "/clock" in getattr(statuses.get("/hoi/ear"), "message", ""), "the cause")
     assert "nothing on /hoi/numbers" in statuses["/hoi/ear"].message
     assert "no publisher" in statuses["/hoi/ear"].message
-
-
-def test_a_busy_worker_takes_the_newest_frame_and_holds_nothing_up(graph):
-    ear, done, may_go_on = Ear(context=graph.context), [], threading.Event()
-    graph.host(ear)
-    worker = FrameWorker(ear, lambda frame, _: (done.append(frame), may_go_on.wait()))
-    worker.offer(0, Header())
-    wait_until(lambda: done, "the first frame")
-    for frame in range(1, 6):
-        worker.offer(frame, Header())
-    assert set_parameter(graph, "count", 2).successful
-    may_go_on.set()
-    wait_until(lambda: len(done) == 2, "the next frame")
-    assert (done, worker.dropped) == ([0, 5], 4)

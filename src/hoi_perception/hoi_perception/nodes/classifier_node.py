@@ -1,7 +1,7 @@
 """pair_features -> interactions. PAIN also reads the image."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from std_msgs.msg import Header
@@ -9,9 +9,10 @@ from std_msgs.msg import Header
 from hoi_perception.classifier import classifier_for
 from hoi_perception.nodes.frame_input import FrameInput
 from hoi_perception.nodes.health import Problem
-from hoi_perception.nodes.links import Outlet
+from hoi_perception.nodes.links import Outlet, channel
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
+from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
 
@@ -35,12 +36,19 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         self._stage = classifier_for(settings)
 
     def activate(self) -> None:
+        self._worker: FrameWorker[PairFeatures] | None = None
         if self.settings.classifier == "pain":
             self._frames.open(lambda frame, _: self._waiting.append(frame))
-        self.listen(PAIR_FEATURES, self._classify)
+            # Features from another process come on the executor, and would queue behind PAIN.
+            if not channel(self, PAIR_FEATURES.name).is_fed:
+                self._worker = FrameWorker(self, self._classify)
+        self.listen(PAIR_FEATURES, self._worker.offer if self._worker else self._classify)
 
     def problems(self) -> Iterable[Problem]:
         return self._frames.problems() if self.settings.classifier == "pain" else ()
+
+    def figures(self) -> Mapping[str, object]:
+        return {"frames_dropped": self._worker.dropped} if self._worker else {}
 
     @cached_property
     def _frames(self) -> FrameInput:

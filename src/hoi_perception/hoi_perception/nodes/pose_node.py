@@ -90,7 +90,7 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         self._annotator.keep(frame, header)
         self._bodies.publish(bodies, header)
         self._answers.beat()
-        self._ages_s.append(self.now_s - frame.time_s)
+        self._ages_s.append(max(0, self.now_s - frame.time_s))  # The driver's clock may be ahead.
         self._people = len(bodies.people)
 
 

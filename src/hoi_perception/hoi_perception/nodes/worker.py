@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic
 
 from std_msgs.msg import Header
 
+from hoi_perception.nodes.links import Listener, Record
 from hoi_perception.nodes.managed_node import ManagedNode
-from hoi_perception.records import Frame
 
 
 def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:
@@ -27,25 +27,25 @@ def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) 
     node.until_deactivation.callback(stopped.set)
 
 
-class FrameWorker:
+class FrameWorker(Generic[Record]):
     """Works on the newest frame until the node is deactivated. It never builds a queue."""
 
-    def __init__(self, node: ManagedNode[Any], work: Callable[[Frame, Header], None]) -> None:
+    def __init__(self, node: ManagedNode[Any], work: Listener[Record]) -> None:
         self.dropped = 0
         self._work = work
-        self._waiting: tuple[Frame, Header] | None = None
+        self._waiting: tuple[Record, Header] | None = None
         self._is_stopped = False
         self._changed = threading.Condition()
         run_beside(node, self._run)
         node.until_deactivation.callback(self._stop)
 
-    def offer(self, frame: Frame, header: Header) -> None:
+    def offer(self, frame: Record, header: Header) -> None:
         with self._changed:
             self.dropped += self._waiting is not None
             self._waiting = frame, header
             self._changed.notify()
 
-    def _take(self) -> tuple[Frame, Header] | None:
+    def _take(self) -> tuple[Record, Header] | None:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._is_stopped)
             taken, self._waiting = self._waiting, None
