@@ -1,13 +1,14 @@
 """Starts ROS 2 graphs for tests, and looks at them from outside, over DDS."""
 
 import itertools
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,21 @@ def wait_until(condition, what):
         assert time.monotonic() < deadline_s, f"gave up waiting for {what}"
         time.sleep(0.02)
     return result
+
+
+def stored_episodes(out):
+    from hoi_mapping.store.reader import read_store
+    from hoi_perception.errors import UserError
+
+    with suppress(UserError), read_store(out) as store:
+        return store.episodes()
+    return []
+
+
+def episode_lines(out):
+    """With those that a restarted recorder has moved aside."""
+    texts = (file.read_text() for file in out.rglob("events.jsonl"))
+    return [json.loads(line) for text in texts for line in text.split("\n")[:-1]]
 
 
 class Program:
@@ -45,6 +61,14 @@ class Program:
     def children(self):
         pid = self.process.pid
         return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+
+    def process_of(self, kind):
+        """The id of the launch's process that has that node, if it is running."""
+        for pid in self.children():
+            with suppress(OSError):
+                if f'"kind":"{kind}"' in Path(f"/proc/{pid}/environ").read_text():
+                    return pid
+        return None
 
     def wait(self):
         return self.process.wait(DEADLINE_S)

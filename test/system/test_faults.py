@@ -1,10 +1,8 @@
 """A live graph outlasts its cameras and its own nodes, and keeps a stream's password to itself."""
 
-import json
 import os
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -15,10 +13,8 @@ from rcl_interfaces.msg import Log, ParameterEvent
 from rcl_interfaces.srv import GetParameters
 
 from bag_writing import camera_messages, write_bag
-from graph import wait_until
-from hoi_bringup.processes import CAMERA_KINDS, CENTRAL_KINDS, NODES_VARIABLE
-from hoi_mapping.store.reader import read_store
-from hoi_perception.errors import UserError
+from graph import episode_lines, stored_episodes, wait_until
+from hoi_bringup.processes import CAMERA_KINDS, CENTRAL_KINDS
 from hoi_perception.records import Frame
 from hoi_perception.sources.photos import read_photo
 from rtsp_camera import PASSWORD, rtsp_camera
@@ -35,21 +31,6 @@ def caller(data):
     return cv2.resize(read_photo(data / "photos" / "train" / "phoning_011.jpg"), (320, 240))
 
 
-def process_of(launch, kind):
-    for pid in launch.children():
-        with suppress(OSError):
-            variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
-            if any(v.startswith(NODES_VARIABLE) and f'"kind":"{kind}"' in v for v in variables):
-                return pid
-    return None
-
-
-def stored(out):
-    with suppress(UserError), read_store(out) as store:
-        return store.episodes()
-    return []
-
-
 def test_a_stream_drops_and_each_node_is_killed(graph, caller):
     out, site, statuses = graph.folder / "out", graph.folder / "site.yaml", graph.statuses()
     topics = {DiagnosticArray: "/diagnostics", Log: "/rosout", ParameterEvent: "/parameter_events"}
@@ -62,7 +43,7 @@ def test_a_stream_drops_and_each_node_is_killed(graph, caller):
         since_s = graph.probe.get_clock().now().nanoseconds * 1e-9
         people.clear()
         wait_until(lambda: any(p.interactions for m in people[:] for p in m.people), after)
-        wait_until(lambda: any(episode[5] > since_s for episode in stored(out)), after)
+        wait_until(lambda: any(episode[5] > since_s for episode in stored_episodes(out)), after)
 
     with rtsp_camera(caller) as camera:
         site.write_text(SITE.format(url=camera.url))
@@ -77,22 +58,25 @@ def test_a_stream_drops_and_each_node_is_killed(graph, caller):
         wait_for_the_call("the stream's return")
 
         for kind in (*CAMERA_KINDS, *CENTRAL_KINDS):
-            before, victim = stored(out), process_of(launch, kind)
+            before, victim = stored_episodes(out), launch.process_of(kind)
             name = next(name for name in list(statuses) if name.endswith(f"/{kind}"))
+            if kind == "fusion":
+                cut_short_s = max(each[4] for each in before if each[2] == "calling")
             os.kill(victim, signal.SIGKILL)
-            wait_until(lambda k=kind, v=victim: process_of(launch, k) not in (None, v), kind)
+            wait_until(lambda k=kind, v=victim: launch.process_of(k) not in (None, v), kind)
             del statuses[name]
             wait_until(lambda name=name: name in statuses, f"{kind} to report")
             wait_for_the_call(f"the return of {kind}")
-            assert {each[1:5] for each in before} <= {each[1:5] for each in stored(out)}
+            assert {each[1:5] for each in before} <= {each[1:5] for each in stored_episodes(out)}
 
         parameters = graph.call(GetParameters, "/hoi/door/camera/get_parameters", names=["source"])
         commands = [Path(f"/proc/{pid}/cmdline").read_text() for pid in launch.children()]
         launch.stop()
     assert "Traceback" not in launch.output
     assert graph.run(sys.executable, "-m", "hoi_bringup", "report", out).wait() == 0
-    ended = [line for file in out.rglob("events.jsonl") for line in file.read_text().splitlines()]
-    assert [json.loads(line)["verb"] for line in ended].count("calling") >= 2
+    written_s = sorted(line["start_s"] for line in episode_lines(out) if line["verb"] == "calling")
+    assert len(set(written_s)) == len(written_s) >= 3
+    assert min(abs(start_s - cut_short_s) for start_s in written_s) < 1e-3
 
     assert parameters.values[0].string_value.startswith("rtsp://***@127.0.0.1")
     assert all(overheard)
@@ -116,4 +100,4 @@ def test_each_lap_of_a_looping_bag_gives_its_episode_and_the_store_counts_one(gr
     launch.stop()
     first, second = ends()[:2]
     assert (first.verb, first.start, first.header) == ("calling", second.start, second.header)
-    assert len(stored(graph.folder)) == 1
+    assert len(stored_episodes(graph.folder)) == 1

@@ -62,7 +62,12 @@ def central_nodes(site: Site, out: Path | None, recordings: Collection[Path]) ->
     placements = {name: {"pose": camera.pose, "frame": camera.frame} for name, camera in cameras}
     parameters: dict[str, dict[str, Any]] = {
         "fusion": {**site.fusion.model_dump(), "cameras": placements},
-        "recorder": {"out": out, "cameras": list(site.cameras), "from_zero": bool(recordings)},
+        "recorder": {
+            "out": out,
+            "cameras": list(site.cameras),
+            "from_zero": bool(recordings),
+            "end_after_s": site.fusion.end_after_s,
+        },
         "map": {
             **floor,
             "retention_days": site.store.retention_days,

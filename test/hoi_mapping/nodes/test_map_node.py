@@ -1,5 +1,5 @@
 import signal
-from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -10,11 +10,10 @@ from nav_msgs.msg import OccupancyGrid
 
 from fused_people import NINE_S, ZONES, cell_at, person, record_morning, room
 from fusion_feed import Feed
-from graph import wait_until
+from graph import stored_episodes, wait_until
 from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.rasters import decode_raster, encode_raster
 from hoi_mapping.store.reader import read_store
-from hoi_perception.errors import UserError
 from hoi_perception.nodes.fields import seconds, stamp
 from hoi_perception.nodes.links import LATCHED
 
@@ -72,10 +71,7 @@ def test_layers_and_the_floor_plan_are_published(graph, tmp_path):
 def test_a_killed_node_comes_back_to_the_same_open_episode(graph, tmp_path):
     Feed(graph, person(1, (1, 1), "calling", NINE_S), start_s=NINE_S)
 
-    def stored():
-        with suppress(UserError), read_store(tmp_path) as store:
-            return store.episodes()
-
+    stored = partial(stored_episodes, tmp_path)
     first = graph.nodes("map")
     wait_until(stored, "the open episode")
     first.stop(signal.SIGKILL)

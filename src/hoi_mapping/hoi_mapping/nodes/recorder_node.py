@@ -9,6 +9,8 @@ from pathlib import Path
 from pydantic import Field
 from std_msgs.msg import Header
 
+from hoi_mapping.fusion.settings import FusionSettings
+from hoi_mapping.nodes.open_episodes import OpenEpisodes
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_mapping.records import Episode, People
 from hoi_mapping.results.folder import claimed
@@ -22,12 +24,18 @@ from hoi_perception.settings import Settings
 
 _MOST_UNFUSED = 500
 """With this many frames waiting, fusion is not running."""
+OPEN_EPISODES = "under_way.jsonl"
 
 
 class RecorderSettings(Settings):
     out: Path = Field(description="Folder for frames.jsonl, events.jsonl and space.jsonl.")
     cameras: tuple[str, ...] = Field(default=("camera",), description="The cameras' names.")
     from_zero: bool = Field(default=False, description="Count times from the first frame.")
+    end_after_s: float = Field(
+        default=FusionSettings().end_after_s,
+        gt=0,
+        description="Fusion's own. An episode that goes unseen for longer will get no end from it.",
+    )
 
 
 class RecorderNode(ManagedNode[RecorderSettings]):
@@ -41,6 +49,8 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self._people: People | None = None
         self._origin_s = 0.0
         self._is_placed = False
+        self._open = OpenEpisodes(self.settings.end_after_s)
+        self._save_fault: str | None = None
 
     def activate(self) -> None:
         for camera in self.settings.cameras:
@@ -48,6 +58,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             self.listen(topic, partial(self._take_frame, camera), may_be_quiet=True)
         self.listen(PEOPLE, self._take_people)
         self.listen(EVENTS, self._take_episode, may_be_quiet=True)
+        self.every(1.0, lambda: self._settle(self._open.take_abandoned()))
 
     def deactivate(self) -> None:
         self._write_frames()
@@ -55,6 +66,8 @@ class RecorderNode(ManagedNode[RecorderSettings]):
     def problems(self) -> Iterator[Problem]:
         if self._lines and self._lines.lost:
             yield Problem(f"{self._lines.lost} lines could not be written to {self.settings.out}")
+        if self._save_fault:
+            yield Problem(self._save_fault)
 
     def _files(self, time_s: float) -> ResultLines:
         """Opened for the first result, so that a run that fails to start leaves `out` alone."""
@@ -62,6 +75,9 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             self.until_cleanup.enter_context(claimed(self.settings.out))
             self._lines = self.until_cleanup.enter_context(ResultLines(self.settings.out))
             self._origin_s = time_s if self.settings.from_zero else 0.0
+            if not self.settings.from_zero:
+                self._open.load(self.settings.out / OPEN_EPISODES)
+            self.until_cleanup.callback(lambda: self._settle(self._open.take_all()))
         return self._lines
 
     def _take_frame(self, camera: str, interactions: Interactions, _: Header) -> None:
@@ -83,13 +99,30 @@ class RecorderNode(ManagedNode[RecorderSettings]):
     def _take_people(self, people: People, _: Header) -> None:
         before, self._people = self._people, people
         self._write_frames()
+        self._open.note_people(people)
         self._is_placed |= any(person.position_map is not None for person in people.people)
-        if self._is_placed and not (before and before.time_s == people.time_s):
+        if self._is_placed and people.cameras and not (before and before.time_s == people.time_s):
             lines = self._files(people.time_s)
             lines.write_people(replace(people, time_s=people.time_s - self._origin_s))
 
     def _take_episode(self, episode: Episode, _: Header) -> None:
-        if episode.end_s is not None:
-            lines = self._files(episode.start_s)
-            start_s, end_s = episode.start_s - self._origin_s, episode.end_s - self._origin_s
-            lines.write_episodes([replace(episode, start_s=start_s, end_s=end_s)])
+        self._files(episode.start_s)
+        self._open.note_event(episode)
+        self._settle([episode])
+
+    def _settle(self, episodes: list[Episode]) -> None:
+        """Writes those that have ended, and then saves the ones that are still open."""
+        if self._lines is None:
+            return
+        self._lines.write_episodes(
+            replace(each, start_s=each.start_s - self._origin_s, end_s=each.end_s - self._origin_s)
+            for each in episodes
+            if each.end_s is not None
+        )
+        if self.settings.from_zero:  # Nothing starts a recording's recorder again.
+            return
+        self._save_fault = None
+        try:
+            self._open.save(self.settings.out / OPEN_EPISODES)
+        except OSError as error:
+            self._save_fault = f"cannot save the episodes under way: {error}"
