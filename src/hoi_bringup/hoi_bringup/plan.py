@@ -74,7 +74,11 @@ def central_nodes(site: Site, out: Path | None, recordings: Collection[Path]) ->
             "recording": list(recordings),
             "map_topic": f"{site.robot.nav2_namespace}/map",
         },
-        "markers": {"zones": site.zones, "cameras": {name: each.pose for name, each in cameras}},
+        "markers": {
+            "zones": site.zones,
+            "cameras": {name: each.pose for name, each in cameras},
+            "frames": {name: each.frame for name, each in cameras if each.frame},
+        },
         "robot": floor | site.robot.model_dump(),
     }
     unwanted = {"recorder": out is None, "robot": not site.robot.rules}

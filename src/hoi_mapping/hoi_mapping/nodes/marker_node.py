@@ -29,6 +29,9 @@ class MarkerNodeSettings(Settings):
     cameras: dict[str, CameraPose | None] = Field(
         default={}, description="Each camera's pose in the map; null for one that TF places."
     )
+    frames: dict[str, str] = Field(
+        default={}, description="A camera's TF frame, if not the one that its images name."
+    )
 
 
 class MarkerNode(ManagedNode[MarkerNodeSettings]):
@@ -55,7 +58,7 @@ class MarkerNode(ManagedNode[MarkerNodeSettings]):
         self._site.draw(())
 
     def _on_lens(self, camera: str, lens: Lens | None, header: Header) -> None:
-        self._lenses[camera] = header.frame_id, lens
+        self._lenses[camera] = self.settings.frames.get(camera, header.frame_id), lens
 
     def _site_shapes(self) -> Iterator[Shape]:
         yield from zone_shapes(self.settings.zones)
