@@ -197,3 +197,11 @@ def test_a_picture_waits_for_depth_that_comes_just_behind_it(graph):
         return len(paired) > 5
 
     wait_until(has_its_own_depth, "pictures with depth")
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_stamps_that_stand_still_are_reported(graph):
+    eye = watching(graph)
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    send_until(lambda: "one stamp" in eye.complaints(), (images, stamped(encode_image(RED))))
+    send_until(lambda: "one stamp" not in eye.complaints(), (images, encode_image(RED)))

@@ -47,7 +47,7 @@ class FrameInput:
         self._node.until_deactivation.callback(self._frames.remove, listener)
         if not self._subscribes:
             return
-        self._arrivals = Pulse()
+        self._arrivals, self._new_stamps, self._stamp_s = Pulse(), Pulse(), 0.0
         self._geometry = geometry() if geometry else None
         if self._geometry:
             self._geometry.on_depth = self._release
@@ -66,6 +66,11 @@ class FrameInput:
             yield Problem(f"dropped a frame from {self._image.name}: {self._damage[0]}")
         if self._lacks_stamps:
             yield Problem(f"the images on {self._image.name} have no stamps; using arrival times")
+        if self._new_stamps.quiet_s - self._arrivals.quiet_s > SILENCE_S:
+            yield Problem(
+                f"the images on {self._image.name} all have one stamp, so no episode can start:"
+                " have the driver stamp each, or leave the stamps at zero"
+            )
 
     def _follow(self) -> None:
         if self._arrivals.quiet_s > _DEPTH_WAIT_S:
@@ -76,6 +81,9 @@ class FrameInput:
     def _take(self, message: Any) -> None:
         self._release()
         self._arrivals.beat()
+        if not self._stamp_s or stamp_s(message.header) != self._stamp_s:
+            self._new_stamps.beat()
+        self._stamp_s = stamp_s(message.header)
         try:
             image = decode_image(message)
         except UserError as error:
