@@ -22,6 +22,7 @@ from hoi_perception.settings import Settings
 
 RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
 LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+RELIABLE = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 TOPICS = {"image": "/cam/image_raw", "camera_info": "/cam/camera_info"}
 PROFILE = Path(__file__).parents[3] / "config" / "fastdds.xml"
@@ -53,8 +54,11 @@ class Eye(ManagedNode[Settings]):
     def activate(self):
         self.input.open(lambda *both: self.seen.append(both), lambda: Geometry(self, None))
 
+    def problems(self):
+        return self.input.problems()
+
     def complaints(self):
-        return "; ".join(problem.text for problem in self.input.problems())
+        return "; ".join(problem.text for problem in self.problems())
 
 
 def watching(graph, **topics):
@@ -77,9 +81,20 @@ def send_until(condition, *pairs):
     return wait_until(has_worked, "the frames to have their effect")
 
 
+@pytest.mark.parametrize("policies", [[RELIABLE], [BEST_EFFORT], [RELIABLE, BEST_EFFORT]])
+def test_it_hears_every_driver_that_was_there_first(graph, policies):
+    drivers = [graph.probe.create_publisher(Image, TOPICS["image"], qos) for qos in policies]
+    eye = watching(graph)
+    for time_s, driver in enumerate(drivers, 1):
+        picture = driver, stamped(encode_image(RED), time_s)
+        send_until(lambda t=time_s: eye.seen and eye.seen[-1][0].time_s == t, picture)
+    [asked] = graph.probe.get_subscriptions_info_by_topic(TOPICS["image"])
+    assert asked.qos_profile.reliability == policies[-1].reliability
+
+
 def test_it_follows_a_driver_that_restarts_with_another_reliability(graph):
     eye = watching(graph)
-    for time_s, qos in enumerate([QoSProfile(depth=1), BEST_EFFORT, QoSProfile(depth=1)], 1):
+    for time_s, qos in enumerate([RELIABLE, BEST_EFFORT, RELIABLE], 1):
         publisher = graph.probe.create_publisher(Image, TOPICS["image"], qos)
 
         def is_heard(time_s=time_s, qos=qos):
@@ -122,7 +137,7 @@ def test_it_finds_the_compressed_topic(graph, named):
     assert (eye.seen[0][0].image == RED).all()
 
 
-def test_a_bad_frame_is_dropped_and_a_missing_stamp_is_replaced(graph):
+def test_a_bad_frame_is_dropped_and_a_missing_stamp_is_replaced(graph, capfd):
     eye = watching(graph)
     publisher = graph.probe.create_publisher(Image, TOPICS["image"], 1)
     short = Image(width=64, height=48, encoding="bgr8", step=192, data=b"abc")
@@ -132,7 +147,12 @@ def test_a_bad_frame_is_dropped_and_a_missing_stamp_is_replaced(graph):
     frame, header = eye.seen[0]
     assert frame.time_s > 1e9
     assert header.stamp.sec == int(frame.time_s)
-    assert "no stamps" in eye.complaints()
+    statuses = graph.statuses()
+    for _ in range(2):
+        statuses.clear()
+        send_until(lambda: statuses, (publisher, short), (publisher, encode_image(RED)))
+    log = capfd.readouterr().err
+    assert (log.count("3 bytes"), log.count("no stamps")) == (1, 1)
 
 
 @pytest.mark.usefixtures("short_silence")
@@ -205,3 +225,25 @@ def test_stamps_that_stand_still_are_reported(graph):
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
     send_until(lambda: "one stamp" in eye.complaints(), (images, stamped(encode_image(RED))))
     send_until(lambda: "one stamp" not in eye.complaints(), (images, encode_image(RED)))
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_pictures_go_on_without_depth_or_with_a_wrong_calibration(graph):
+    infos = graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], 1)
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    eye = watching(graph, depth_image="/cam/absent")
+
+    def lens_once_it_says(text, size=(64, 48)):
+        picture = images, encode_image(cv2.resize(RED, size))
+        send_until(lambda: text in eye.complaints(), picture)
+        eye.seen.clear()
+        send_until(lambda: eye.seen, picture)
+        assert eye.seen[-1][0].depth_m is None
+        return eye.seen[-1][0].lens
+
+    infos.publish(CameraInfo(width=64, height=48))
+    assert lens_once_it_says("needs the colour camera's calibration") is None
+    infos.publish(encode_lens(LENS))  # Once, with no stamp, and not latched.
+    assert lens_once_it_says("no depth image has arrived").matrix[0, 0] == 50
+    assert lens_once_it_says("rescaled the calibration", (128, 96)).matrix[0, 0] == 100
+    assert lens_once_it_says("no positions, because", (128, 48)) is None
