@@ -34,9 +34,25 @@ def test_nodes_are_grouped_into_processes(processes, count):
     assert len(plan_launch("two_cameras", {"processes": processes}).processes) == count
 
 
-@pytest.mark.parametrize("source", ["0", "realsense:0123456789", "rtsp://me:0123@localhost/a"])
-def test_a_source_stays_text(source):
-    assert nodes("one_camera", source=source)["/hoi/camera/camera"].parameters["source"] == source
+@pytest.mark.parametrize(
+    ("name", "given", "source"),
+    [
+        ("one_camera", "0", "0"),
+        ("one_camera", "realsense:012345670123", "realsense:012345670123"),
+        ("realsense", "012345670123", "realsense:012345670123"),
+        ("one_camera", "rtsp://me:0123@localhost/a", "rtsp://me:0123@localhost/a"),
+    ],
+)
+def test_arguments_reach_the_node_as_they_were_meant(graph, monkeypatch, name, given, source):
+    from hoi_perception.nodes.camera_node import CameraNode
+
+    monkeypatch.setattr(CameraNode, "configure", lambda _: None)
+    values = nodes(name, source=given, rate="10", autostart="false")[
+        "/hoi/camera/camera"
+    ].parameters
+    graph.host(camera := CameraNode(values, context=graph.context))
+    camera.trigger_configure()
+    assert (camera.settings.source, camera.settings.rate) == (source, 10)
 
 
 def test_a_drivers_topic_needs_no_camera_node():

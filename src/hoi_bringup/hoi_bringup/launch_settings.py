@@ -1,5 +1,6 @@
 """Each launch file's arguments, and the site and plan that it makes of them."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from hoi_perception.sources import addresses
 from hoi_perception.sources.settings import SourceSettings
 
 _ANY_SOURCE = "An image topic, camera index, stream URL, video, photo folder or bag."
+_SERIAL = re.compile(r"_?[0-9]{8,}")
 
 
 class Launch(GraphSettings, PerceptionSettings):
@@ -74,7 +76,7 @@ class RealSense(Launch):
     source: str = Field(
         default="/camera/camera",
         description="The prefix of realsense2_camera's topics; or, through the SDK,"
-        " `realsense[:SERIAL]` or one of its recordings.",
+        " `realsense`, a serial number or one of its recordings.",
     )
     depth: str = Field(
         default="aligned_depth_to_color/image_raw",
@@ -83,7 +85,9 @@ class RealSense(Launch):
 
     def described_site(self) -> Site:
         camera, prefix = Camera(source=self.source), self.source.rstrip("/")
-        if addresses.is_topic(prefix):
+        if _SERIAL.fullmatch(self.source) and not Path(self.source).exists():
+            camera = Camera(source=f"realsense:{self.source}")
+        elif addresses.is_topic(prefix):
             depth = self.depth if self.depth.startswith("/") else f"{prefix}/{self.depth}"
             camera = Camera(source=f"{prefix}/color/image_raw", depth=depth)
         return Site(cameras={"camera": camera})
