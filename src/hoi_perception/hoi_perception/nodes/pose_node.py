@@ -55,7 +55,8 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
 
     def problems(self) -> Iterator[Problem]:
         yield from self._frames.problems()
-        if not self.count_publishers(self.resolve_topic_name(DETECTIONS.name)):
+        has_detector = self.count_publishers(self.resolve_topic_name(DETECTIONS.name))
+        if self._answers.count and not has_detector:
             yield Problem("no detection node runs, so nobody new will be found")
 
     def figures(self) -> Mapping[str, object]:
