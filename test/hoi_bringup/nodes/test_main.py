@@ -23,3 +23,10 @@ def test_an_error_that_quotes_an_address_masks_its_password(graph):
     assert program.wait() == 2
     assert "***@127.0.0.1" in program.output
     assert "hunter2" not in program.output
+
+
+def test_a_launch_that_ros_refuses_ends_and_says_why(graph):
+    launch = graph.launch("one_camera", variables={"ROS_DOMAIN_ID": "lab"}, processes="host")
+    assert launch.wait() == 1
+    [line] = launch.output.splitlines()
+    assert "ROS_DOMAIN_ID" in line

@@ -8,11 +8,10 @@ from functools import partial
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.logging import LoggingSeverity
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
 
 from hoi_bringup.doctor.findings import Finding, of_picture, of_placing
-from hoi_bringup.nodes.dds import choose_profile
+from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS
 from hoi_bringup.plan import driver_topics
 from hoi_bringup.site import Camera
@@ -39,8 +38,7 @@ _PATIENCE_S = 30.0
 
 def examine_graph(cameras: dict[str, Camera]) -> list[Finding]:
     """`cameras` are topics."""
-    choose_profile()
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    start_ros([])
     with ExitStack() as at_the_end:
         at_the_end.callback(rclpy.shutdown)
         listener = _Listener()

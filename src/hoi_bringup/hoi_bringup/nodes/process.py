@@ -4,13 +4,11 @@ import logging
 import os
 
 import rclpy
-from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from hoi_bringup.interrupts import uninterrupted
-from hoi_bringup.nodes.dds import choose_profile
+from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS, node_class
-from hoi_bringup.nodes.shared_memory import free_dead_segments
 from hoi_bringup.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_perception.errors import UserError
 from hoi_perception.nodes.failures import USER_ERROR
@@ -20,10 +18,7 @@ from hoi_perception.nodes.node_host import NodeHost
 def run(arguments: list[str]) -> int:
     """Returns the exit code. Ctrl-C is a normal end."""
     logging.basicConfig(format="hoi: %(message)s")
-    free_dead_segments()
-    choose_profile()
-    # ROS's own handlers would end the context before the nodes have said their last words.
-    rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+    start_ros(arguments)
     try:
         return _host(_planned(remove_ros_args(arguments)[1:]))
     except (KeyboardInterrupt, SystemExit):
