@@ -247,3 +247,12 @@ def test_pictures_go_on_without_depth_or_with_a_wrong_calibration(graph):
     assert lens_once_it_says("no depth image has arrived").matrix[0, 0] == 50
     assert lens_once_it_says("rescaled the calibration", (128, 96)).matrix[0, 0] == 100
     assert lens_once_it_says("no positions, because", (128, 48)) is None
+
+
+def test_a_stamp_out_of_order_does_not_turn_time_back_but_a_new_lap_does(graph):
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    eye = watching(graph)
+    for stamp_s, time_s in ((100, 100), (99.75, 100), (100.5, 100.5), (90, 90)):
+        picture = images, stamped(encode_image(RED), stamp_s)
+        send_until(lambda p=picture: eye.seen and eye.seen[-1][1] == p[1].header, picture)
+        assert eye.seen[-1][0].time_s == time_s

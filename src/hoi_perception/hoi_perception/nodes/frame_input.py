@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from std_msgs.msg import Header
@@ -20,6 +21,8 @@ from hoi_perception.sources.ros_images import decode_image, stamp_s
 
 _DEPTH_WAIT_S = 0.5
 """For the last picture of a stream; any other is released by the next."""
+_JUMP_S = 1.0
+"""A stamp that goes back by less is out of order, and must not make the stages start over."""
 
 
 def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
@@ -37,6 +40,7 @@ class FrameInput:
         self._geometry: Geometry | None = None
         self._damage: tuple[str, Pulse] | None = None
         self._lacks_stamps = False
+        self._time_s = 0.0
         self._held: tuple[Frame, Header] | None = None
 
     def open(
@@ -105,4 +109,7 @@ class FrameInput:
         (frame, header), self._held = self._held, None
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
+        if 0 < self._time_s - frame.time_s < _JUMP_S:
+            frame = replace(frame, time_s=self._time_s)
+        self._time_s = frame.time_s
         self._frames.deliver(frame, header)
