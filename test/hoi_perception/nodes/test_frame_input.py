@@ -19,6 +19,7 @@ from hoi_perception.nodes.image_messages import encode_depth, encode_image, enco
 from hoi_perception.nodes.links import LATCHED
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.settings import Settings
+from namespaces import in_namespace
 
 RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
 LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
@@ -126,6 +127,15 @@ def test_every_large_picture_arrives_from_another_process(graph, reliability):
     for time_s in range(2, 22):
         shutter.publish(Header(stamp=stamp(time_s)))
         wait_until(lambda time_s=time_s: eye.seen[-1][0].time_s == time_s, f"picture {time_s}")
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_a_driver_with_shared_memory_of_its_own_is_told_from_an_idle_one(graph):
+    container = in_namespace("mount", 'mount -t tmpfs none /dev/shm && exec "$@"')
+    graph.run(*container, sys.executable, "-c", LARGE_DRIVER, int(ReliabilityPolicy.RELIABLE))
+    eye = watching(graph)
+    cause = "(reliable) are listed, but not even their names arrive, so they probably use shared"
+    wait_until(lambda: cause in eye.complaints(), "the diagnosis")
 
 
 @pytest.mark.parametrize("named", ["/cam/image_raw", "/cam/image_raw/compressed"])

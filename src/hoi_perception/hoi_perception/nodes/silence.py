@@ -15,6 +15,7 @@ SHARED_MEMORY = (
     "shared memory that this user or container cannot open: run both as one user, in Docker with"
     " --ipc=host"
 )
+_NAMELESS = "_NODE_NAME_UNKNOWN_"
 
 
 def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[str] = ()) -> str:
@@ -25,6 +26,13 @@ def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[s
     if types and not any(each.topic_type in types for each in publishers):
         return f"it carries {publishers[0].topic_type}: name a topic of {' or '.join(types)}"
     policies = [each.qos_profile.reliability for each in publishers]
+    # A publisher is listed by way of the network, but its node's name travels as its messages do.
+    if not was_heard and all(each.node_name == _NAMELESS for each in publishers):
+        kinds = ", ".join(policy.short_key for policy in policies)
+        return (
+            f"its {len(publishers)} publisher(s) ({kinds}) are listed, but not even their names"
+            f" arrive, so they probably use {SHARED_MEMORY}"
+        )
     who = ", ".join(
         f"{each.node_name} ({policy.short_key})"
         for each, policy in zip(publishers, policies, strict=True)
