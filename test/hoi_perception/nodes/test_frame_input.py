@@ -131,6 +131,7 @@ def test_every_large_picture_arrives_from_another_process(graph, reliability):
 
 @pytest.mark.usefixtures("short_silence")
 def test_a_driver_with_shared_memory_of_its_own_is_told_from_an_idle_one(graph):
+    # With `exec`, the driver itself gets the signal that ends it.
     container = in_namespace("mount", 'mount -t tmpfs none /dev/shm && exec "$@"')
     graph.run(*container, sys.executable, "-c", LARGE_DRIVER, int(ReliabilityPolicy.RELIABLE))
     eye = watching(graph)

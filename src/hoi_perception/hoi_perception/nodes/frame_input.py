@@ -9,20 +9,18 @@ from std_msgs.msg import Header
 
 from hoi_perception.errors import UserError
 from hoi_perception.nodes.driver_topic import IMAGE_TYPES, DriverTopic
-from hoi_perception.nodes.fields import stamp
 from hoi_perception.nodes.geometry import Geometry
 from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse, silent
 from hoi_perception.nodes.links import Channel, Listener, channel
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.silence import images_in_sight
+from hoi_perception.nodes.stamps import Stamps
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
 from hoi_perception.sources.ros_images import decode_image, stamp_s
 
 _DEPTH_WAIT_S = 0.5
 """For the last picture of a stream; any other is released by the next."""
-_JUMP_S = 1.0
-"""A stamp that goes back by less is out of order, and must not make the stages start over."""
 
 
 def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
@@ -39,8 +37,6 @@ class FrameInput:
         self._indices = itertools.count()
         self._geometry: Geometry | None = None
         self._damage: tuple[str, Pulse] | None = None
-        self._lacks_stamps = False
-        self._time_s = 0.0
         self._held: tuple[Frame, Header] | None = None
 
     def open(
@@ -51,7 +47,7 @@ class FrameInput:
         self._node.until_deactivation.callback(self._frames.remove, listener)
         if not self._subscribes:
             return
-        self._arrivals, self._new_stamps, self._stamp_s = Pulse(), Pulse(), 0.0
+        self._arrivals, self._stamps = Pulse(), Stamps()
         self._geometry = geometry() if geometry else None
         if self._geometry:
             self._geometry.on_depth = self._release
@@ -68,13 +64,7 @@ class FrameInput:
             yield from self._geometry.problems()
         if self._damage and self._damage[1].quiet_s < SILENCE_S:
             yield Problem(f"dropped a frame from {self._image.name}: {self._damage[0]}")
-        if self._lacks_stamps:
-            yield Problem(f"the images on {self._image.name} have no stamps; using arrival times")
-        if self._new_stamps.quiet_s - self._arrivals.quiet_s > SILENCE_S:
-            yield Problem(
-                f"the images on {self._image.name} all have one stamp, so no episode can start:"
-                " have the driver stamp each, or leave the stamps at zero"
-            )
+        yield from self._stamps.problems(self._image.name)
 
     def _follow(self) -> None:
         if self._arrivals.quiet_s > _DEPTH_WAIT_S:
@@ -85,19 +75,13 @@ class FrameInput:
     def _take(self, message: Any) -> None:
         self._release()
         self._arrivals.beat()
-        if not self._stamp_s or stamp_s(message.header) != self._stamp_s:
-            self._new_stamps.beat()
-        self._stamp_s = stamp_s(message.header)
         try:
             image = decode_image(message)
         except UserError as error:
             self.unreadable += 1
             self._damage = str(error), Pulse()
             return
-        header = message.header
-        self._lacks_stamps = not stamp_s(header)
-        if self._lacks_stamps:
-            header = Header(stamp=stamp(self._node.now_s), frame_id=header.frame_id)
+        header = self._stamps.mended(message.header, self._node.now_s)
         frame = Frame(self._image.name, next(self._indices), stamp_s(header), image)
         self._held = frame, header
         if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
@@ -109,7 +93,4 @@ class FrameInput:
         (frame, header), self._held = self._held, None
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
-        if 0 < self._time_s - frame.time_s < _JUMP_S:
-            frame = replace(frame, time_s=self._time_s)
-        self._time_s = frame.time_s
-        self._frames.deliver(frame, header)
+        self._frames.deliver(replace(frame, time_s=self._stamps.in_order(frame.time_s)), header)
