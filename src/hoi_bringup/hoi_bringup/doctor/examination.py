@@ -34,7 +34,7 @@ def examine(site: Site | None, perception: PerceptionSettings) -> Iterator[Findi
 
 def _graph(cameras: dict[str, Camera]) -> list[Finding]:
     if find_spec("rclpy") and find_spec("hoi_msgs"):
-        from hoi_bringup.nodes.examination import examine_graph
+        from hoi_bringup.nodes.graph_examination import examine_graph
 
         return examine_graph(cameras)
     lack = f"{sys.executable} lacks rclpy or hoi_msgs: for topics, use ./hoi or source a workspace"
