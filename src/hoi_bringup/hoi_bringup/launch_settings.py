@@ -37,6 +37,9 @@ class Launch(GraphSettings, PerceptionSettings):
 
     def _plan(self, site: Site, cameras: Collection[str], central: Collection[str]) -> Plan:
         nodes = [node for name in cameras for node in camera_nodes(name, site.cameras[name])]
+        for node in nodes:
+            if node.kind == "camera":
+                node.parameters["may_be_absent"] = len(site.cameras) > 1
         recordings = [] if self.loop else recordings_of(site.cameras.values())
         every = central_nodes(site, self.out, recordings)
         nodes += [node for node in every if node.kind in central]

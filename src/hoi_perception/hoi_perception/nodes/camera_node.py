@@ -80,7 +80,7 @@ class CameraNode(Player[CameraNodeSettings]):
             self._send(frame, frame.time_s)
 
     def _open(self) -> None:
-        self._source = open_source(self.settings.source, self.settings)
+        self._source = open_source(self.settings.source, self.settings, self.settings.may_be_absent)
         self._is_fresh = True
 
     def _close(self) -> None:

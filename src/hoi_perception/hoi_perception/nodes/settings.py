@@ -34,6 +34,11 @@ class CameraNodeSettings(PlayerSettings, SourceSettings):
     source: str = Field(
         description="Video, photo, folder, bag, camera index, stream URL or `realsense[:SERIAL]`."
     )
+    may_be_absent: bool = Field(
+        default=False,
+        description="Keep trying a live source that is not there at the start. A site of several"
+        " cameras sets this, so that the others run.",
+    )
     slow_motion: float = Field(
         default=1, ge=1, le=100, description="Stretches a recording's time, its stamps included."
     )
