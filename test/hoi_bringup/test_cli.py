@@ -21,7 +21,7 @@ def test_help_lists_every_command_without_importing_any():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["rnu"], "Did you mean run?"),
+        (["rnu"], "did you mean 'run'?"),
         (["run"], "give either a SOURCE or --site"),
         (["run", "gone.mp4"], "gone.mp4: no such file"),
         (["run", "--site", "gone.yaml"], "gone.yaml: No such file"),

@@ -6,7 +6,7 @@ import pytest
 from hoi_bringup.launches import LAUNCHES, plan_launch
 from hoi_bringup.processes import ProcessPlan, Sequel
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.failures import USER_ERROR
+from hoi_perception.failures import USER_ERROR
 from hoi_perception.nodes.namespaces import ros_name
 
 ROOT = Path(__file__).parents[2]

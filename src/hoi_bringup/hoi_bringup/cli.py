@@ -5,15 +5,14 @@ that is called is imported.
 """
 
 import ast
-import difflib
 import importlib
 import logging
 import sys
 from pathlib import Path
 
 from hoi_bringup.interrupts import exit_on_interrupt
-from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import without_secrets
+from hoi_perception.errors import UserError, unknown_name
+from hoi_perception.failures import explain
 
 COMMANDS = {path.stem: path for path in sorted(Path(__file__).parent.glob("commands/[!_]*.py"))}
 
@@ -23,8 +22,8 @@ def main() -> None:
         logging.basicConfig(handlers=[_Warnings()], format="hoi: %(message)s")
         try:
             _dispatch(sys.argv[1:] or ["--help"])
-        except UserError as error:
-            sys.exit(f"hoi: {without_secrets(' '.join(str(error).splitlines()))}")
+        except (UserError, ImportError) as error:
+            sys.exit(f"hoi: {' '.join(explain(error).splitlines())}")
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             sys.exit(f"hoi: {place}{error.strerror or error}")
@@ -37,10 +36,7 @@ def _dispatch(arguments: list[str]) -> None:
     elif name in COMMANDS:
         _run(name, arguments[1:])
     else:
-        guesses = "".join(
-            f" Did you mean {n}?" for n in difflib.get_close_matches(name, COMMANDS, 1)
-        )
-        raise UserError(f"no command {name!r}.{guesses} The commands: {', '.join(COMMANDS)}.")
+        raise UserError(unknown_name("command", name, COMMANDS))
 
 
 def _run(name: str, arguments: list[str]) -> None:

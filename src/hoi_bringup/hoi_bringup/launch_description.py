@@ -10,7 +10,7 @@ from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.failures import USERS_TO_MEND, explain
+from hoi_perception.failures import USERS_TO_MEND, explain
 
 
 @contextmanager

@@ -16,8 +16,7 @@ from hoi_bringup.plan import (
 )
 from hoi_bringup.processes import CENTRAL_KINDS, NodePlan, Plan
 from hoi_bringup.site import Camera, Site, load_site, overridden
-from hoi_mapping.floor.zones import unknown_name
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, unknown_name
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources import addresses

@@ -12,7 +12,7 @@ from contextlib import suppress
 from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.failures import USER_ERROR
+from hoi_perception.failures import USER_ERROR
 
 _STOP_S = 2.4
 _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}

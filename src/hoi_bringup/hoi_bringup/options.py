@@ -10,7 +10,7 @@ import typer
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, first_fault
 from hoi_perception.settings import Settings
 
 
@@ -61,6 +61,5 @@ def _validated(model: type[Settings], options: dict[str, Any]) -> Settings:
     try:
         return model(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
-        first = error.errors()[0]
-        place = "".join(f"{_flag(str(field))}: " for field in first["loc"][:1])
-        raise UserError(place + first["msg"].removeprefix("Value error, ")) from None
+        field, cause = first_fault(error)
+        raise UserError(f"{_flag(field)}: {cause}" if field else cause) from None

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from hoi_perception.nodes.failures import USER_ERROR
+from hoi_perception.failures import USER_ERROR
 from hoi_perception.nodes.namespaces import SPACE, camera_namespace
 
 NODES_VARIABLE = "HOI_NODES"

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hoi_mapping.floor.layers import Layer, busiest_spots, cells_in
-from hoi_mapping.floor.zones import Corners, Zones, contains, unknown_name, zones_at
+from hoi_mapping.floor.zones import Corners, Zones, contains, zones_at
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, unknown_name
 from hoi_perception.labels.meaning import POSTURES
 
 NOW_LASTS_S = 5

@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.floor.zones import Polygon, Zones, unknown_name
+from hoi_mapping.floor.zones import Polygon, Zones
+from hoi_perception.errors import unknown_name
 from hoi_perception.labels.meaning import POSTURES, Posture
 from hoi_perception.settings import Settings
 from hoi_perception.yaml_file import RelativePath

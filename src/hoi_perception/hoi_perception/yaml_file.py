@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 import yaml
 from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, place_of
 from hoi_perception.sources.addresses import at_home, without_secrets
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -130,8 +130,7 @@ class _Document:
             return UserError(f"{self._path}: {cause}")
         outward = (place[:length] for length in range(len(place), -1, -1))
         line = next(self._lines[each] for each in outward if each in self._lines)
-        keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
-        shown = without_secrets(keys.removeprefix("."))
+        shown = without_secrets(place_of(place))
         return UserError(f"{self._path}, line {line}: {shown}: {cause}")
 
 

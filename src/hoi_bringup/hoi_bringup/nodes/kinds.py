@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, unknown_name
 from hoi_perception.nodes.managed_node import ManagedNode
 
 KINDS = {
@@ -27,6 +27,6 @@ KINDS = {
 
 def node_class(kind: str) -> type[ManagedNode[Any]]:
     if kind not in KINDS:
-        raise UserError(f"there is no {kind!r} node; the kinds are {', '.join(KINDS)}")
+        raise UserError(unknown_name("node", kind, KINDS))
     found: type[ManagedNode[Any]] = resolve_name(KINDS[kind])
     return found

@@ -11,7 +11,7 @@ from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS, node_class
 from hoi_bringup.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.failures import USER_ERROR
+from hoi_perception.failures import USER_ERROR
 from hoi_perception.nodes.node_host import NodeHost
 
 

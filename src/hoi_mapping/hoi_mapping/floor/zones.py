@@ -1,7 +1,6 @@
 """Named polygons on the floor."""
 
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
+from collections.abc import Mapping
 from typing import Annotated
 
 import numpy as np
@@ -49,11 +48,3 @@ def zones_at(zones: Zones, xy_map: Floats) -> list[tuple[str, ...]]:
         for index in np.flatnonzero(contains(corners, xy_map)).tolist():
             found[index] += (name,)
     return found
-
-
-def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
-    """The message for a zone or activity that does not exist."""
-    names = sorted(known)
-    if close := get_close_matches(name, names, n=1):
-        return f"there is no {kind} {name!r}; did you mean {close[0]!r}?"
-    return f"there is no {kind} {name!r}; known: {', '.join(map(repr, names)) or 'none'}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hoi_mapping.floor.zones import unknown_name
 from hoi_mapping.settings import Rule
+from hoi_perception.errors import unknown_name
 from hoi_perception.logistic.model import load_model
 
 

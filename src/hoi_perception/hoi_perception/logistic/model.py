@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from hoi_perception.arrays import Floats
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, first_fault
 from hoi_perception.features.stage import VERSION as FEATURE_VERSION
 from hoi_perception.pain.files import CHECKPOINT, EXPORT
 from hoi_perception.records import ScoredClass
@@ -146,9 +146,8 @@ def load_model(folder: Path | None) -> Model:
         _check_versions(path, document)
         return Model.model_validate(document)
     except ValidationError as error:
-        problem = error.errors()[0]
-        place = ".".join(map(str, problem["loc"]))
-        raise UserError(f"{path} is damaged at {place}: {problem['msg']}") from error
+        place, cause = first_fault(error)
+        raise UserError(f"{path} is damaged at {place}: {cause}") from error
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{path} is not a model in JSON. Pickles are never loaded.") from error
 

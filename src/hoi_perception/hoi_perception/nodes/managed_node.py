@@ -12,7 +12,7 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from rclpy.parameter import Parameter
 
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.failures import USERS_TO_MEND, explain
+from hoi_perception.failures import USERS_TO_MEND, explain
 from hoi_perception.nodes.health import SILENCE_S, HealthReport, Problem, Pulse
 from hoi_perception.nodes.links import Listener, Record, Topic, attach, channel
 from hoi_perception.nodes.namespaces import SPACE

@@ -16,7 +16,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, first_fault
 from hoi_perception.settings import Settings
 from hoi_perception.sources.addresses import without_secrets
 
@@ -57,9 +57,7 @@ class Parameters(Generic[Model]):
         try:
             return model.model_validate(given)
         except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            cause = first["msg"].removeprefix("Value error, ")
+            place, cause = first_fault(error)
             raise UserError(f"parameter {place}: {cause}" if place else cause) from None
 
     def _mask(self, parameters: list[Parameter]) -> list[Parameter]:

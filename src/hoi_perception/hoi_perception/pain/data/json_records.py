@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, FiniteFloat, ValidationError
 
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, first_fault
 
 Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
@@ -28,10 +28,7 @@ def faults_at(place: object) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"])
-        parts = (str(place), path.lstrip("."), first["msg"].removeprefix("Value error, "))
-        raise UserError(": ".join(filter(None, parts))) from None
+        raise UserError(": ".join(filter(None, (str(place), *first_fault(error))))) from None
     except UnicodeDecodeError:
         raise UserError(f"{place} is not JSON in UTF-8") from None
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""What ended a node or a launch, in words. It imports no library, since one may be missing."""
+"""What ended a node or a command, in words. It imports no library, since one may be missing."""
 
 import sys
 from traceback import format_exception
