@@ -15,7 +15,7 @@ from hoi_bringup.plan import (
     values,
 )
 from hoi_bringup.processes import CENTRAL_KINDS, NodePlan, Plan
-from hoi_bringup.site import Camera, Site, load_site, overridden
+from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.errors import UserError, unknown_name
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.settings import PerceptionSettings
@@ -47,15 +47,9 @@ class Launch(GraphSettings, PerceptionSettings):
         return assemble(nodes, self, has_end=plays and not serves_others)
 
     def _tuned_site(self) -> Site:
-        """Perception arguments that were given go before the site's own."""
-        site = self.described_site()
         given = self.model_fields_set & set(PerceptionSettings.model_fields)
         own = PerceptionSettings(**self.model_dump(include=given))
-        cameras = {
-            name: camera.model_copy(update={"perception": overridden(camera.perception, own)})
-            for name, camera in site.cameras.items()
-        }
-        return site.model_copy(update={"cameras": cameras})
+        return self.described_site().with_perception(own)
 
 
 class OneCamera(Launch, SourceSettings):

@@ -28,7 +28,7 @@ def _with_located_models(settings: PerceptionSettings, info: ValidationInfo) -> 
 Perception = Annotated[PerceptionSettings, AfterValidator(_with_located_models)]
 
 
-def overridden(settings: PerceptionSettings, by: PerceptionSettings) -> PerceptionSettings:
+def _overridden(settings: PerceptionSettings, by: PerceptionSettings) -> PerceptionSettings:
     """`settings`, but for the values that were given explicitly in `by`."""
     return settings.model_copy(update=by.model_dump(exclude_unset=True))
 
@@ -74,10 +74,18 @@ class Site(SpaceSettings):
     def _locate_store(cls, store: StoreSettings, info: ValidationInfo) -> StoreSettings:
         return store.model_copy(update={"path": store.path and beside_file(store.path, info)})
 
+    def with_perception(self, given: PerceptionSettings) -> Self:
+        """What a command line gives explicitly goes before each camera's own."""
+        cameras = {
+            name: camera.model_copy(update={"perception": _overridden(camera.perception, given)})
+            for name, camera in self.cameras.items()
+        }
+        return self.model_copy(update={"cameras": cameras})
+
     @model_validator(mode="after")
     def _hand_perception_to_cameras(self) -> Self:
         for name, camera in self.cameras.items():
-            perception = overridden(self.perception, camera.perception)
+            perception = _overridden(self.perception, camera.perception)
             self.cameras[name] = camera.model_copy(update={"perception": perception})
         return self
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.site import Camera, Site, load_site, overridden
+from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.errors import UserError
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.addresses import name_of
@@ -36,9 +36,4 @@ def _one_camera(source: str, reading: SourceSettings, perception: PerceptionSett
 def _whole_site(path: Path, reading: SourceSettings, perception: PerceptionSettings) -> Site:
     if given := sorted(reading.model_fields_set):
         raise UserError(f"with --site, `{given[0]}` goes under its camera in {path}")
-    site = load_site(path)
-    cameras = {
-        name: camera.model_copy(update={"perception": overridden(camera.perception, perception)})
-        for name, camera in site.cameras.items()
-    }
-    return site.model_copy(update={"cameras": cameras})
+    return load_site(path).with_perception(perception)

@@ -68,6 +68,15 @@ class Lens:
             )
         return _resized(self, size)
 
+    def fitted_with_note(self, size: tuple[int, int]) -> tuple["Lens | None", str]:
+        """None if it cannot be fitted. The note is empty if there is nothing to tell the user."""
+        try:
+            fitted = self.fitted(size)
+        except UserError as error:
+            return None, f"no position, because {error}"
+        rescaled = "rescaled the calibration from {}x{} to {}x{}"
+        return fitted, "" if fitted is self else rescaled.format(*self.size, *size)
+
 
 def _resized(lens: Lens, size: tuple[int, int]) -> Lens:
     scale = np.divide(size, lens.size)

@@ -8,11 +8,11 @@ from typing import Any
 
 from hoi_perception.errors import UserError
 from hoi_perception.sources.ros_images import stamp_s
+from hoi_perception.sources.timeline import JUMP_S
 from hoi_perception.transforms import Transform
 
 _HOLD_S = 0.5
 """How far outside its samples a moving frame still counts as known: TF may trail the images."""
-_JUMP_S = 1.0
 _HISTORY_S = 30.0
 _TIME = itemgetter(0)
 
@@ -64,7 +64,7 @@ class TransformBuffer:
                 link is None
                 or static
                 or (link.parent, link.is_static) != (parent, static)
-                or time_s < link.samples[-1][0] - _JUMP_S  # A bag began again.
+                or time_s < link.samples[-1][0] - JUMP_S  # A bag began again.
             ):
                 link = self._links[child] = _Link(parent, static)
             insort(link.samples, (time_s, xyz, xyzw), key=_TIME)

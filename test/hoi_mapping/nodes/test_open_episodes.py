@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from fused_people import ended, people, person
-from hoi_mapping.nodes.open_episodes import OpenEpisodes
 from hoi_mapping.records import People
+from hoi_mapping.results.open_episodes import OpenEpisodes
 
 CALLER = person(1, (2, 3), "calling", 10.0)
 
@@ -12,7 +12,7 @@ CALLER = person(1, (2, 3), "calling", 10.0)
 @pytest.fixture
 def calls(monkeypatch):
     """One, from 10 to 12 s."""
-    monkeypatch.setattr("hoi_mapping.nodes.open_episodes._GRACE_S", -1)
+    monkeypatch.setattr("hoi_mapping.results.open_episodes._GRACE_S", -1)
     calls = OpenEpisodes(end_after_s=2.5)
     calls.note_event(ended(CALLER, None))
     calls.note_people(people(12.0, CALLER))

@@ -7,8 +7,8 @@ delay. The camera with the smallest lag sets the timeline, and the others are sh
 import math
 from dataclasses import dataclass
 
-JUMP_S = 1.0
-"""A stamp that goes back by less is a message out of order; by more, a new start."""
+from hoi_perception.sources.timeline import JUMP_S
+
 _IN_STEP_S = 0.3
 """Lags that differ by less are taken for delays, and the stamps are believed."""
 _WINDOW_S = 3.0

@@ -46,19 +46,14 @@ class Shot:
             return (
                 f"no position, because the camera has no pose in the site file or in TF; {_PLACE}"
             )
-        try:
-            self.lens = view.lens.fitted(view.interactions.image_size)
-        except UserError as error:
-            return f"no position, because {error}"
+        self.lens, note = view.lens.fitted_with_note(view.interactions.image_size)
+        if self.lens is None:
+            return note
         if self.people:
             self.placement = place([person.body for person in self.people], self.lens, view.pose)
         if view.pose.rotation[2, 2] > 0.9:
             return "the camera points at the ceiling: is its pose that of the optical frame?"
-        if self.lens is not view.lens:
-            return "the calibration for {}x{} is rescaled to {}x{}".format(
-                *view.lens.size, *self.lens.size
-            )
-        return ""
+        return note
 
     @cached_property
     def _visibility(self) -> Floats:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hoi_mapping.fusion import evidence, scene
-from hoi_mapping.fusion.clocks import JUMP_S, Clocks
+from hoi_mapping.fusion.clocks import Clocks
 from hoi_mapping.fusion.disputes import Disputes
 from hoi_mapping.fusion.episodes import Episodes
 from hoi_mapping.fusion.identities import Identities
@@ -14,6 +14,7 @@ from hoi_mapping.fusion.sightings import Shot
 from hoi_mapping.fusion.tracks import Track
 from hoi_mapping.records import Activity, Episode, FusedPerson, People, View
 from hoi_perception.arrays import Floats
+from hoi_perception.sources.timeline import JUMP_S
 
 _LONGEST_WAIT_S = 1 / 15
 

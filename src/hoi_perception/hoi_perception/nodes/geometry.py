@@ -41,7 +41,8 @@ class Geometry:
         return 0.75 < (time_s - self._depth_s) / self._depth_interval_s < 1.5
 
     def complete(self, frame: Frame, frame_id: str) -> Frame:
-        lens, depth_m = self._fitted(frame.size), None
+        lens, note = self._lens.fitted_with_note(frame.size) if self._lens else (None, "")
+        self._faults["size"], depth_m = note, None
         if self._expects_depth:
             depth_m = self._pairing.depth_for(frame.time_s, frame_id, frame.size, lens)
             if depth_m is not None:
@@ -49,23 +50,9 @@ class Geometry:
         return replace(frame, lens=lens, depth_m=depth_m)
 
     def problems(self) -> Iterator[Problem]:
-        yield from map(Problem, self._faults.values())
+        yield from map(Problem, filter(None, self._faults.values()))
         if self._pairing.problem and self._paired.quiet_s > SILENCE_S:
             yield Problem(f"no depth from {self._depth.name}: {self._pairing.problem}")
-
-    def _fitted(self, size: tuple[int, int]) -> Lens | None:
-        self._faults.pop("size", None)
-        if self._lens is None:
-            return None
-        try:
-            fitted = self._lens.fitted(size)
-        except UserError as error:
-            self._faults["size"] = f"no positions, because {error}"
-            return None
-        if fitted is not self._lens:
-            sizes = ("x".join(map(str, each)) for each in (self._lens.size, size))
-            self._faults["size"] = f"rescaled the calibration from {' to '.join(sizes)}"
-        return fitted
 
     def _take_depth(self, message: Any) -> None:
         self._expects_depth = True

@@ -6,9 +6,7 @@ from std_msgs.msg import Header
 
 from hoi_perception.nodes.fields import seconds, stamp
 from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse
-
-_JUMP_S = 1.0
-"""A stamp that goes back by less is out of order, and must not make the stages start over."""
+from hoi_perception.sources.timeline import JUMP_S
 
 
 class Stamps:
@@ -25,7 +23,8 @@ class Stamps:
         return header if self._given_s else Header(stamp=stamp(now_s), frame_id=header.frame_id)
 
     def in_order(self, time_s: float) -> float:
-        if not 0 < self._time_s - time_s < _JUMP_S:
+        """A stamp that is only out of order must not make the stages start over."""
+        if not 0 < self._time_s - time_s < JUMP_S:
             self._time_s = time_s
         return self._time_s
 

@@ -85,14 +85,9 @@ class Source(ABC):
         self._warn_once(f"skipped {cause}", kind)
 
     def _lens_for(self, frame: Frame, lens: Lens) -> Lens | None:
-        try:
-            fitted = lens.fitted(frame.size)
-        except UserError as error:
-            self._warn_once(f"no positions, because {error}")
-            return None
-        if fitted is not lens:
-            sizes = ("x".join(map(str, size)) for size in (lens.size, frame.size))
-            self._warn_once(f"rescaled the calibration from {' to '.join(sizes)}")
+        fitted, note = lens.fitted_with_note(frame.size)
+        if note:
+            self._warn_once(note)
         return fitted
 
     def _warn_once(self, message: str, kind: str | None = None) -> None:

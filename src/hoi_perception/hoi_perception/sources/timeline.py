@@ -1,6 +1,7 @@
 """A recording's stamps as times that start at 0 and always advance."""
 
-_RESTART_S = 1.0
+JUMP_S = 1.0
+"""A stamp that goes back by less is out of order; by more, a new start."""
 _LEAST_STEP_S = 1e-4
 
 
@@ -15,7 +16,7 @@ class Timeline:
         last_s = self._last_s
         time_s = 0.0 if last_s is None else last_s + self._step_s
         if stamp_s is not None:
-            if self._origin_s is None or stamp_s - self._origin_s < time_s - _RESTART_S:
+            if self._origin_s is None or stamp_s - self._origin_s < time_s - JUMP_S:
                 self._origin_s = stamp_s - time_s
             time_s = stamp_s - self._origin_s
         if last_s is not None:

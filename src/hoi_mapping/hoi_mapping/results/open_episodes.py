@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hoi_mapping.records import Activity, Episode, People
+from hoi_perception.replacing import replacing
 
 _GRACE_S = 2.0
 """An end and the people after it travel on two topics, so either may come first."""
@@ -65,9 +66,8 @@ class OpenEpisodes:
             path.unlink(missing_ok=True)
             return
         lines = (json.dumps(asdict(e), default=np.ndarray.tolist) for e in self._episodes.values())
-        draft = path.with_suffix(".part")
-        draft.write_text("".join(f"{line}\n" for line in lines))
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text("".join(f"{line}\n" for line in lines))
 
     def load(self, path: Path) -> None:
         for line in path.read_bytes().splitlines() if path.exists() else []:
