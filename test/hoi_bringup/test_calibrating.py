@@ -12,8 +12,8 @@ import pytest
 from hoi_bringup.commands.calibrate import command
 from hoi_bringup.site import load_site
 from hoi_perception.calibration.fit import on_floor
+from hoi_perception.calibration.ros_formats import calibration_yaml, load_lens
 from hoi_perception.errors import UserError
-from hoi_perception.lens import calibration_yaml, load_lens
 from simulated_room import LENS, looking
 
 POSE = looking((2, 1.5, 0), (0.5, -1, 2.2))

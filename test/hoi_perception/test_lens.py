@@ -3,8 +3,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from hoi_perception.calibration.ros_formats import (
+    calibration_yaml,
+    lens_from_camera_info,
+    load_lens,
+)
 from hoi_perception.errors import UserError
-from hoi_perception.lens import calibration_yaml, lens_from_camera_info, load_lens
 
 MODELS = {
     "plumb_bob": [-0.36, 0.19, 0.001, -0.002, -0.04],

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from bag_writing import compressed_image, raw_image
 from hoi_perception import boxes
+from hoi_perception.calibration.ros_formats import calibration_yaml, load_lens
 from hoi_perception.errors import UserError
 from hoi_perception.labels.files import read_labels
 from hoi_perception.labels.numbers import parse_time_s
-from hoi_perception.lens import Lens, calibration_yaml, load_lens
+from hoi_perception.lens import Lens
 from hoi_perception.sources.addresses import name_of, without_secrets
 from hoi_perception.sources.ros_images import decode_depth, decode_image
 from hoi_perception.sources.timeline import Timeline

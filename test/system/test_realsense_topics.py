@@ -11,8 +11,8 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from graph import wait_until
+from hoi_perception.calibration.ros_formats import load_lens
 from hoi_perception.landmarks import Landmark
-from hoi_perception.lens import load_lens
 from hoi_perception.nodes.fields import stamp
 from hoi_perception.nodes.image_messages import encode_lens
 from hoi_perception.nodes.links import LATCHED

@@ -16,8 +16,8 @@ from hoi_perception.arrays import Floats, Image
 from hoi_perception.calibration import grids
 from hoi_perception.calibration.fit import Fit, fit_camera, floor_uncertainty_m
 from hoi_perception.calibration.marker import find_corners_px
+from hoi_perception.calibration.ros_formats import calibration_yaml
 from hoi_perception.errors import UserError
-from hoi_perception.lens import calibration_yaml
 from hoi_perception.records import Frame
 from hoi_perception.replacing import replacing
 from hoi_perception.sources.open import open_source

@@ -17,7 +17,7 @@ from hoi_bringup.plan import driver_topics
 from hoi_bringup.site import Camera
 from hoi_mapping.fusion.sightings import note_on_transform
 from hoi_mapping.nodes.conversions import MAP_FRAME
-from hoi_perception.lens import load_lens
+from hoi_perception.calibration.ros_formats import load_lens
 from hoi_perception.nodes.driver_topic import IMAGE_TYPES
 from hoi_perception.nodes.frame_input import FrameInput
 from hoi_perception.nodes.geometry import Geometry

@@ -8,7 +8,7 @@ from pydantic import Field
 from std_msgs.msg import Header
 
 from hoi_bringup.demo.recording import read_recording
-from hoi_perception.lens import load_lens
+from hoi_perception.calibration.ros_formats import load_lens
 from hoi_perception.nodes.fields import stamp
 from hoi_perception.nodes.links import Outlet
 from hoi_perception.nodes.player import Cue, Player

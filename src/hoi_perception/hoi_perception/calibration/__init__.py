@@ -1,1 +1,1 @@
-"""Placing a camera on the map."""
+"""A camera's lens and its place on the map: reading them, and measuring them."""

@@ -7,8 +7,9 @@ from typing import Any
 
 from sensor_msgs.msg import CameraInfo
 
+from hoi_perception.calibration.ros_formats import lens_from_camera_info
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens, lens_from_camera_info
+from hoi_perception.lens import Lens
 from hoi_perception.nodes.driver_topic import IMAGE_TYPES, INFO_TYPES, DriverTopic
 from hoi_perception.nodes.health import SILENCE_S, Problem, Pulse
 from hoi_perception.nodes.managed_node import ManagedNode

@@ -7,7 +7,8 @@ from functools import partial
 
 from std_msgs.msg import Header
 
-from hoi_perception.lens import Lens, load_lens
+from hoi_perception.calibration.ros_formats import load_lens
+from hoi_perception.lens import Lens
 from hoi_perception.nodes.annotator import Annotator
 from hoi_perception.nodes.fields import seconds
 from hoi_perception.nodes.frame_input import FrameInput

@@ -3,7 +3,7 @@
 from hoi_msgs import msg
 from sensor_msgs.msg import CameraInfo, Image
 
-from hoi_perception.lens import lens_from_camera_info
+from hoi_perception.calibration.ros_formats import lens_from_camera_info
 from hoi_perception.nodes import conversions, image_messages
 from hoi_perception.nodes.links import LATCHED, Topic
 from hoi_perception.sources.ros_images import decode_depth, decode_image

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import av
 
+from hoi_perception.calibration.ros_formats import load_lens
 from hoi_perception.errors import UserError
-from hoi_perception.lens import load_lens
 from hoi_perception.sources import addresses, photos
 from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.sources.camera import CameraSource

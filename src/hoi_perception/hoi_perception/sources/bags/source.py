@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
+from hoi_perception.calibration.ros_formats import lens_from_camera_info
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens, lens_from_camera_info
+from hoi_perception.lens import Lens
 from hoi_perception.records import Frame
 from hoi_perception.sources import ros_images
 from hoi_perception.sources.bags.reader import Bag
