@@ -75,6 +75,14 @@ def test_a_rectified_picture_takes_p_and_no_distortion():
     assert rectified.rays(np.array([630.0, 45.0])) == pytest.approx([0.8, -0.5, 1])
 
 
+def test_so_does_a_file_that_is_given_for_a_rectified_topic(tmp_path):
+    projection = "projection_matrix: {data: [400, 0, 310, 0, 0, 410, 250, 0, 0, 0, 1, 0]}"
+    (tmp_path / "lens.yaml").write_text(FILE + projection)
+    assert load_lens(tmp_path / "lens.yaml", "/left/image_raw").distortion.any()
+    rectified = load_lens(tmp_path / "lens.yaml", "/left/image_rect_color")
+    assert rectified.rays(np.array([630.0, 45.0])) == pytest.approx([0.8, -0.5, 1])
+
+
 def test_zero_k_means_uncalibrated():
     assert lens_from_camera_info(camera_info("", k=[0] * 9)) is None
 

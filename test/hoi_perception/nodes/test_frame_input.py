@@ -257,7 +257,7 @@ def test_pictures_go_on_without_depth_or_with_a_wrong_calibration(graph):
     infos.publish(encode_lens(LENS))  # Once, with no stamp, and not latched.
     assert lens_once_it_says("no depth image has arrived").matrix[0, 0] == 50
     assert lens_once_it_says("rescaled the calibration", (128, 96)).matrix[0, 0] == 100
-    assert lens_once_it_says("no positions, because", (128, 48)) is None
+    assert lens_once_it_says("no position, because", (128, 48)) is None
 
 
 def test_a_stamp_out_of_order_does_not_turn_time_back_but_a_new_lap_does(graph):

@@ -105,7 +105,7 @@ class _Viewer(_Visitor):
         self._newest: tuple[Frame, Header] | None = None
 
     def activate(self) -> None:
-        lens = load_lens(self._camera.calibration) if self._camera.calibration else None
+        lens = load_lens(file, self._camera.source) if (file := self._camera.calibration) else None
         self._frames.open(self._keep, partial(Geometry, self, lens))
 
     def problems(self) -> Iterable[Problem]:

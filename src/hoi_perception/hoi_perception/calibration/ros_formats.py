@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,10 @@ _COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 
 class _CameraMatrix(BaseModel):
     data: list[FiniteFloat] = Field(min_length=9, max_length=9)
+
+
+class _Projection(BaseModel):
+    data: list[FiniteFloat] = Field(min_length=12, max_length=12)
 
 
 class _Coefficients(BaseModel):
@@ -37,22 +42,25 @@ class _CalibrationFile(BaseModel):
     camera_matrix: _CameraMatrix
     distortion_model: str = "plumb_bob"
     distortion_coefficients: _Coefficients
+    projection_matrix: _Projection | None = None
     binning_x: NonNegativeInt = 0
     binning_y: NonNegativeInt = 0
     roi: _Region = _Region()
 
 
-def load_lens(path: Path) -> Lens | None:
+def load_lens(path: Path, image_topic: str = "") -> Lens | None:
     """Read a ROS camera_calibration file. None if it holds an uncalibrated camera's zeros."""
     file = read_yaml(path, _CalibrationFile)
+    info = SimpleNamespace(
+        **dict(file),
+        width=file.image_width,
+        height=file.image_height,
+        k=file.camera_matrix.data,
+        d=file.distortion_coefficients.data,
+        p=file.projection_matrix.data if file.projection_matrix else [0],
+    )
     try:
-        lens = _checked_lens(
-            (file.image_width, file.image_height),
-            file.camera_matrix.data,
-            file.distortion_coefficients.data,
-            file.distortion_model,
-        )
-        lens = lens and _cropped_and_binned(lens, file)
+        lens = lens_from_camera_info(info, image_topic)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     if lens is None:
@@ -90,7 +98,6 @@ def lens_from_camera_info(info: Any, image_topic: str = "") -> Lens | None:
 
 
 def _cropped_and_binned(lens: Lens, info: Any) -> Lens:
-    """`info` is a CameraInfo or a calibration file, which name these fields alike."""
     if info.roi.width and info.roi.height:
         lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
         lens = replace(lens, size=(info.roi.width, info.roi.height))

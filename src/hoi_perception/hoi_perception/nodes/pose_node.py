@@ -17,7 +17,7 @@ from hoi_perception.nodes.health import Problem, Pulse
 from hoi_perception.nodes.links import Outlet
 from hoi_perception.nodes.managed_node import ManagedNode
 from hoi_perception.nodes.settings import PoseNodeSettings
-from hoi_perception.nodes.topics import BODIES, DETECTIONS, LENS, SKIPPED
+from hoi_perception.nodes.topics import BODIES, DETECTIONS, IMAGE, LENS, SKIPPED
 from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.stage import PoseStage
@@ -42,8 +42,8 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         self._judged, self._judged_s = threading.Condition(), 0.0
 
     def configure(self) -> None:
-        calibration = self.settings.calibration
-        self._calibration = load_lens(calibration) if calibration else None
+        calibration, topic = self.settings.calibration, self.resolve_topic_name(IMAGE.name)
+        self._calibration = load_lens(calibration, topic) if calibration else None
         self._stage = PoseStage(self.settings)
 
     def activate(self) -> None:

@@ -26,7 +26,6 @@ def open_source(
     A live source that `may_be_absent`, and is, has an `absence` and keeps trying once it is read.
     """
     settings = settings or SourceSettings()
-    lens = load_lens(settings.calibration) if settings.calibration else None
     source = _open(text, settings)
     try:
         source = source.connected() if isinstance(source, LiveSource) else source
@@ -37,7 +36,8 @@ def open_source(
     for name in ("topic", "depth", "fps"):
         if getattr(settings, name) not in (None, "none") and name not in source.reads:
             raise UserError(f"`{name}` does not apply to a source such as {source.name}")
-    source.lens = lens or source.lens
+    if settings.calibration:
+        source.lens = load_lens(settings.calibration, source.topic) or source.lens
     return source
 
 

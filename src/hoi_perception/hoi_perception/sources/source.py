@@ -19,6 +19,8 @@ class Source(ABC):
     """Iterate over it once. A file's times count from 0; a live source's are Unix times."""
 
     is_live = False
+    topic = ""
+    """That of the pictures, in a bag."""
     reads: tuple[str, ...] = ()
     """Which of the settings `topic`, `depth` and `fps` mean something to this kind of source."""
     has_exact_start = False

@@ -34,7 +34,7 @@ class BagSource(Source):
         super().__init__(bag.path.resolve().name)
         self._bag, self._frame_id = bag, settings.frame
         self.topics = camera_topics(bag, settings)
-        self.part = self.topics.image
+        self.part = self.topic = self.topics.image
         self.frame_count = bag.topics[self.topics.image].messages
         first = bag.first(self.topics.image)
         self.start_stamp_s = _stamp_s(first, next(bag.messages([self.topics.image])))
