@@ -33,3 +33,15 @@ def test_a_mistake_is_one_line_and_leaves_no_files(tmp_path, monkeypatch, argume
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments"), [("rclpy", ["launch", "one_camera"]), ("av", ["run", "a.mp4"])]
+)
+def test_a_missing_library_is_one_line_with_the_interpreter(module, arguments):
+    script = f"import sys; sys.modules[{module!r}] = None; import hoi_bringup.__main__"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, text=True
+    )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1 and module in line and sys.executable in line

@@ -86,6 +86,20 @@ def test_a_stream_drops_and_each_node_is_killed(graph, caller):
     assert not [file for file in files if PASSWORD.encode() in file.read_bytes()]
 
 
+def test_a_camera_that_is_off_at_the_start_joins_the_others(graph, caller):
+    people, statuses = graph.collect(People, "/hoi/people"), graph.statuses()
+    with rtsp_camera(caller) as early, rtsp_camera(caller) as late:
+        late.is_on = False
+        sources = {"source1": early.url, "source2": late.url}
+        launch = graph.launch("two_cameras", **sources, processes="host", detector_pixels=49152)
+        wait_until(lambda: people and people[-1].cameras == ["camera1"], "the first camera")
+        wait_until(lambda: "/hoi/camera2/camera" in statuses, "word of the second")
+        assert "that the camera is on" in statuses["/hoi/camera2/camera"].message
+        late.is_on = True
+        wait_until(lambda: len(people[-1].cameras) == 2, "the second camera")
+        launch.stop()
+
+
 def test_each_lap_of_a_looping_bag_gives_its_episode_and_the_store_counts_one(graph, caller):
     frames = [Frame("door", index, index / 5, caller) for index in range(13)]
     bag = write_bag(graph.folder / "bag", camera_messages(frames, compressed=True))

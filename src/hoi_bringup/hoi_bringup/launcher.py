@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 
 from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
@@ -20,6 +21,8 @@ _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
 
 def run_plan(plan: Plan) -> None:
     """Returns when the recordings have played. Whatever ends it, no process is left behind."""
+    if lack := lack_of_ros():
+        raise UserError(lack)
     launcher = _Launcher()
     try:
         if plan.rviz_arguments:
@@ -32,6 +35,12 @@ def run_plan(plan: Plan) -> None:
     finally:
         with uninterrupted():
             launcher.stop()
+
+
+def lack_of_ros() -> str | None:
+    if find_spec("rclpy") and find_spec("hoi_msgs"):
+        return None
+    return f"{sys.executable} lacks rclpy or hoi_msgs: for ROS 2, use ./hoi or source a workspace"
 
 
 class _Launcher:

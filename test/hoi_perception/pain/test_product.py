@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import pytest
 
-from graph import graph  # noqa: F401
 from hoi_perception.boxes import iou
 from hoi_perception.errors import UserError
 from hoi_perception.pain.data.sightings import sighting
@@ -124,7 +123,7 @@ def test_hoi_eval_scores_it(model, data, chosen, tmp_path):
     assert json.loads(said)["interactions"]["mean_ap"]["value"] == 1
 
 
-def test_a_launched_graph_gives_the_episode(model, clip, graph):  # noqa: F811
+def test_a_launched_graph_gives_the_episode(model, clip, graph):
     out = graph.folder / "out"
     launch = graph.launch(
         "one_camera", source=clip, classifier="pain", model=model, lossless=True, out=out

@@ -1,14 +1,13 @@
 """The order of `hoi doctor`: the running graph, the cameras, the map and the models."""
 
-import sys
 import threading
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 
 from hoi_bringup.doctor.findings import Finding, of_picture, of_placing, tried
+from hoi_bringup.launcher import lack_of_ros
 from hoi_bringup.site import Camera, Site
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_perception.errors import UserError
@@ -33,12 +32,11 @@ def examine(site: Site | None, perception: PerceptionSettings) -> Iterator[Findi
 
 
 def _graph(cameras: dict[str, Camera]) -> list[Finding]:
-    if find_spec("rclpy") and find_spec("hoi_msgs"):
-        from hoi_bringup.nodes.graph_examination import examine_graph
+    if lack := lack_of_ros():
+        return [Finding("error" if cameras else "note", "graph", lack)]
+    from hoi_bringup.nodes.graph_examination import examine_graph
 
-        return examine_graph(cameras)
-    lack = f"{sys.executable} lacks rclpy or hoi_msgs: for topics, use ./hoi or source a workspace"
-    return [Finding("error" if cameras else "note", "graph", lack)]
+    return examine_graph(cameras)
 
 
 def _source(name: str, camera: Camera) -> list[Finding]:
