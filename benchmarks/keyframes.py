@@ -10,10 +10,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.detection.stage import DetectionStage
-from hoi_perception.letterbox import letterboxed
+from hoi_perception.geometry import boxes
+from hoi_perception.pictures.letterbox import letterboxed
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Bodies, Frame, Interactions
 from hoi_perception.settings import PerceptionSettings

@@ -18,7 +18,7 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from hoi_bringup.nodes.dds import choose_profile
-from hoi_perception.nodes.fields import seconds, stamp
+from hoi_perception.nodes.messages.fields import seconds, stamp
 
 SIZE = (640, 480)
 _ENVIRONMENT = dict(os.environ)

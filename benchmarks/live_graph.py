@@ -16,7 +16,7 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import Image
 
-from hoi_perception.nodes.image_messages import encode_image
+from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.sources.open import open_source
 from live_driver import SIZE, Camera, cpu_s, launched, memory_mb, play, spinning_node, warm_up
 

@@ -25,13 +25,13 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from hoi_bringup.nodes.dds import choose_profile
-from hoi_mapping.nodes.conversions import encode_people
-from hoi_mapping.nodes.rasters import decode_raster
-from hoi_mapping.nodes.transform_messages import encode_transforms
+from hoi_mapping.nodes.messages.conversions import encode_people
+from hoi_mapping.nodes.messages.rasters import decode_raster
+from hoi_mapping.nodes.messages.transforms import encode_transforms
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.masks import RIM
-from hoi_perception.nodes.links import LATCHED
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.nodes.base.links import LATCHED
 
 CHANGES = 30
 NAV2 = "/hoi_benchmark"

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 from hoi_perception.pain.data.dataset import Dataset
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.data.triplet_lines import line_of

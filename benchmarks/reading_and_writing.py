@@ -18,11 +18,11 @@ from hoi_bringup.running.overlays import Overlays
 from hoi_bringup.running.recognition import Result
 from hoi_mapping.records import View
 from hoi_mapping.results.lines import ResultLines
-from hoi_perception.lens import Lens
+from hoi_perception.depth.registration import Registration
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body, Frame, Interaction, Interactions, Person
-from hoi_perception.sources.depth_registration import Registration
 from hoi_perception.sources.open import open_source
-from hoi_perception.transforms import Transform
 
 sys.path.append(str(Path(__file__).parents[1] / "test" / "support"))
 from bag_writing import camera_messages, write_bag

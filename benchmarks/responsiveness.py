@@ -23,9 +23,9 @@ from rclpy.node import Node
 
 from hoi_perception import records
 from hoi_perception.nodes import pose_node
-from hoi_perception.nodes.fields import seconds
-from hoi_perception.nodes.image_messages import encode_image
-from hoi_perception.nodes.node_host import NodeHost
+from hoi_perception.nodes.base.node_host import NodeHost
+from hoi_perception.nodes.messages.fields import seconds
+from hoi_perception.nodes.messages.images import encode_image
 from live_driver import SIZE, Camera, launched, memory_mb, play, spinning_node, warm_up
 
 RATE_HZ = 30

@@ -25,8 +25,8 @@ from sensor_msgs.msg import Image
 from hoi_bringup import demo
 from hoi_mapping.store.reader import read_store
 from hoi_mapping.store.schema import PRESENCE
-from hoi_perception.nodes.fields import seconds
-from hoi_perception.nodes.image_messages import encode_image
+from hoi_perception.nodes.messages.fields import seconds
+from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.sources.open import open_source
 from live_driver import (
     SIZE,

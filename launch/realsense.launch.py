@@ -1,6 +1,6 @@
 """A RealSense, with depth. `--show-args` lists the arguments."""
 
-from hoi_bringup.launch_description import describe
+from hoi_bringup.launching.description import describe
 from launch import LaunchDescription
 
 

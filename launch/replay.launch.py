@@ -1,6 +1,6 @@
 """A bag through the live graph, on simulated time. `--show-args` lists the arguments."""
 
-from hoi_bringup.launch_description import describe
+from hoi_bringup.launching.description import describe
 from launch import LaunchDescription
 
 

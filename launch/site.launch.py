@@ -1,6 +1,6 @@
 """A site file, or this host's share of it. `--show-args` lists the arguments."""
 
-from hoi_bringup.launch_description import describe
+from hoi_bringup.launching.description import describe
 from launch import LaunchDescription
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from bag_writing import as_humble, camera_messages, write_bag
-from hoi_bringup.evaluating import evaluate_intervals
+from hoi_bringup.running.evaluating import evaluate_intervals
 from hoi_bringup.running.run import run_site
 from hoi_bringup.site import Camera, Site
 from hoi_perception.errors import UserError

@@ -2,7 +2,7 @@ import pytest
 
 from hoi_mapping.settings import SpaceSettings
 from hoi_perception.errors import UserError
-from hoi_perception.yaml_file import read_yaml
+from hoi_perception.files.user_yaml import read_yaml
 
 DESKS = "zones: {desks: [[0, 0], [1, 0], [1, 1]]}\n"
 

@@ -5,8 +5,8 @@ import time
 from hoi_msgs import msg
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.conversions import encode_interactions
-from hoi_perception.nodes.fields import stamp
+from hoi_perception.nodes.messages.conversions import encode_interactions
+from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.records import Interactions
 from scored_people import person
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hoi_perception.landmarks import Landmark
+from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.records import Bodies, Body, SeenObject
 
 PIXELS_PER_M = 200

@@ -5,7 +5,7 @@ from pathlib import Path
 from hoi_msgs import msg
 
 from fused_people import people
-from hoi_mapping.nodes.conversions import encode_people
+from hoi_mapping.nodes.messages.conversions import encode_people
 
 CONFIG = Path(__file__).parents[2] / "config"
 OFFICE_MAP = CONFIG / "office" / "map.yaml"

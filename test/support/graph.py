@@ -117,7 +117,7 @@ class Graph:
 
     def host(self, *nodes):
         """Runs nodes in this process. They must be made with `context=graph.context`."""
-        from hoi_perception.nodes.node_host import NodeHost
+        from hoi_perception.nodes.base.node_host import NodeHost
 
         host = NodeHost(nodes)
         self._resources.callback(host.stop)

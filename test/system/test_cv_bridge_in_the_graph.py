@@ -7,7 +7,7 @@ import pytest
 
 from graph import wait_until
 from hoi_bringup.demo.plan import FOOTAGE
-from hoi_perception import assets
+from hoi_perception.networks import assets
 from hoi_perception.sources.open import open_source
 
 BRIDGE = pytest.importorskip("cv_bridge").CvBridge()

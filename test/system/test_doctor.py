@@ -12,10 +12,10 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.lens import Lens
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.image_messages import encode_depth, encode_image, encode_lens
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_lens
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
 LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))

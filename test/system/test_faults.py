@@ -14,7 +14,7 @@ from rcl_interfaces.srv import GetParameters
 
 from bag_writing import camera_messages, write_bag
 from graph import episode_lines, stored_episodes, wait_until
-from hoi_bringup.processes import CAMERA_KINDS, CENTRAL_KINDS
+from hoi_bringup.launching.processes import CAMERA_KINDS, CENTRAL_KINDS
 from hoi_perception.records import Frame
 from hoi_perception.sources.photos import read_photo
 from rtsp_camera import PASSWORD, rtsp_camera

@@ -17,8 +17,8 @@ from std_msgs.msg import Header
 
 from graph import wait_until
 from hoi_perception.logistic.model import model_file
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.image_messages import encode_image
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.ros_images import decode_image
 from video_writing import write_video

@@ -11,7 +11,7 @@ import sys
 import pytest
 
 from hoi_bringup.commands import fetch
-from hoi_perception import assets
+from hoi_perception.networks import assets
 from namespaces import in_namespace
 
 KEPT = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH")

@@ -12,10 +12,10 @@ from tf2_msgs.msg import TFMessage
 
 from graph import wait_until
 from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.landmarks import Landmark
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.image_messages import encode_lens
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.geometry.landmarks import Landmark
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.nodes.messages.images import encode_lens
 
 FRAME = "camera_color_optical_frame"
 CAMERA_X_M = 3.0

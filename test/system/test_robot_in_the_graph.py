@@ -16,7 +16,7 @@ from fusion_feed import OFFICE_MAP
 from graph import wait_until
 from hoi_mapping.queries import usual_places
 from hoi_mapping.store.reader import ALWAYS, read_store
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.transforms import Transform
 
 START = (11.0, 3.7)
 KEEP_AWAY_M = 1.2

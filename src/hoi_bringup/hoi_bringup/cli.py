@@ -43,7 +43,7 @@ def _run(name: str, arguments: list[str]) -> None:
     # Imported here, so that Ctrl-C is already handled while they load.
     import typer
 
-    from hoi_bringup.options import with_settings_as_options
+    from hoi_bringup.options.from_settings import with_settings_as_options
 
     module = importlib.import_module(f"hoi_bringup.commands.{name}")
     context = {"help_option_names": ["-h", "--help"]}

@@ -7,11 +7,11 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator, mod
 
 from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.settings import SpaceSettings, StoreSettings
+from hoi_perception.files.user_yaml import beside_file, read_yaml
+from hoi_perception.geometry.transforms import CameraPose
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources import addresses
 from hoi_perception.sources.settings import SourceSettings
-from hoi_perception.transforms import CameraPose
-from hoi_perception.yaml_file import beside_file, read_yaml
 
 MAX_CAMERAS = 64
 

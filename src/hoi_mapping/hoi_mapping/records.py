@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from hoi_perception.arrays import Floats
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Interaction, Interactions
-from hoi_perception.transforms import Transform
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,9 @@ from pydantic import Field, model_validator
 
 from hoi_mapping.floor.zones import Polygon, Zones
 from hoi_perception.errors import unknown_name
+from hoi_perception.files.user_yaml import RelativePath
 from hoi_perception.labels.meaning import POSTURES, Posture
 from hoi_perception.settings import Settings
-from hoi_perception.yaml_file import RelativePath
 
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 

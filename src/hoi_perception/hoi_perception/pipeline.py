@@ -8,10 +8,10 @@ from hoi_perception.classifier import classifier_for
 from hoi_perception.detection.frame_detector import FrameDetector
 from hoi_perception.detection.stage import DetectionStage
 from hoi_perception.features.stage import FeatureStage
-from hoi_perception.inference import STREAMS
-from hoi_perception.reading_ahead import read_ahead
+from hoi_perception.networks.inference import STREAMS
 from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
+from hoi_perception.sources.reading_ahead import read_ahead
 from hoi_perception.tracking.stage import PoseStage
 
 LOOK_AHEAD_PIXELS = 32 * 1280 * 720

@@ -9,9 +9,9 @@ the camera's optical frame: x right, y down, z forward. Empty is a normal value 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.lens import Lens
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.lens import Lens
 
 FeatureGroups = Mapping[str, Floats]
 """Vectors by name. A model records which names it reads."""

@@ -1,9 +1,11 @@
+import sys
+
 import numpy as np
 
 from bag_writing import START_S, camera_info, raw_image, tf_message, write_bag
 from hoi_bringup.doctor import examination
 from hoi_bringup.site import Site
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.settings import PerceptionSettings
 from rtsp_camera import rtsp_camera
 
@@ -12,7 +14,7 @@ LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zero
 
 
 def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
-    monkeypatch.setattr(examination, "find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "rclpy", None)
     messages = [
         ("/cam/camera_info", START_S, camera_info(LENS)),
         ("/tf_static", START_S, tf_message("base", "optical", (0, 0, 1))),

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from hoi_perception.landmarks import ANKLES, HIPS, KNEES, WRISTS
+from hoi_perception.geometry.landmarks import ANKLES, HIPS, KNEES, WRISTS
 from hoi_perception.records import Interaction
 from simulated_room import Actor, Camera
 

@@ -13,8 +13,8 @@ import pytest
 import fusion_accuracy as accuracy
 from bag_writing import START_S, camera_messages, tf_message, write_bag
 from hoi_bringup.site import load_site
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.sources.open import open_source
-from hoi_perception.transforms import Transform
 
 ALL = ("cam01", "cam02", "cam03", "cam04")
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hoi_perception.landmarks import HIPS, Landmark
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.landmarks import HIPS, Landmark
+from hoi_perception.geometry.transforms import Transform
 from simulated_room import LENS, Actor, Camera, looking
 
 LEGS = list(range(Landmark.LEFT_HIP, len(Landmark)))

@@ -6,16 +6,16 @@ from visualization_msgs.msg import MarkerArray
 
 from camera_feed import Caller
 from graph import wait_until
+from hoi_bringup.launching.plan import central_nodes
 from hoi_bringup.nodes.kinds import node_class
-from hoi_bringup.plan import central_nodes
 from hoi_bringup.site import Site
 from hoi_mapping.nodes.fusion_node import FusionNode
-from hoi_mapping.nodes.transform_messages import encode_transforms
-from hoi_perception.lens import Lens
-from hoi_perception.nodes.fields import seconds
-from hoi_perception.nodes.image_messages import encode_lens
-from hoi_perception.nodes.links import LATCHED
-from hoi_perception.transforms import Transform
+from hoi_mapping.nodes.messages.transforms import encode_transforms
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.messages.fields import seconds
+from hoi_perception.nodes.messages.images import encode_lens
 
 LENS = Lens((640, 480), np.array([[500, 0, 320], [0, 500, 240], [0, 0, 1.0]]), np.zeros(5))
 

@@ -12,10 +12,10 @@ from fused_people import NINE_S, ZONES, cell_at, person, record_morning, room
 from fusion_feed import Feed
 from graph import stored_episodes, wait_until
 from hoi_mapping.nodes.map_node import MapNode
-from hoi_mapping.nodes.rasters import decode_raster, encode_raster
+from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.store.reader import read_store
-from hoi_perception.nodes.fields import seconds, stamp
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.messages.fields import seconds, stamp
 
 
 def test_the_four_services_answer_from_a_continued_store(graph, tmp_path):

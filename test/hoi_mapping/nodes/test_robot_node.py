@@ -15,9 +15,9 @@ from visualization_msgs.msg import Marker, MarkerArray
 from fused_people import cell_at, person, record_morning, room
 from fusion_feed import CONFIG, OFFICE_MAP, Feed
 from graph import wait_until
-from hoi_mapping.nodes.rasters import decode_raster, encode_raster
+from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.nodes.robot_node import RobotNode
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.base.links import LATCHED
 
 RULES = [
     {"do": "keep_away", "activity": "calling"},

@@ -11,7 +11,7 @@ from hoi_mapping.robot.goal import choose_goal
 from hoi_mapping.robot.reach import Disc, Reach
 from hoi_mapping.robot.rules import Spell
 from hoi_mapping.settings import Rule
-from hoi_perception.landmarks import SHOULDERS
+from hoi_perception.geometry.landmarks import SHOULDERS
 
 
 def goal_for(xy, floor, robot=None, avoid=(), landmarks=None):

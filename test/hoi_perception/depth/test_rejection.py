@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings

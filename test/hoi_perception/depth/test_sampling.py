@@ -8,7 +8,7 @@ import pytest
 
 from hoi_perception.depth.sampling import add_depth
 from hoi_perception.features.depth import distances_3d_m, is_out_of_reach
-from hoi_perception.landmarks import BONES, HIPS, SHOULDERS, Landmark
+from hoi_perception.geometry.landmarks import BONES, HIPS, SHOULDERS, Landmark
 from hoi_perception.records import Bodies, SeenObject
 from simulated_room import LENS, Actor, Camera, looking
 

@@ -5,11 +5,11 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_perception import boxes
 from hoi_perception.detection import yolo, yolo_checkpoint
 from hoi_perception.detection.yolo import SAME_OBJECT_IOU, YoloDetector, decoded
 from hoi_perception.errors import UserError
-from hoi_perception.inference import ov
+from hoi_perception.geometry import boxes
+from hoi_perception.networks.inference import ov
 
 NAMES = {0: "person", 1: "cell phone"}
 

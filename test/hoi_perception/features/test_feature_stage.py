@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from drawn_people import MIRRORED, body, scene, thing
-from hoi_perception import anatomy
 from hoi_perception.features.stage import FeatureStage
-from hoi_perception.landmarks import Landmark
+from hoi_perception.geometry import anatomy
+from hoi_perception.geometry.landmarks import Landmark
 
 AT_THE_EAR = (0.12, -0.6)
 

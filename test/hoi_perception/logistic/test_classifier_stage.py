@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from drawn_people import body, scene, thing
-from hoi_perception import anatomy
 from hoi_perception.features.stage import FeatureStage
+from hoi_perception.geometry import anatomy
 from hoi_perception.logistic import stage
 from hoi_perception.logistic.model import load_model, model_file, save_model
 from hoi_perception.records import Interaction

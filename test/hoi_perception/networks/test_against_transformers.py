@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from hoi_perception import assets, boxes
 from hoi_perception.coco import CATEGORIES
 from hoi_perception.detection import appearance, detr
-from hoi_perception.inference import ov
+from hoi_perception.geometry import boxes
+from hoi_perception.networks import assets
+from hoi_perception.networks.inference import ov
 from hoi_perception.training import captions
 
 PHOTOS = ["phoning", "drinking", "using_a_computer"]

@@ -13,13 +13,13 @@ from std_msgs.msg import Header
 from graph import wait_until
 from hoi_perception import records
 from hoi_perception.nodes import annotator
+from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.classifier_node import ClassifierNode
-from hoi_perception.nodes.conversions import encode_features, encode_interactions
 from hoi_perception.nodes.detection_node import DetectionNode
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.image_messages import encode_image
+from hoi_perception.nodes.messages.conversions import encode_features, encode_interactions
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.nodes.pose_node import PoseNode
-from hoi_perception.nodes.worker import FrameWorker
 
 SIZE, NONE = (64, 48), np.empty((0, 0), np.float32)
 PICTURE = Image, "/hoi/image", encode_image(np.zeros((48, 64, 3), np.uint8))

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_perception.boxes import iou
 from hoi_perception.errors import UserError
+from hoi_perception.geometry.boxes import iou
 from hoi_perception.pain.data.sightings import sighting
 from hoi_perception.pain.exported import ExportedPain
 from hoi_perception.pain.model.eager import EagerPain

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hoi_perception import boxes
-from hoi_perception.landmarks import VISIBLE
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import VISIBLE
 from hoi_perception.pose.blazepose import BlazePose
 from hoi_perception.pose.mediapipe_runtime import MediaPipeGraph, MediaPipePose
 from hoi_perception.sources.open import open_source

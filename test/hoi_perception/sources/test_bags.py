@@ -7,7 +7,7 @@ from mcap.writer import CompressionType, IndexType, Writer
 
 from bag_writing import START_S, TYPES, as_humble, camera_messages, raw_image, tf_message, write_bag
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.settings import SourceSettings

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from drawn_people import body, scene, thing
-from hoi_perception import anatomy
 from hoi_perception.errors import UserError
 from hoi_perception.features.stage import FeatureStage
+from hoi_perception.geometry import anatomy
 from hoi_perception.labels.meaning import Label
 from hoi_perception.logistic.model import load_model
 from hoi_perception.logistic.scoring import PersonScorer

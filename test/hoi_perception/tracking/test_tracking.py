@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from drawn_people import body, thing
-from hoi_perception import anatomy, boxes
+from hoi_perception.geometry import anatomy, boxes
 from hoi_perception.pose.estimator import Pose
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.objects import ObjectTracker

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hoi_perception import markdown
-from hoi_perception.anatomy import has_pose
+from hoi_perception.geometry.anatomy import has_pose
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.terminal import markdown
 
 Contender = Callable[[Iterable[Frame]], Iterator[bool]]
 """Yields for every frame whether it saw a person's pose, which shows that the work was done."""

@@ -7,8 +7,8 @@ from pathlib import Path
 import av
 
 from hoi_perception.arrays import Image
-from hoi_perception.assets import WheelFile
-from hoi_perception.letterbox import letterboxed
+from hoi_perception.networks.assets import WheelFile
+from hoi_perception.pictures.letterbox import letterboxed
 from hoi_perception.sources.open import open_source
 
 SAMPLE = WheelFile(

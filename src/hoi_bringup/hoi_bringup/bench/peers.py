@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 
 from hoi_bringup.bench.hardware import core_count
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.detector import USUAL_YOLO_SCORE, Found
 from hoi_perception.detection.yolo import YoloDetector, decoded
 from hoi_perception.detection.yolo_checkpoint import ultralytics_tasks
-from hoi_perception.inference import STREAMS
-from hoi_perception.landmarks import Landmark
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import Landmark
+from hoi_perception.networks.inference import STREAMS
 from hoi_perception.pose.mediapipe_runtime import MediaPipeGraph
 from hoi_perception.records import Frame
 

@@ -7,7 +7,7 @@ import typer
 from pydantic import Field
 
 from hoi_bringup.bench import footage, hardware
-from hoi_perception import assets
+from hoi_perception.networks import assets
 from hoi_perception.settings import PerceptionSettings, Settings
 
 YOLO_BESIDE_CHECKOUT = (

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.calibrating import Clues, calibrate
+from hoi_bringup.calibrating.calibrate import Clues, calibrate
 from hoi_perception.calibration.marker import corners_map, sheet_svg
 from hoi_perception.errors import UserError
 

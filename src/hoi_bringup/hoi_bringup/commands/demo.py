@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hoi_bringup.demo.plan import demo_plan
-from hoi_bringup.launcher import run_plan
+from hoi_bringup.launching.launcher import run_plan
 
 _INTRODUCTION = """\
 A ROS 2 graph watches a made-up office and steers a simulated robot. Its cameras:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hoi_bringup.doctor.examination import examine
-from hoi_bringup.site_choice import SiteOption, chosen_site
+from hoi_bringup.options.site_choice import SiteOption, chosen_site
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.settings import SourceSettings

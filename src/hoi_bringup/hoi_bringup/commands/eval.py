@@ -6,16 +6,16 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.evaluating import evaluate_intervals
+from hoi_bringup.running.evaluating import evaluate_intervals
 from hoi_mapping.results.folder import claimed
 from hoi_perception.errors import UserError
 from hoi_perception.evaluation.photos import evaluate_photos
 from hoi_perception.evaluation.picture import confusion_picture
 from hoi_perception.evaluation.text import as_text
 from hoi_perception.labels.files import Interval, LabelledPhoto, read_labels
-from hoi_perception.progress import progress
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.terminal.progress import progress
 
 JSON_FILE, PICTURE_FILE = "evaluation.json", "confusion.png"
 

@@ -2,8 +2,8 @@
 
 from hoi_bringup.bench.footage import SAMPLE
 from hoi_bringup.demo.plan import FOOTAGE
-from hoi_perception import assets
 from hoi_perception.detection.appearance import WEIGHTS
+from hoi_perception.networks import assets
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.training.captions import VOCABULARY

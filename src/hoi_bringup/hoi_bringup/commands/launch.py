@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.launcher import run_plan
-from hoi_bringup.launches import LAUNCHES, meanings, plan_launch
+from hoi_bringup.launching.launcher import run_plan
+from hoi_bringup.launching.launches import LAUNCHES, meanings, plan_launch
 from hoi_perception.errors import UserError
 from hoi_perception.sources.addresses import without_secrets
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hoi_bringup.period import PeriodOptions
+from hoi_bringup.options.period import PeriodOptions
 from hoi_mapping import queries
 from hoi_mapping.store.reader import read_store
 from hoi_mapping.tables import write_csv, write_json

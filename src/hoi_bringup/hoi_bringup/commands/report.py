@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.period import PeriodOptions
+from hoi_bringup.options.period import PeriodOptions
 from hoi_mapping.report.page import write_report
 
 

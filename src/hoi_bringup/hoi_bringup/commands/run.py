@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from hoi_bringup.options.site_choice import SiteOption, chosen_site
 from hoi_bringup.running.run import run_site
-from hoi_bringup.site_choice import SiteOption, chosen_site
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.settings import SourceSettings
 

@@ -9,8 +9,8 @@ from hoi_perception.errors import UserError
 from hoi_perception.evaluation.metrics import average_precision
 from hoi_perception.evaluation.text import percent
 from hoi_perception.logistic.model import model_file
-from hoi_perception.markdown import table
 from hoi_perception.settings import FeatureSettings
+from hoi_perception.terminal.markdown import table
 from hoi_perception.training.recipes import Features
 from hoi_perception.training.train import train
 from hoi_perception.training.variant import FOLDS, Fit

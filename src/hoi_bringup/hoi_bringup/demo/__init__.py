@@ -1,0 +1,1 @@
+"""The site, recordings and plan of `hoi demo`."""

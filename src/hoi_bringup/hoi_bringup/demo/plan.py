@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from hoi_bringup.plan import GraphSettings, assemble, camera_nodes, central_nodes, values
-from hoi_bringup.processes import NodePlan, Plan
+from hoi_bringup.launching.plan import GraphSettings, assemble, camera_nodes, central_nodes, values
+from hoi_bringup.launching.processes import NodePlan, Plan
 from hoi_bringup.site import load_site
 from hoi_mapping.settings import RobotBodySettings
-from hoi_perception import assets
+from hoi_perception.networks import assets
 from hoi_perception.nodes.namespaces import camera_namespace
 
 FOOTAGE = assets.WheelFile(

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from hoi_bringup.doctor.findings import Finding, of_picture, of_placing, tried
-from hoi_bringup.launcher import lack_of_ros
+from hoi_bringup.launching.launcher import lack_of_ros
 from hoi_bringup.site import Camera, Site
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_perception.errors import UserError

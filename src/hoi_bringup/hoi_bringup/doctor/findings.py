@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from hoi_mapping.fusion.sightings import Shot
 from hoi_mapping.records import View
 from hoi_perception.errors import UserError
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame, Interactions
-from hoi_perception.transforms import Transform
 
 
 class Finding(NamedTuple):

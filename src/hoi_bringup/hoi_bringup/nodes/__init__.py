@@ -1,0 +1,1 @@
+"""Hosts nodes in a process, and holds the demo's own."""

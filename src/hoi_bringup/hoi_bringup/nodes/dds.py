@@ -9,7 +9,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 
 from hoi_bringup.nodes.shared_memory import free_dead_segments
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.silence import PROFILE_VARIABLE, RANGE_VARIABLE, THIS_HOST_PROFILE
+from hoi_perception.nodes.base.silence import PROFILE_VARIABLE, RANGE_VARIABLE, THIS_HOST_PROFILE
 
 _OTHER_HOSTS = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 

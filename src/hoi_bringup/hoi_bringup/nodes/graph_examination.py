@@ -11,25 +11,25 @@ from rclpy.logging import LoggingSeverity
 from std_msgs.msg import Header
 
 from hoi_bringup.doctor.findings import Finding, of_picture, of_placing
+from hoi_bringup.launching.plan import driver_topics
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS
-from hoi_bringup.plan import driver_topics
 from hoi_bringup.site import Camera
 from hoi_mapping.fusion.sightings import note_on_transform
-from hoi_mapping.nodes.conversions import MAP_FRAME
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME
 from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.nodes.driver_topic import IMAGE_TYPES
-from hoi_perception.nodes.frame_input import FrameInput
-from hoi_perception.nodes.geometry import Geometry
-from hoi_perception.nodes.health import DIAGNOSTICS, SILENCE_S, Problem
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.geometry.transform_buffer import MissingTransformError
+from hoi_perception.nodes.base.health import DIAGNOSTICS, SILENCE_S, Problem
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.node_host import NodeHost
+from hoi_perception.nodes.base.silence import SHARED_MEMORY, images_in_sight, reach
+from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES
+from hoi_perception.nodes.inputs.frame_input import FrameInput
+from hoi_perception.nodes.inputs.lens_and_depth import Geometry
+from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
 from hoi_perception.nodes.namespaces import SPACE, ros_name
-from hoi_perception.nodes.node_host import NodeHost
-from hoi_perception.nodes.silence import SHARED_MEMORY, images_in_sight, reach
-from hoi_perception.nodes.tf_listener import listen_to_tf
 from hoi_perception.records import Frame
 from hoi_perception.settings import Settings
-from hoi_perception.transform_buffer import MissingTransformError
 
 _NAMESPACE = f"{SPACE}_doctor"
 _DISCOVERY_S = 3.0

@@ -4,7 +4,7 @@ from std_msgs.msg import Header
 
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.records import People
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.settings import Settings
 
 

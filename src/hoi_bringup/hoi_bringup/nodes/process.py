@@ -7,12 +7,12 @@ import rclpy
 from rclpy.utilities import remove_ros_args
 
 from hoi_bringup.interrupts import uninterrupted
+from hoi_bringup.launching.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS, node_class
-from hoi_bringup.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_perception.errors import UserError
 from hoi_perception.failures import USER_ERROR
-from hoi_perception.nodes.node_host import NodeHost
+from hoi_perception.nodes.base.node_host import NodeHost
 
 
 def run(arguments: list[str]) -> int:

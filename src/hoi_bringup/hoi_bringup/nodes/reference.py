@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from pydantic_core import to_json
 
-from hoi_bringup.launch_settings import Launch
-from hoi_bringup.launches import LAUNCHES
+from hoi_bringup.launching.launches import LAUNCHES
+from hoi_bringup.launching.settings import Launch
 from hoi_bringup.nodes.kinds import KINDS, node_class
 from hoi_perception.settings import Settings
 

@@ -9,9 +9,9 @@ from std_msgs.msg import Header
 
 from hoi_bringup.demo.recording import read_recording
 from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.links import Outlet
-from hoi_perception.nodes.player import Cue, Player
+from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.settings import PlayerSettings
 from hoi_perception.nodes.topics import INTERACTIONS, LENS
 from hoi_perception.records import Interactions

@@ -1,0 +1,1 @@
+"""`hoi run`: a site without ROS."""

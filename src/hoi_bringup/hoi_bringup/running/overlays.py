@@ -13,7 +13,7 @@ import numpy as np
 
 from hoi_bringup.running.recognition import Result
 from hoi_perception.arrays import Image
-from hoi_perception.overlay import draw
+from hoi_perception.pictures.overlay import draw
 
 _MAX_SIDE_PX = 1920
 _MAX_WAITING = 6

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from hoi_bringup.running.recognition import Recognition, Result, Step
 from hoi_mapping.results.wording import episode_line
-from hoi_perception.overlay import describe
+from hoi_perception.pictures.overlay import describe
 
 _PLAIN_PROGRESS_EVERY_S = 10.0
 _log = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""The floor plan, its zones, and layers of time spent."""

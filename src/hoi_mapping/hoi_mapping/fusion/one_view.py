@@ -7,12 +7,12 @@ import numpy as np
 
 from hoi_mapping.fusion import ranging
 from hoi_mapping.fusion.estimates import Estimates
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import HIPS, VISIBLE, Landmark
-from hoi_perception.lens import Lens
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import HIPS, VISIBLE, Landmark
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body
-from hoi_perception.transforms import Transform
 
 _JOINT_SIGMA_M = 0.05
 """How far two views disagree about where in the body a joint is."""

@@ -6,8 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from hoi_perception.arrays import Bools, Floats
-from hoi_perception.landmarks import ANKLES, HEELS, HIPS, SHOULDERS, TOES, VISIBLE, Landmark
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.landmarks import (
+    ANKLES,
+    HEELS,
+    HIPS,
+    SHOULDERS,
+    TOES,
+    VISIBLE,
+    Landmark,
+)
+from hoi_perception.geometry.transforms import Transform
 
 FEET = np.array([ANKLES, HEELS, TOES])
 """Parts by sides."""

@@ -7,9 +7,9 @@ import numpy as np
 from hoi_mapping.fusion.estimates import Estimates
 from hoi_mapping.fusion.sightings import Shot
 from hoi_mapping.fusion.tracks import Track
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import INDEX_FINGERS, Landmark
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import INDEX_FINGERS, Landmark
 
 
 def triangulate(tracks: Sequence[Track], time_s: float) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from hoi_mapping.fusion.one_view import Placement, place
 from hoi_mapping.records import View
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
-from hoi_perception.landmarks import ANKLES, HIPS, KNEES, WRISTS
-from hoi_perception.lens import Lens
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import ANKLES, HIPS, KNEES, WRISTS
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.records import Person
 
 _BLIND_WEIGHT = 0.005

@@ -13,8 +13,8 @@ from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.goal import Goal
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import BONES, WRISTS
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.landmarks import BONES, WRISTS
+from hoi_perception.geometry.lens import Lens
 
 WHITE, GREY, AMBER, GREEN = (255, 255, 255), (150, 160, 175), (240, 190, 60), (60, 200, 110)
 UP = np.array([0.0, 0.0, 1.0])

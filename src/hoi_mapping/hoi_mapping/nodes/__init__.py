@@ -1,0 +1,1 @@
+"""The space's ROS 2 nodes."""

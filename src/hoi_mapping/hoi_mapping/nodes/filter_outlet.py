@@ -8,10 +8,10 @@ from rclpy.duration import Duration
 from rclpy.node import Node
 
 from hoi_mapping.floor.grid import Raster
-from hoi_mapping.nodes.conversions import MAP_FRAME
-from hoi_mapping.nodes.rasters import encode_raster
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME
+from hoi_mapping.nodes.messages.rasters import encode_raster
 from hoi_mapping.robot.masks import SPEED_BASE, SPEED_MULTIPLIER
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.base.links import LATCHED
 
 
 class Filter(NamedTuple):

@@ -7,21 +7,21 @@ from std_msgs.msg import Header
 
 from hoi_mapping.fusion.sightings import note_on_transform
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.nodes.conversions import MAP_FRAME, episode_header, map_header
 from hoi_mapping.nodes.fusion_settings import FusionNodeSettings
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME, episode_header, map_header
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_mapping.records import Episode, View
 from hoi_mapping.results.wording import episode_line
-from hoi_perception.lens import Lens
-from hoi_perception.nodes.health import Problem, Pulse
-from hoi_perception.nodes.links import Outlet
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transform_buffer import MissingTransformError
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.nodes.base.health import Problem, Pulse
+from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
 from hoi_perception.nodes.namespaces import camera_namespace
-from hoi_perception.nodes.tf_listener import listen_to_tf
 from hoi_perception.nodes.topics import INTERACTIONS, LENS
 from hoi_perception.records import Interactions
-from hoi_perception.transform_buffer import MissingTransformError
-from hoi_perception.transforms import Transform
 
 _IDLE_STEP_S = 0.25
 

@@ -3,8 +3,8 @@
 from pydantic import Field
 
 from hoi_mapping.fusion.settings import FusionSettings
+from hoi_perception.geometry.transforms import CameraPose
 from hoi_perception.settings import Settings
-from hoi_perception.transforms import CameraPose
 
 
 class Placement(Settings):

@@ -10,9 +10,9 @@ from rclpy.node import Node
 
 from hoi_mapping.floor.grid import Grid, Raster
 from hoi_mapping.floor.layers import Layer, heat
-from hoi_mapping.nodes.rasters import encode_raster
+from hoi_mapping.nodes.messages.rasters import encode_raster
 from hoi_mapping.store.reader import read_store
-from hoi_perception.nodes.links import LATCHED
+from hoi_perception.nodes.base.links import LATCHED
 from hoi_perception.nodes.namespaces import ros_name
 
 REDRAW_S = 5.0

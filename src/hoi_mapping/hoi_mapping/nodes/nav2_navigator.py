@@ -15,7 +15,7 @@ from rclpy.node import Node
 from rclpy.task import Future
 from unique_identifier_msgs.msg import UUID
 
-from hoi_mapping.nodes.conversions import MAP_FRAME
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME
 from hoi_mapping.robot.approach import Outcome
 from hoi_mapping.robot.goal import Goal
 

@@ -15,8 +15,8 @@ from hoi_mapping.records import Episode, People
 from hoi_mapping.results.folder import claimed
 from hoi_mapping.results.lines import ResultLines
 from hoi_mapping.results.open_episodes import OpenEpisodes
-from hoi_perception.nodes.health import Problem
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.health import Problem
+from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.nodes.topics import INTERACTIONS
 from hoi_perception.records import Interactions

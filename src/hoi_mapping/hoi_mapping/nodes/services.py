@@ -11,7 +11,7 @@ from rclpy.node import Node
 from hoi_mapping import queries
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
 from hoi_perception.errors import UserError
-from hoi_perception.nodes.fields import seconds, stamp
+from hoi_perception.nodes.messages.fields import seconds, stamp
 
 MAX_EPISODES = 20_000
 """More would hold up the other callbacks for seconds. `hoi query` has no limit."""

@@ -15,16 +15,16 @@ from tf2_msgs.msg import TFMessage
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.nodes.filter_outlet import KEEPOUT, SPEED
-from hoi_mapping.nodes.rasters import decode_raster
-from hoi_mapping.nodes.transform_messages import encode_transforms
+from hoi_mapping.nodes.messages.rasters import decode_raster
+from hoi_mapping.nodes.messages.transforms import encode_transforms
 from hoi_mapping.robot.reach import Reach
 from hoi_mapping.robot.simulator import drive, plan_path, speed_share
 from hoi_mapping.settings import RobotBodySettings
 from hoi_perception.arrays import Floats
-from hoi_perception.nodes.links import LATCHED
-from hoi_perception.nodes.managed_node import ManagedNode
-from hoi_perception.transforms import Transform
-from hoi_perception.yaml_file import RelativePath
+from hoi_perception.files.user_yaml import RelativePath
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.managed_node import ManagedNode
 
 STEP_S = 0.1
 

@@ -9,7 +9,7 @@ from hoi_mapping.report import wording
 from hoi_mapping.report.content import gather
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
 from hoi_perception.errors import UserError
-from hoi_perception.replacing import replacing
+from hoi_perception.files.replacing import replacing
 
 _SIGNATURE = b'<meta name="generator" content="hoi report">'
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hoi_mapping.records import Activity, Episode, People
-from hoi_perception.replacing import replacing
+from hoi_perception.files.replacing import replacing
 
 _GRACE_S = 2.0
 """An end and the people after it travel on two topics, so either may come first."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from hoi_mapping.records import Episode
 from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
 from hoi_perception.arrays import Floats
-from hoi_perception.overlay import describe
+from hoi_perception.pictures.overlay import describe
 
 
 def episode_line(episode: Episode) -> str:

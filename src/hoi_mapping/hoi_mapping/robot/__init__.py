@@ -1,0 +1,1 @@
+"""From rules to masks and goals for Nav2."""

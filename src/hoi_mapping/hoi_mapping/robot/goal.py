@@ -12,7 +12,7 @@ from hoi_mapping.records import FusedPerson
 from hoi_mapping.robot.reach import Disc, Reach
 from hoi_mapping.robot.rules import Spell
 from hoi_perception.arrays import Bools, Floats
-from hoi_perception.landmarks import SHOULDERS
+from hoi_perception.geometry.landmarks import SHOULDERS
 
 BEARINGS = 72
 FURTHER_M = np.array([0.0, 0.2, 0.4, 0.6])

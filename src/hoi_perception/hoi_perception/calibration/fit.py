@@ -7,8 +7,8 @@ import numpy as np
 
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 
 _WORST_MISS = 0.015
 """As a share of the picture's longer side. More is a wrong point, not an inexact one."""

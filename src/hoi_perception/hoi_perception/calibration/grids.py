@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.lens import Lens
-from hoi_perception.transforms import Transform
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 
 _REACH_M = 10
 _LABEL_REACH_M = 6

@@ -11,8 +11,8 @@ import yaml
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
-from hoi_perception.yaml_file import read_yaml
+from hoi_perception.files.user_yaml import read_yaml
+from hoi_perception.geometry.lens import Lens
 
 _COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
 

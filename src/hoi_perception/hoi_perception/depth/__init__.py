@@ -1,1 +1,1 @@
-"""Distances from a depth camera."""
+"""A depth camera's pictures: paired with colour, registered to it, and read at the people."""

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import HIPS, SHOULDERS, VISIBLE, Landmark
-from hoi_perception.lens import Lens
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import HIPS, SHOULDERS, VISIBLE, Landmark
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.records import Bodies, Body, SeenObject
 
 _STEPS = np.linspace(-1, 1, 7)

@@ -4,11 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from hoi_perception import assets
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.networks import siglip
+from hoi_perception.networks import assets, siglip
 from hoi_perception.networks.quantised import QuantisedNetwork
-from hoi_perception.resizing import network_input
+from hoi_perception.pictures.resizing import network_input
 
 SIDE = 160
 """Half the cost of the 224 px that the network was trained on. At 128 px it fails."""

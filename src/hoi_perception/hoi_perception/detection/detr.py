@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from hoi_perception import assets, boxes
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.coco import CATEGORIES
 from hoi_perception.detection.detector import WEAKEST_SCORE, Found
-from hoi_perception.networks import detr
+from hoi_perception.geometry import boxes
+from hoi_perception.networks import assets, detr
 from hoi_perception.networks.quantised import QuantisedNetwork
-from hoi_perception.resizing import network_input
+from hoi_perception.pictures.resizing import network_input
 
 NETWORK = QuantisedNetwork("detr", assets.DETR, detr.build)
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.appearance import FINGERPRINT, AppearanceExtractor
 from hoi_perception.detection.detector import CERTAIN_SCORE, Detector
 from hoi_perception.detection.detr import DetrDetector
 from hoi_perception.detection.second_look import SecondLook
+from hoi_perception.geometry import boxes
 from hoi_perception.records import Detections, Frame, SeenObject
 from hoi_perception.settings import DetectionSettings
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.appearance import SHARPNESS
 from hoi_perception.detection.detector import Found
+from hoi_perception.geometry import boxes
 
 LOOK_ALIKES = ("person", "teddy bear", "dog", "cat")
 SMALLEST_SHARE = 0.015

@@ -5,13 +5,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image, Ints
 from hoi_perception.detection.detector import WEAKEST_SCORE, Found
 from hoi_perception.detection.yolo_files import read_yolo
 from hoi_perception.errors import UserError
-from hoi_perception.inference import compiled
-from hoi_perception.letterbox import letterboxed
+from hoi_perception.geometry import boxes
+from hoi_perception.networks.inference import compiled
+from hoi_perception.pictures.letterbox import letterboxed
 
 SAME_OBJECT_IOU = 0.6
 MOST_FINAL_BOXES = 1000

@@ -10,10 +10,10 @@ from typing import Any
 import cv2
 import PIL.Image
 
-from hoi_perception import assets
 from hoi_perception.errors import UserError
 from hoi_perception.extras import import_extra
-from hoi_perception.inference import ov
+from hoi_perception.networks import assets
+from hoi_perception.networks.inference import ov
 
 
 def ultralytics_tasks() -> Any:

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from hoi_perception.detection import yolo_checkpoint
 from hoi_perception.errors import UserError
-from hoi_perception.inference import ov
-from hoi_perception.yaml_file import read_yaml
+from hoi_perception.files.user_yaml import read_yaml
+from hoi_perception.networks.inference import ov
 
 OPEN_SHAPE = (1, 3, 640, 640)
 """For a network that leaves the size of its input open."""

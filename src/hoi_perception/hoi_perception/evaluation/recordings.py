@@ -7,13 +7,13 @@ from functools import cache
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.errors import UserError
 from hoi_perception.evaluation import episodes
 from hoi_perception.evaluation.classes import Answer, Classes, Truth
 from hoi_perception.evaluation.episodes import Span
 from hoi_perception.evaluation.report import Coverage, EpisodeOutcome, Report
 from hoi_perception.evaluation.samples import Sample, interaction_figures, posture_figures
+from hoi_perception.geometry import boxes
 from hoi_perception.labels.files import Interval
 from hoi_perception.records import Interactions
 

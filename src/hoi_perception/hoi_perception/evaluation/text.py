@@ -11,7 +11,7 @@ from hoi_perception.evaluation.report import (
     InteractionFigures,
     Report,
 )
-from hoi_perception.markdown import table
+from hoi_perception.terminal.markdown import table
 
 LISTED_EPISODES = 20
 _CLASS_HEADINGS = ["class", "labelled", "reported", "precision", "recall", "F1"]

@@ -13,8 +13,8 @@ from hoi_perception.evaluation.text import percent, with_interval
 from hoi_perception.experiments.cross_validation import CrossValidation, cross_validate, spread_out
 from hoi_perception.experiments.methods import METHODS, paper_without
 from hoi_perception.labels.meaning import VERBS
-from hoi_perception.letterbox import letterboxed
-from hoi_perception.markdown import table
+from hoi_perception.pictures.letterbox import letterboxed
+from hoi_perception.terminal.markdown import table
 from hoi_perception.training.labelled import LabelledPerson
 from hoi_perception.training.observing import Observer
 from hoi_perception.training.recipes import PAPER, Recipe

@@ -15,11 +15,11 @@ from hoi_perception.experiments.methods import METHODS, paper_without
 from hoi_perception.labels.files import Interval
 from hoi_perception.logistic.model import Variant
 from hoi_perception.logistic.scoring import PersonScorer
-from hoi_perception.markdown import table
 from hoi_perception.pipeline import FeaturePipeline
 from hoi_perception.records import Interactions, PairFeatures
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.terminal.markdown import table
 from hoi_perception.training.fitting import Design
 from hoi_perception.training.recipes import Recipe
 

@@ -12,7 +12,7 @@ from hoi_perception.features.figure import (
     straightness,
     vector,
 )
-from hoi_perception.landmarks import (
+from hoi_perception.geometry.landmarks import (
     EARS,
     ELBOWS,
     INDEX_FINGERS,

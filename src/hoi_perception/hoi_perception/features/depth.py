@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import INDEX_FINGERS, SHOULDERS, WRISTS
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import INDEX_FINGERS, SHOULDERS, WRISTS
 from hoi_perception.records import Body, SeenObject
 
 _FARTHEST_M = 2.0

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from hoi_perception import anatomy
 from hoi_perception.arrays import Floats
-from hoi_perception.landmarks import EARS, HIPS, MOUTH, SHOULDERS, Landmark
+from hoi_perception.geometry import anatomy
+from hoi_perception.geometry.landmarks import EARS, HIPS, MOUTH, SHOULDERS, Landmark
 from hoi_perception.records import Body
 
 Point = list[float]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from hoi_perception.arrays import Floats
 from hoi_perception.features.figure import Figure, near, vector
-from hoi_perception.landmarks import ANKLES, WRISTS
+from hoi_perception.geometry.landmarks import ANKLES, WRISTS
 
 WINDOW_S = 0.6
 SHORTEST_S = 0.25

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 from hoi_perception.records import Body
 
 

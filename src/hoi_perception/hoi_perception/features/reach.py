@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.features.figure import Figure
-from hoi_perception.landmarks import EARS
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import EARS
 
 ARMS_LENGTH = 1.5
 """In shoulder widths, as are all distances here."""

@@ -12,7 +12,7 @@ from hoi_perception.features.figure import (
     straightness,
     vector,
 )
-from hoi_perception.landmarks import ANKLES, HIPS, KNEES, SHOULDERS
+from hoi_perception.geometry.landmarks import ANKLES, HIPS, KNEES, SHOULDERS
 
 
 def stance(figure: Figure) -> Floats:

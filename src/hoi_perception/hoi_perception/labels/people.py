@@ -1,7 +1,7 @@
 """Which of the people who were found a label is about."""
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 
 SAME_PERSON_IOU = 0.5
 

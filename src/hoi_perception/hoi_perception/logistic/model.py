@@ -18,9 +18,9 @@ from pydantic import (
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError, first_fault
 from hoi_perception.features.stage import VERSION as FEATURE_VERSION
+from hoi_perception.files.replacing import replacing
 from hoi_perception.pain.files import CHECKPOINT, EXPORT
 from hoi_perception.records import ScoredClass
-from hoi_perception.replacing import replacing
 
 FORMAT_VERSION = 1
 SKELETON = "blazepose-33"

@@ -1,1 +1,1 @@
-"""Pretrained networks, assembled as OpenVINO graphs straight from their weights."""
+"""Pretrained networks: fetching their weights, assembling them and running them on OpenVINO."""

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hoi_perception.arrays import Floats
-from hoi_perception.inference import ops
+from hoi_perception.networks.inference import ops
 
 Tensor = Any
 """A node of an OpenVINO graph."""

@@ -10,9 +10,9 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save
 
-from hoi_perception import assets
 from hoi_perception.arrays import Floats
-from hoi_perception.inference import compiled, ops, ov
+from hoi_perception.networks import assets
+from hoi_perception.networks.inference import compiled, ops, ov
 from hoi_perception.networks.layers import Layers
 
 FOLDER = Path(__file__).parent

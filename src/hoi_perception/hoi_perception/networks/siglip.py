@@ -3,7 +3,7 @@
 import numpy as np
 
 from hoi_perception.arrays import Floats
-from hoi_perception.inference import ops, ov
+from hoi_perception.networks.inference import ops, ov
 from hoi_perception.networks.layers import Layers, Tensor, attend, constant, reshape
 
 PATCH = 16

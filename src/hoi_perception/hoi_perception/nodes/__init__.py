@@ -1,0 +1,1 @@
+"""A camera's ROS 2 nodes. Each converts, calls its stage and publishes."""

@@ -6,10 +6,10 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.links import Outlet, attach
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.links import Outlet, attach
+from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.topics import ANNOTATED, INTERACTIONS
-from hoi_perception.overlay import draw
+from hoi_perception.pictures.overlay import draw
 from hoi_perception.records import Frame, Interactions
 
 

@@ -7,14 +7,14 @@ from functools import partial
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.fields import stamp
-from hoi_perception.nodes.frame_input import frame_channel
-from hoi_perception.nodes.health import Problem, Pulse
-from hoi_perception.nodes.links import Outlet
-from hoi_perception.nodes.player import Cue, Player
+from hoi_perception.nodes.base.health import Problem, Pulse
+from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.worker import run_beside
+from hoi_perception.nodes.inputs.frame_input import frame_channel
+from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.settings import CameraNodeSettings
 from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH, IMAGE, INTERACTIONS
-from hoi_perception.nodes.worker import run_beside
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source

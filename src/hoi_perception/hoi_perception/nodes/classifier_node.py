@@ -7,12 +7,12 @@ from functools import cached_property
 from std_msgs.msg import Header
 
 from hoi_perception.classifier import classifier_for
-from hoi_perception.nodes.frame_input import FrameInput
-from hoi_perception.nodes.health import Problem
-from hoi_perception.nodes.links import Outlet, channel
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.health import Problem
+from hoi_perception.nodes.base.links import Outlet, channel
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.worker import FrameWorker
+from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
-from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
 

@@ -3,8 +3,8 @@
 from std_msgs.msg import Header
 
 from hoi_perception.features.stage import FeatureStage
-from hoi_perception.nodes.links import Outlet
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.topics import BODIES, PAIR_FEATURES
 from hoi_perception.records import Bodies
 from hoi_perception.settings import Settings

@@ -8,17 +8,17 @@ from functools import partial
 from std_msgs.msg import Header
 
 from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.nodes.annotator import Annotator
-from hoi_perception.nodes.fields import seconds
-from hoi_perception.nodes.frame_input import FrameInput
-from hoi_perception.nodes.geometry import Geometry
-from hoi_perception.nodes.health import Problem, Pulse
-from hoi_perception.nodes.links import Outlet
-from hoi_perception.nodes.managed_node import ManagedNode
+from hoi_perception.nodes.base.health import Problem, Pulse
+from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.worker import FrameWorker
+from hoi_perception.nodes.inputs.frame_input import FrameInput
+from hoi_perception.nodes.inputs.lens_and_depth import Geometry
+from hoi_perception.nodes.messages.fields import seconds
 from hoi_perception.nodes.settings import PoseNodeSettings
 from hoi_perception.nodes.topics import BODIES, DETECTIONS, IMAGE, LENS, SKIPPED
-from hoi_perception.nodes.worker import FrameWorker
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.stage import PoseStage
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 from hoi_perception.labels.meaning import Label, meaning, plain
 from hoi_perception.labels.people import SAME_PERSON_IOU
 from hoi_perception.pain.card import Card

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Bools, Floats, Ints
+from hoi_perception.geometry import boxes
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
 

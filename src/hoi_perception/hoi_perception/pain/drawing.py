@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from hoi_perception import boxes, overlay
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.labels.people import SAME_PERSON_IOU
-from hoi_perception.landmarks import Landmark
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
+from hoi_perception.pictures import overlay
 from hoi_perception.records import Body, Interaction, Interactions, Person
 
 VERBS_A_PERSON = 3

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
-from hoi_perception.inference import compiled, ov
+from hoi_perception.networks.inference import compiled, ov
 from hoi_perception.pain.card import Card, parse_card
 from hoi_perception.pain.decoding import Outputs
 from hoi_perception.pain.files import model_file

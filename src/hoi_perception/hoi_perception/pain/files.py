@@ -4,8 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-from hoi_perception import assets
 from hoi_perception.errors import UserError
+from hoi_perception.networks import assets
 
 CHECKPOINT = "model.safetensors"
 EXPORT = "model.xml"

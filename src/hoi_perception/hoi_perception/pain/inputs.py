@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.landmarks import VISIBLE, Landmark
+from hoi_perception.geometry.landmarks import VISIBLE, Landmark
 from hoi_perception.networks.detr import STRIDE
+from hoi_perception.pictures.resizing import network_input
 from hoi_perception.records import Body
-from hoi_perception.resizing import network_input
 
 LONGEST_ASPECT = 1333 / 800
 

@@ -11,8 +11,8 @@ from hoi_perception.pain.data.triplet_lines import line_of
 from hoi_perception.pain.decoding import decode
 from hoi_perception.pain.drawing import draw_triplets
 from hoi_perception.pain.exported import Runner
-from hoi_perception.progress import tracked
 from hoi_perception.sources.photos import read_photo
+from hoi_perception.terminal.progress import tracked
 
 PREDICTIONS = "predictions.jsonl"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import boxes
 from hoi_perception.pose.estimator import Pose
 from hoi_perception.pose.networks import BODY_POINTS, LandmarkNetwork, Landmarks, RegionFinder
 from hoi_perception.pose.region import MARGIN, Region

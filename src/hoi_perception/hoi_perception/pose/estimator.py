@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import boxes
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image, Ints
 from hoi_perception.extras import import_extra
+from hoi_perception.geometry import boxes
 from hoi_perception.pose.estimator import Pose
 
 FIRST_MARGIN = 0.1

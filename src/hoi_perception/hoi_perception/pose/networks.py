@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from hoi_perception import assets, boxes
 from hoi_perception.arrays import Floats, Image
-from hoi_perception.inference import compiled, ov
+from hoi_perception.geometry import boxes
+from hoi_perception.networks import assets
+from hoi_perception.networks.inference import compiled, ov
 from hoi_perception.pose.region import Region
 
 FINDER_SIDE = 224

@@ -1,0 +1,1 @@
+"""Frames from videos, photos, bags, cameras and streams."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
 from hoi_perception.records import Frame
 from hoi_perception.sources.source import Source
 

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from hoi_perception.files.user_yaml import RelativePath
 from hoi_perception.settings import Settings
-from hoi_perception.yaml_file import RelativePath
 
 
 class SourceSettings(Settings):

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Self
 
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame
-from hoi_perception.transforms import Transform
 
 _log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hoi_perception import anatomy, boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import anatomy, boxes
 from hoi_perception.records import Body, SeenObject
 
 GRIP_GAP = 0.3

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hoi_perception import anatomy, boxes
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.detector import CERTAIN_SCORE
-from hoi_perception.landmarks import ANKLES, EARS, KNEES, SHOULDERS
+from hoi_perception.geometry import anatomy, boxes
+from hoi_perception.geometry.landmarks import ANKLES, EARS, KNEES, SHOULDERS
 from hoi_perception.pose.estimator import PoseEstimator
 from hoi_perception.records import Detections, Frame
 from hoi_perception.tracking.track import Track

@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 from hoi_perception.pose.estimator import Pose, PoseFollower
 from hoi_perception.records import Body, Frame
 

@@ -10,11 +10,10 @@ from functools import cache
 import numpy as np
 from tokenizers import Tokenizer
 
-from hoi_perception import assets
 from hoi_perception.arrays import Floats
 from hoi_perception.detection.appearance import NETWORK, WEIGHTS
-from hoi_perception.inference import ov
-from hoi_perception.networks import siglip
+from hoi_perception.networks import assets, siglip
+from hoi_perception.networks.inference import ov
 
 VOCABULARY = replace(
     WEIGHTS,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hoi_perception import anatomy
 from hoi_perception.errors import UserError
+from hoi_perception.geometry import anatomy
 from hoi_perception.labels.files import Interval, read_labels
 from hoi_perception.labels.meaning import Label
 from hoi_perception.settings import FeatureSettings

@@ -11,17 +11,17 @@ from pathlib import Path
 import joblib
 import numpy as np
 
-from hoi_perception import assets
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.detection.frame_detector import FrameDetector
 from hoi_perception.errors import UserError
 from hoi_perception.features.stage import FeatureStage
-from hoi_perception.inference import STREAMS
 from hoi_perception.labels.people import labelled_person
-from hoi_perception.progress import tracked
+from hoi_perception.networks import assets
+from hoi_perception.networks.inference import STREAMS
 from hoi_perception.records import Bodies, Frame, PersonFeatures
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.photos import read_photo
+from hoi_perception.terminal.progress import tracked
 from hoi_perception.tracking.stage import PoseStage
 from hoi_perception.training import views
 from hoi_perception.training.labelled import LabelledPerson

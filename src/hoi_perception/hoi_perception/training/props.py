@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception import anatomy, boxes
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import anatomy, boxes
+from hoi_perception.pictures.resizing import resized
 from hoi_perception.records import Body
-from hoi_perception.resizing import resized
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.training import views
 from hoi_perception.training.observing import Example, Viewer

@@ -11,8 +11,8 @@ from safetensors.numpy import save
 
 from hoi_perception.arrays import Floats
 from hoi_perception.errors import UserError
+from hoi_perception.files.replacing import replacing
 from hoi_perception.records import Body, FeatureGroups, Pair, PersonFeatures, SeenObject
-from hoi_perception.replacing import replacing
 
 BACKGROUND_FILE = "background.safetensors"
 """Beside a trained model: people doing all sorts of things, as counter-examples for teaching."""

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import boxes
 
 FRAME = (640, 480)
 GREY = (128, 128, 128)

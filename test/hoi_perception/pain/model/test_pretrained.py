@@ -3,8 +3,8 @@ import torch
 
 from hoi_perception.coco import CATEGORIES
 from hoi_perception.detection.detr import NETWORK
-from hoi_perception.inference import ov
 from hoi_perception.networks import detr
+from hoi_perception.networks.inference import ov
 from hoi_perception.pain.inputs import network_inputs
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import start_from_detr

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hoi_perception.landmarks import Landmark
+from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Triplets
 from hoi_perception.pain.data.skeletons import MIRRORED
 from hoi_perception.pain.inputs import scaled_joints

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save_file
 
-from hoi_perception import assets
 from hoi_perception.arrays import Floats, Ints
 from hoi_perception.coco import CATEGORY_IDS
 from hoi_perception.detection.frame_detector import FrameDetector
+from hoi_perception.files.replacing import replacing
+from hoi_perception.networks import assets
 from hoi_perception.pain.files import cache_file
 from hoi_perception.pain.inputs import keypoints_of
 from hoi_perception.records import Frame
-from hoi_perception.replacing import replacing
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.tracking.stage import PoseStage

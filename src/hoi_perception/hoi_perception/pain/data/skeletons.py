@@ -1,6 +1,6 @@
 """The joints of each kind of keypoints, and how a mirror reorders them."""
 
-from hoi_perception.landmarks import Landmark
+from hoi_perception.geometry.landmarks import Landmark
 
 _BODY_25 = """
 nose neck right_shoulder right_elbow right_wrist left_shoulder left_elbow left_wrist mid_hip

@@ -8,9 +8,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from hoi_perception.errors import UserError
+from hoi_perception.files.replacing import replacing
 from hoi_perception.pain.card import Card, parse_card
 from hoi_perception.pain.model.network import Pain
-from hoi_perception.replacing import replacing
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, str]) -> None:

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from hoi_perception.arrays import Floats, Image
 from hoi_perception.detection.detr import NETWORK
 from hoi_perception.errors import UserError
-from hoi_perception.inference import ops, ov
 from hoi_perception.networks import detr
+from hoi_perception.networks.inference import ops, ov
 from hoi_perception.networks.layers import Layers
 from hoi_perception.networks.quantised import measured_ranges
 from hoi_perception.pain.card import Card

@@ -6,9 +6,9 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from hoi_perception import assets
 from hoi_perception.coco import CATEGORY_IDS
 from hoi_perception.labels.meaning import plain
+from hoi_perception.networks import assets
 from hoi_perception.networks.detr import RESNET
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.model.network import Pain

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.geometry import boxes
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
 from hoi_perception.pain.data.skeletons import MIRRORED
 

@@ -21,7 +21,7 @@ from hoi_perception.pain.training.optimiser import Optimiser
 from hoi_perception.pain.training.samples import Samples
 from hoi_perception.pain.training.schedule import Schedule
 from hoi_perception.pain.training.state import Epoch, State
-from hoi_perception.progress import tracked
+from hoi_perception.terminal.progress import tracked
 
 REDRAWS = 8
 """Drawing the curves can take longer than a small epoch."""

@@ -23,7 +23,7 @@ from hoi_perception.pain.training.samples import Samples
 from hoi_perception.pain.training.schedule import Schedule, split_off
 from hoi_perception.pain.training.state import State
 from hoi_perception.pain.training.trunk_cache import TrunkCache
-from hoi_perception.progress import tracked
+from hoi_perception.terminal.progress import tracked
 
 STATE = "unfinished.safetensors"
 

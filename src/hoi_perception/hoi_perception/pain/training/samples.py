@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hoi_perception import boxes
 from hoi_perception.arrays import Floats
+from hoi_perception.geometry import boxes
 from hoi_perception.pain.card import Card
 from hoi_perception.pain.data.dataset import ABSENT, Dataset
 from hoi_perception.pain.data.keypoints import keypoints_for

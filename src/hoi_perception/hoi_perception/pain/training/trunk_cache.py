@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from hoi_perception import assets
+from hoi_perception.networks import assets
 from hoi_perception.pain.files import cache_file
 from hoi_perception.pain.inputs import cells_of, scaled_pixels
 from hoi_perception.pain.model.backbone import Trunk

@@ -8,19 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from hoi_perception.calibration.ros_formats import lens_from_camera_info
+from hoi_perception.depth.pairing import DepthPairing
 from hoi_perception.errors import UserError
-from hoi_perception.lens import Lens
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transform_buffer import TransformBuffer
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame
 from hoi_perception.sources import ros_images
 from hoi_perception.sources.bags.reader import Bag
 from hoi_perception.sources.bags.storage import RawMessage
 from hoi_perception.sources.bags.topics import camera_topics
-from hoi_perception.sources.depth_pairing import DepthPairing
 from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.timeline import Timeline
-from hoi_perception.transform_buffer import TransformBuffer
-from hoi_perception.transforms import Transform
 
 _LOOK_AHEAD_NS = 250_000_000
 """A picture's depth and transforms may have been recorded this much after it."""

@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from hoi_perception.depth.pairing import MAX_GAP_S
 from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
-from hoi_perception.sources.depth_pairing import MAX_GAP_S
 from hoi_perception.sources.realsense import sdk
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.timeline import Timeline

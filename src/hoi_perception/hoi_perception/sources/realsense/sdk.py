@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from hoi_perception.arrays import Floats, Image
+from hoi_perception.depth.registration import Registration
 from hoi_perception.errors import UserError
 from hoi_perception.extras import import_extra
-from hoi_perception.lens import Lens
-from hoi_perception.sources.depth_registration import Registration
+from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.sources.pixels import to_metres
 from hoi_perception.sources.ros_images import decode_image
-from hoi_perception.transforms import Transform
 
 
 def load_sdk() -> Any:

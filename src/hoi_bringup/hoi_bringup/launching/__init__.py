@@ -1,0 +1,1 @@
+"""From a site and launch arguments to a plan of processes, and running that plan."""

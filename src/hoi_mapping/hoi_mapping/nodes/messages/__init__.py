@@ -1,0 +1,1 @@
+"""The space's records as ROS messages, and back."""

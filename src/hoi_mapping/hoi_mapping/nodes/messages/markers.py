@@ -1,0 +1,59 @@
+"""Shapes to rviz's markers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from geometry_msgs.msg import Point, Vector3
+from rclpy.duration import Duration
+from rclpy.node import Node
+from std_msgs.msg import ColorRGBA
+from visualization_msgs.msg import Marker, MarkerArray
+
+from hoi_mapping.markers.shapes import Shape
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME
+
+REDRAW_S = 1.0
+LIFETIME_S = 3.0
+"""rviz drops a marker that is not sent again, so nothing outlives a node that was killed."""
+
+
+class MarkerOutlet:
+    """Each message replaces all that went before it on the topic."""
+
+    def __init__(self, node: Node, topic: str) -> None:
+        self._publisher = node.create_publisher(MarkerArray, topic, 10)
+
+    def draw(self, shapes: Iterable[Shape]) -> None:
+        """`shapes` is not even read while nobody listens."""
+        if self._publisher.get_subscription_count():
+            self._publisher.publish(encode_shapes(shapes))
+
+
+def encode_shapes(shapes: Iterable[Shape]) -> MarkerArray:
+    """Stamps stay zero, so that rviz uses the latest transform whatever the cameras' clocks say."""
+    clear = Marker(action=Marker.DELETEALL)  # With a namespace it would clear only that one.
+    clear.header.frame_id = MAP_FRAME
+    drawable = (shape for shape in shapes if np.isfinite(shape.points).all())
+    return MarkerArray(markers=[clear, *(_marker(*each) for each in enumerate(drawable))])
+
+
+def _marker(number: int, shape: Shape) -> Marker:
+    red, green, blue = (channel / 255 for channel in shape.colour)
+    marker = Marker(ns=shape.group, id=number, type=getattr(Marker, shape.kind), text=shape.text)
+    marker.header.frame_id = shape.frame or MAP_FRAME
+    marker.frame_locked = shape.frame is not None
+    marker.lifetime = Duration(seconds=LIFETIME_S).to_msg()
+    marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
+    points = [Point(x=x, y=y, z=z) for x, y, z in shape.points.astype(float).tolist()]
+    size = shape.size_m
+    # rviz warns of a scale or a list of points that the marker's type does not use.
+    match shape.kind:
+        case "SPHERE":
+            marker.pose.position, marker.scale = points[0], Vector3(x=size, y=size, z=size)
+        case "TEXT_VIEW_FACING":
+            marker.pose.position, marker.scale = points[0], Vector3(z=size)
+        case "ARROW":
+            marker.points, marker.scale = points, Vector3(x=size, y=2 * size, z=2 * size)
+        case _:
+            marker.points, marker.scale = points, Vector3(x=size)
+    return marker

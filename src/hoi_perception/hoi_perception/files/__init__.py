@@ -1,0 +1,1 @@
+"""Reading the YAML that users write, and writing files whole."""

@@ -1,0 +1,1 @@
+"""Boxes, bodies, lenses and transforms."""

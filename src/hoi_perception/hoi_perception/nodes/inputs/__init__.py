@@ -1,0 +1,1 @@
+"""A camera driver's topics, made into frames."""

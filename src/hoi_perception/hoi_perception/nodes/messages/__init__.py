@@ -1,0 +1,1 @@
+"""A camera's records as ROS messages, and back."""

@@ -1,0 +1,145 @@
+from pathlib import Path
+
+import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
+from hoi_msgs.msg import Bodies
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from pydantic import Field
+from rcl_interfaces.msg import ParameterEvent
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from std_msgs.msg import Header
+
+from graph import wait_until
+from hoi_perception.errors import UserError
+from hoi_perception.nodes.base.links import Outlet, Topic
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.settings import Settings
+
+encoded = []
+NUMBERS = Topic(
+    "numbers",
+    Bodies,
+    lambda number: encoded.append(number) or Bodies(image_width=number),
+    lambda message: message.image_width,
+    in_memory=True,
+)
+
+
+class EarSettings(Settings):
+    source: str = "none"
+    rate: float = Field(default=1.0, gt=0)
+    count: int = 1
+    folder: Path | None = None
+    corners: dict[str, tuple[float, float]] = Field(default={})
+
+
+class Ear(ManagedNode[EarSettings]):
+    kind, settings_type = "ear", EarSettings
+    live_parameters = frozenset({"count"})
+
+    def advertise(self):
+        self.heard = []
+
+    def activate(self):
+        self.listen(NUMBERS, lambda number, _: self.heard.append(number))
+        self.every(10, lambda: None)
+
+    def retune(self, settings):
+        if settings.count == 13:
+            raise UserError("unlucky")
+
+
+class Mouth(ManagedNode[Settings]):
+    kind, settings_type = "mouth", Settings
+
+    def advertise(self):
+        self.numbers = Outlet(self, NUMBERS)
+
+
+def change_state(graph, transition):
+    request = Transition(id=transition)
+    return graph.call(ChangeState, "/hoi/ear/change_state", transition=request).success
+
+
+def set_parameter(graph, name, value):
+    change = Parameter(name, value=value).to_parameter_msg()
+    return graph.call(SetParameters, "/hoi/ear/set_parameters", parameters=[change]).results[0]
+
+
+def test_parameters_take_the_types_that_yaml_guesses(graph):
+    given = {"source": 0, "rate": 10, "count": 3.0, "folder": 2024, "corners": "{a: [1, 2]}"}
+    ear = Ear(given, context=graph.context)
+    assert graph.host(ear)
+    expected = {"source": "0", "rate": 10.0, "count": 3, "corners": {"a": (1, 2)}}
+    assert ear.settings == EarSettings(**expected, folder=Path("2024"))
+
+
+def test_a_bad_setting_fails_configure_and_can_be_put_right(graph):
+    statuses = graph.statuses()
+    assert not graph.host(Ear({"rate": 0}, context=graph.context))
+    status = wait_until(lambda: statuses.get("/hoi/ear"), "diagnostics")
+    assert status.level == DiagnosticStatus.ERROR
+    assert status.message == "parameter rate: Input should be greater than 0"
+    assert set_parameter(graph, "rate", 2).successful
+    assert change_state(graph, Transition.TRANSITION_CONFIGURE)
+
+
+def test_without_autostart_it_follows_transitions_and_leaves_nothing_behind(graph):
+    ear = Ear({"autostart": False}, context=graph.context)
+    graph.host(ear)
+    assert ear.state == "unconfigured"
+    idle = len(list(ear.subscriptions)), len(list(ear.timers))
+    assert change_state(graph, Transition.TRANSITION_CONFIGURE)
+    for _ in range(2):
+        assert change_state(graph, Transition.TRANSITION_ACTIVATE)
+        assert len(list(ear.subscriptions)) == idle[0] + 1
+        assert change_state(graph, Transition.TRANSITION_DEACTIVATE)
+        assert (len(list(ear.subscriptions)), len(list(ear.timers))) == idle
+
+
+def test_only_live_parameters_change_while_it_runs(graph):
+    ear = Ear(context=graph.context)
+    graph.host(ear)
+    assert "read at configure" in set_parameter(graph, "rate", 2.0).reason
+    assert set_parameter(graph, "count", 13).reason == "unlucky"
+    assert set_parameter(graph, "count", 2).successful
+    assert (ear.settings.rate, ear.settings.count) == (1, 2)
+
+
+def test_a_password_that_is_set_later_is_used_and_not_shown(graph):
+    first, second, refused = (f"rtsp://admin:hunter{number}@127.0.0.1/a" for number in (1, 2, 3))
+    events = graph.collect(ParameterEvent, "/parameter_events")
+    ear = Ear({"source": first, "autostart": False}, context=graph.context)
+    graph.host(ear)
+    assert set_parameter(graph, "source", second).successful
+    assert change_state(graph, Transition.TRANSITION_CONFIGURE)
+    assert not set_parameter(graph, "source", refused).successful
+    assert set_parameter(graph, "count", 2).successful
+    assert ear.settings.source == second
+    assert ear.get_parameter("source").value == "rtsp://***@127.0.0.1/a"
+    wait_until(lambda: events and events[-1].changed_parameters, "the change to be announced")
+    assert "hunter" not in repr(events)
+
+
+def test_a_message_is_built_only_for_a_listener_outside_the_process(graph):
+    mouth, ear = Mouth(context=graph.context), Ear(context=graph.context)
+    graph.host(mouth, ear)
+    encoded.clear()
+    mouth.numbers.publish(1, Header())
+    assert (ear.heard, encoded) == ([1], [])
+    outside = graph.collect(Bodies, "/hoi/numbers")
+    wait_until(lambda: mouth.numbers.is_heard, "the subscription")
+    mouth.numbers.publish(2, Header(frame_id="optical"))
+    [message] = wait_until(lambda: outside, "the message")
+    assert (message.image_width, message.header.frame_id, ear.heard) == (2, "optical", [1, 2])
+
+
+@pytest.mark.usefixtures("short_silence")
+def test_silence_and_a_missing_clock_are_explained(graph):
+    statuses = graph.statuses()
+    graph.host(Ear({"use_sim_time": True}, context=graph.context))
+    wait_until(lambda: "/clock" in getattr(statuses.get("/hoi/ear"), "message", ""), "the cause")
+    assert "nothing on /hoi/numbers" in statuses["/hoi/ear"].message
+    assert "no publisher" in statuses["/hoi/ear"].message

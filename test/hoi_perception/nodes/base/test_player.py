@@ -1,0 +1,70 @@
+from hoi_msgs.msg import Interactions
+from rclpy.qos import ReliabilityPolicy
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from graph import wait_until
+from hoi_mapping.nodes.fusion_node import FusionNode
+from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.roll_call import READY
+from hoi_perception.nodes.inputs.frame_input import FrameInput
+from hoi_perception.nodes.settings import PlayerSettings
+from hoi_perception.settings import Settings
+
+
+class Jukebox(Player[PlayerSettings]):
+    kind, settings_type = "jukebox", PlayerSettings
+
+    def configure(self):
+        self.played = []
+
+    def cues(self):
+        yield Cue(0, self.played.append)
+
+
+class Eye(ManagedNode[Settings]):
+    kind, settings_type = "eye", Settings
+
+    def activate(self):
+        FrameInput(self).open(print)
+
+
+def test_a_recording_waits_for_inputs_that_exist_and_not_for_the_absent(graph, monkeypatch):
+    monkeypatch.setattr("hoi_perception.nodes.base.player.SILENCE_S", 0)
+    graph.probe.create_publisher(Header, "/here", 1)
+    ready = graph.probe.create_publisher(Header, READY, LATCHED)
+    jukebox = Jukebox({"starts_after": ["/slow"]}, context=graph.context)
+    graph.host(jukebox)
+
+    def complaints():
+        return [problem.text for problem in jukebox.problems()]
+
+    assert complaints() == ["waiting for /slow to become active"]
+    ready.publish(Header(frame_id="/slow /absent /here"))
+    wait_until(lambda: complaints() == ["waiting for /slow to find /here"], "the cause")
+    assert not jukebox.played
+    ready.publish(Header(frame_id="/slow /absent"))
+    wait_until(lambda: jukebox.played, "the recording")
+
+
+def test_any_node_says_when_it_has_found_an_input_and_adapted_to_it(graph):
+    answers = graph.collect(Header, READY, LATCHED)
+    fusion, eye = FusionNode(context=graph.context), Eye(context=graph.context)
+
+    def lacks(node, topic):
+        name = node.get_fully_qualified_name()
+        theirs = [each.frame_id.split() for each in answers if each.frame_id.startswith(name)]
+        return topic in theirs[-1] if theirs else None
+
+    for node, kind, topic in (
+        (fusion, Interactions, "/hoi/camera/interactions"),
+        (eye, Image, "/hoi/image"),
+    ):
+        graph.host(node)
+        wait_until(lambda n=node, t=topic: lacks(n, t), f"{topic} to be missed")
+        graph.probe.create_publisher(kind, topic, 1)
+        wait_until(lambda n=node, t=topic: not lacks(n, t), f"{topic} to be found")
+    [images] = eye.subscriptions
+    assert images.qos_profile.reliability == ReliabilityPolicy.RELIABLE
