@@ -3,5 +3,5 @@ import pytest
 
 @pytest.fixture
 def short_silence(monkeypatch):
-    for module in ("watchdog", "frame_input", "geometry", "stamps"):
+    for module in ("base.watchdog", "inputs.frame_input", "inputs.lens_and_depth", "inputs.stamps"):
         monkeypatch.setattr(f"hoi_perception.nodes.{module}.SILENCE_S", 0.5)
