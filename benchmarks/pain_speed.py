@@ -1,6 +1,6 @@
 """Times a PAIN model's export against PyTorch eager: one photo at a time, on all cores.
 
-python benchmarks/pain_speed.py MODEL_FOLDER PHOTOS
+./hoi exec python benchmarks/pain_speed.py MODEL_FOLDER PHOTOS
 """
 
 import time

@@ -3,7 +3,7 @@
 The baseline pairs every person and object that DETR finds, and weighs each verb by how often
 the training pictures have it with that kind of object.
 
-python benchmarks/pain_subset.py ANNOTATIONS IMAGES PREDICTIONS...
+./hoi exec python benchmarks/pain_subset.py ANNOTATIONS IMAGES PREDICTIONS...
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Times what `hoi run` does around recognition: reading frames and writing results.
 
-python benchmarks/reading_and_writing.py CLIP    with the first second of CLIP at three sizes
+./hoi exec python benchmarks/reading_and_writing.py CLIP    with the first second of CLIP at three sizes
 """
 
 import itertools

@@ -1,6 +1,6 @@
 """Times the queries, the report and recording on a simulated year with a million episodes.
 
-python benchmarks/store.py [FOLDER]    keeps the store and its report in FOLDER
+./hoi exec python benchmarks/store.py [FOLDER]    keeps the store and its report in FOLDER
 """
 
 import subprocess
