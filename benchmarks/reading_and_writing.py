@@ -1,6 +1,8 @@
 """Times what `hoi run` does around recognition: reading frames and writing results.
 
-./hoi exec python benchmarks/reading_and_writing.py CLIP    with the first second of CLIP at three sizes
+./hoi exec python benchmarks/reading_and_writing.py CLIP
+
+It uses the first second of CLIP, at three sizes.
 """
 
 import itertools
