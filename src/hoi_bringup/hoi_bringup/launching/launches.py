@@ -15,7 +15,7 @@ from hoi_bringup.launching.settings import (
     WholeSite,
     known,
 )
-from hoi_perception.errors import UserError
+from hoi_perception.errors import UserError, first_fault
 
 LAUNCHES: dict[str, type[Launch]] = {
     "one_camera": OneCamera,
@@ -33,9 +33,9 @@ def plan_launch(name: str, arguments: Mapping[str, str]) -> Plan:
     try:
         return launch.model_validate({key: text for key, text in given.items() if text}).plan()
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ":=... is needed" if first["type"] == "missing" else f": {first['msg']}"
-        raise UserError(f"{first['loc'][-1]}{cause}") from None
+        key, cause = first_fault(error)
+        is_missing = error.errors()[0]["type"] == "missing"
+        raise UserError(f"{key}:=... is needed" if is_missing else f"{key}: {cause}") from None
 
 
 def meanings(name: str) -> dict[str, str]:
