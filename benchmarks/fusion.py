@@ -5,8 +5,8 @@ import time
 import cv2
 import numpy as np
 
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
+from hoi_mapping.settings import FusionSettings
 from simulated_room import CLASSES, Actor, Camera, looking
 
 RATE_HZ = 15

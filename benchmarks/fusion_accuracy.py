@@ -13,18 +13,17 @@ import numpy as np
 import typer
 
 from hoi_bringup.site import load_site
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import FusedPerson, People, View
-from hoi_perception.arrays import Floats
+from hoi_mapping.settings import FusionSettings
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.settings import PerceptionSettings, SourceSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.arrays import Floats
 from simulated_room import looking
 
 SUBJECT_XY = (-1.1, 0.0)

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from hoi_bringup.bench import footage, hardware
-from hoi_perception.arrays import Image
 from hoi_perception.networks import assets
 from hoi_perception.records import Frame
+from hoi_perception.util.arrays import Image
 from public_data import public
 from timed_run import repeated, timed_run
 

@@ -10,16 +10,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.detection.stage import DetectionStage
 from hoi_perception.geometry import boxes
-from hoi_perception.pictures.letterbox import letterboxed
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Bodies, Frame, Interactions
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.tracking.stage import PoseStage
+from hoi_perception.stages.detection.stage import DetectionStage
+from hoi_perception.stages.tracking.stage import TrackingStage
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.images import letterboxed
 from public_data import public
 
 DEFAULT, EVERY_FRAME = PerceptionSettings(), PerceptionSettings(every_frame=True)
@@ -49,7 +49,7 @@ def agreement(clip: Path) -> Floats:
 
 
 def watched(images: list[Image]) -> Iterator[Bodies]:
-    detection, pose = DetectionStage(DEFAULT), PoseStage(DEFAULT)
+    detection, pose = DetectionStage(DEFAULT), TrackingStage(DEFAULT)
     for index, image in enumerate(images):
         frame = Frame("staged", index, index / FPS, image)
         if (detections := detection.process(frame)) is not None:

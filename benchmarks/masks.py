@@ -31,7 +31,7 @@ from hoi_mapping.nodes.messages.transforms import encode_transforms
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.masks import RIM
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 
 CHANGES = 30
 NAV2 = "/hoi_benchmark"

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from hoi_perception.evaluation.photos import evaluate_photos
-from hoi_perception.evaluation.text import as_text
-from hoi_perception.labels.files import LabelledPhoto
-from hoi_perception.labels.meaning import NOTHING, Label
+from hoi_perception.classes import NOTHING, Label
+from hoi_perception.learning.evaluation.photos import evaluate_photos
+from hoi_perception.learning.evaluation.text import as_text
+from hoi_perception.learning.labels.files import LabelledPhoto
+from hoi_perception.learning.training.labelled_people import vcoco_people
 from hoi_perception.settings import PerceptionSettings
-from hoi_perception.training.labelled import vcoco_people
 
 USES = ("calling", "reading", "working")
 

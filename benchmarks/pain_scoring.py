@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from hoi_perception.arrays import Floats
 from hoi_perception.geometry import boxes
 from hoi_perception.pain.data.dataset import Dataset
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.data.triplet_lines import line_of
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.arrays import Floats
 
 TRIPLETS = 100
 NEAR_TRUTH = 15

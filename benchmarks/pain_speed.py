@@ -9,9 +9,9 @@ from statistics import median
 
 import typer
 
-from hoi_perception.pain.data.sightings import sighting
-from hoi_perception.pain.exported import ExportedPain
-from hoi_perception.pain.model.eager import EagerPain
+from hoi_perception.networks.pain.runner import ExportedPain
+from hoi_perception.pain.data.detections import sighting
+from hoi_perception.pain.model.checkpoint import EagerPain
 from hoi_perception.sources.photos import in_natural_order, read_photo
 
 PHOTOS = 12

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.arrays import Floats
-from hoi_perception.evaluation.metrics import bootstrap
+from hoi_perception.learning.evaluation.metrics import bootstrap
 from hoi_perception.pain.data.dataset import Dataset, Triplets
+from hoi_perception.pain.data.detections import Sighting, sighting
 from hoi_perception.pain.data.names import OBJECT_OF_CATEGORY
 from hoi_perception.pain.data.reading import read_dataset
-from hoi_perception.pain.data.sightings import Sighting, sighting
 from hoi_perception.pain.decoding import best_distinct
 from hoi_perception.pain.scoring.predictions import read_predictions
 from hoi_perception.pain.scoring.scores import Scores
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.arrays import Floats
 
 
 def verb_frequencies(training: Dataset) -> Floats:

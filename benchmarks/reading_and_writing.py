@@ -18,12 +18,12 @@ import numpy as np
 
 from hoi_bringup.running.overlays import Overlays
 from hoi_bringup.running.recognition import Result
+from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.records import View
-from hoi_mapping.results.lines import ResultLines
-from hoi_perception.depth.registration import Registration
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body, Frame, Interaction, Interactions, Person
+from hoi_perception.sources.depth.registration import Registration
 from hoi_perception.sources.open import open_source
 
 sys.path.append(str(Path(__file__).parents[1] / "test" / "support"))

@@ -38,7 +38,7 @@ def slow_pose(camera: Camera, inference_s: float) -> Iterator[None]:
         time.sleep(inference_s)
         return records.Bodies(frame.time_s, frame.size, (), np.empty((0, 0)), "", ())
 
-    with patch.object(pose_node, "PoseStage") as stage:
+    with patch.object(pose_node, "TrackingStage") as stage:
         stage.return_value.process = process
         host = NodeHost([pose_node.PoseNode(remappings={"image": camera.topic})])
         host.start()

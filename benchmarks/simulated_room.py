@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hoi_mapping.records import View
-from hoi_perception.arrays import Floats
 from hoi_perception.geometry import landmarks as parts
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.landmarks import Landmark
-from hoi_perception.geometry.lens import Lens
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body, Interaction, Interactions, Person
-from hoi_perception.selection import reported
+from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.util.arrays import Floats
 
 THRESHOLD = 0.5
 CLASSES = (

@@ -15,9 +15,9 @@ from statistics import median
 
 import numpy as np
 
-from hoi_mapping import queries
 from hoi_mapping.floor.grid import OCCUPIED, Grid, Raster
 from hoi_mapping.records import Activity, FusedPerson, People
+from hoi_mapping.store import queries
 from hoi_mapping.store.reader import ALWAYS, Period, Store, read_store
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.schema import CELL, CELL_M, PRESENCE, SLOT_S, open_for_writing

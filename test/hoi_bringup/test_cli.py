@@ -1,9 +1,13 @@
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from hoi_bringup.cli import COMMANDS
+
+ROOT = Path(__file__).parents[2]
 
 
 def hoi(*arguments, python_options=()):
@@ -18,10 +22,25 @@ def test_help_lists_every_command_without_importing_any():
     assert "numpy" not in result.stderr
 
 
+def test_every_command_file_is_listed():
+    files = (ROOT / "src/hoi_bringup/hoi_bringup/commands").glob("[!_]*.py")
+    assert {path.stem for path in files} == set(COMMANDS)
+
+
+def test_the_version_is_that_of_every_package():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert hoi("--version").stdout == f"hoi {version}\n"
+    for path in ROOT.glob("src/*/package.xml"):
+        assert f"<version>{version}</version>" in path.read_text()
+    for path in ROOT.glob("src/*/setup.py"):
+        assert f'version="{version}"' in path.read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["rnu"], "did you mean 'run'?"),
+        (["run", "a.mp4", "--appearance", "siglp"], "--appearance: there is no appearance network"),
         (["run"], "give either a SOURCE or --site"),
         (["run", "gone.mp4"], "gone.mp4: no such file"),
         (["run", "--site", "gone.yaml"], "gone.yaml: No such file"),

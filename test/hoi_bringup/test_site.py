@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from hoi_bringup.site import load_site
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 EXAMPLES = Path(__file__).parents[2] / "config"
 

@@ -1,8 +1,8 @@
 import pytest
 
 from hoi_mapping.settings import SpaceSettings
-from hoi_perception.errors import UserError
-from hoi_perception.files.user_yaml import read_yaml
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.user_yaml import read_yaml
 
 DESKS = "zones: {desks: [[0, 0], [1, 0], [1, 1]]}\n"
 

@@ -10,17 +10,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bag_writing import compressed_image, raw_image
-from hoi_perception.calibration.ros_formats import calibration_yaml, load_lens
-from hoi_perception.errors import UserError
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.labels.files import read_labels
-from hoi_perception.labels.numbers import parse_time_s
-from hoi_perception.sources.addresses import name_of, without_secrets
+from hoi_perception.learning.labels.files import read_labels
+from hoi_perception.learning.labels.numbers import parse_time_s
+from hoi_perception.learning.teaching.ranges import parse_range
 from hoi_perception.sources.ros_images import decode_depth, decode_image
-from hoi_perception.sources.timeline import Timeline
-from hoi_perception.teaching.ranges import parse_range
+from hoi_perception.util.addresses import name_of, without_secrets
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import Timeline
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

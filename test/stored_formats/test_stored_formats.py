@@ -11,17 +11,17 @@ from safetensors.numpy import save_file
 
 from drawn_people import body, scene
 from fused_people import person, stay
-from hoi_mapping import queries
+from hoi_mapping.store import queries
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
-from hoi_perception.detection.appearance import FINGERPRINT
-from hoi_perception.features.stage import FeatureStage
-from hoi_perception.labels.meaning import Label
-from hoi_perception.logistic.model import load_model
-from hoi_perception.logistic.scoring import PersonScorer
-from hoi_perception.pain.model.eager import EagerPain
-from hoi_perception.teaching.teach import teach
-from hoi_perception.training.samples import Sample
+from hoi_perception.classes import Label
+from hoi_perception.learning.teaching.teach import teach
+from hoi_perception.learning.training.samples import Sample
+from hoi_perception.networks.siglip.embedder import FINGERPRINT
+from hoi_perception.pain.model.checkpoint import EagerPain
+from hoi_perception.stages.classification.logistic.model import load_model
+from hoi_perception.stages.classification.logistic.scoring import PersonScorer
+from hoi_perception.stages.features.stage import FeatureStage
 
 HERE = Path(__file__).parent
 NINE_S = datetime(2026, 3, 9, 9, tzinfo=UTC).timestamp()

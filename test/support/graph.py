@@ -27,7 +27,7 @@ def wait_until(condition, what):
 
 def stored_episodes(out):
     from hoi_mapping.store.reader import read_store
-    from hoi_perception.errors import UserError
+    from hoi_perception.util.errors import UserError
 
     with suppress(UserError), read_store(out) as store:
         return store.episodes()

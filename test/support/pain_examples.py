@@ -6,9 +6,8 @@ import sys
 
 import numpy as np
 
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.pain.card import Architecture, Card
 from hoi_perception.pain.data.names import COCO_OBJECTS
-from hoi_perception.pain.settings import Architecture
 
 SMALL = {"queries": 8, "encoder_layers": 1, "decoder_layers": 2, "short_side": 96}
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hoi_perception.records import Body, Interaction, Person, ScoredClass
-from hoi_perception.selection import reported
+from hoi_perception.stages.classification.classifier import reported
 
 OFFERED = {
     "phone": ScoredClass("holding", ("cell phone",)),

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import View
+from hoi_mapping.settings import FusionSettings
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
@@ -94,9 +94,16 @@ def test_in_a_group_each_person_gets_their_own_interaction(data):
     } == {(0, "calling"), (2, "reading")}
 
 
-def test_yolo_in_place_of_detr_still_classifies(data):
+@pytest.mark.parametrize("appearance", ["siglip", "none"])
+def test_yolo_in_place_of_detr_still_classifies(data, appearance):
     yolo = str(data / "models/yolo11n_int8_openvino_model")
-    _, results = recognise(data / "clips/subject1_adl10.mp4", detector=yolo)
+    _, results = recognise(data / "clips/subject1_adl10.mp4", detector=yolo, appearance=appearance)
     people = [person for found in results for person in found.people]
     assert {len(person.candidates) for person in people} == {7}
     assert Counter(person.posture for person in people).most_common(1)[0][0] == "walking"
+
+
+def test_yolo_gets_appearance_too(data):
+    yolo = str(data / "models/yolo11n_int8_openvino_model")
+    episodes, _ = recognise(data / "clips/subject3_adl20.mp4", detector=yolo)
+    assert episodes == {("calling", "cell phone")}

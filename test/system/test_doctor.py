@@ -12,8 +12,8 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.geometry.lens import Lens
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_lens
 

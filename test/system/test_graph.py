@@ -16,11 +16,11 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.logistic.model import model_file
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.ros_images import decode_image
+from hoi_perception.stages.classification.logistic.model import model_file
 from video_writing import write_video
 
 GREY = np.full((240, 320, 3), 128, np.uint8)

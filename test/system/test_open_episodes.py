@@ -13,8 +13,8 @@ from std_msgs.msg import Header
 from camera_feed import Caller
 from graph import episode_lines, stored_episodes, wait_until
 from hoi_mapping.nodes.recorder_node import OPEN_EPISODES
-from hoi_perception.nodes.base.links import LATCHED
-from hoi_perception.nodes.base.roll_call import READY
+from hoi_perception.nodes.base.pubsub import LATCHED
+from hoi_perception.nodes.base.readiness import READY
 
 
 def start_call(graph):

@@ -11,9 +11,9 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from graph import wait_until
-from hoi_perception.calibration.ros_formats import load_lens
+from hoi_perception.geometry.calibration.camera_info import load_lens
 from hoi_perception.geometry.landmarks import Landmark
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.messages.images import encode_lens
 

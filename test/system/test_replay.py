@@ -9,9 +9,9 @@ import pytest
 from rosgraph_msgs.msg import Clock
 
 from bag_writing import START_S, camera_messages, tf_message, write_bag
-from hoi_perception.calibration.ros_formats import load_lens
+from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.settings import SourceSettings
 
 LEVEL_ALONG_X = (-0.5, 0.5, -0.5, 0.5)
 

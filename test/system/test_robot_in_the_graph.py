@@ -14,7 +14,7 @@ from tf2_msgs.msg import TFMessage
 
 from fusion_feed import OFFICE_MAP
 from graph import wait_until
-from hoi_mapping.queries import usual_places
+from hoi_mapping.store.queries import usual_places
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_perception.geometry.transforms import Transform
 

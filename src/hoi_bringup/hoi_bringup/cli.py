@@ -1,20 +1,33 @@
 """The `hoi` command.
 
 Each `commands/NAME.py` defines `command`, or a list of functions as `SUBCOMMANDS`. Only the file
-that is called is imported.
+that is called is imported. A `command`'s docstring follows its summary in the help.
 """
 
-import ast
 import importlib
 import logging
 import sys
-from pathlib import Path
 
 from hoi_bringup.interrupts import exit_on_interrupt
-from hoi_perception.errors import UserError, unknown_name
-from hoi_perception.failures import explain
+from hoi_perception import __version__
+from hoi_perception.util.errors import UserError, explain, unknown_name
 
-COMMANDS = {path.stem: path for path in sorted(Path(__file__).parent.glob("commands/[!_]*.py"))}
+COMMANDS = {
+    "bench": "Time this product against the paper's recipe and a tuned peer.",
+    "calibrate": "Measure a camera's pose from a printed marker or four or more floor points.",
+    "demo": "Run the ROS 2 graph on a sample, and write a report.",
+    "doctor": "Say why nothing comes out, and what to do.",
+    "eval": "Score a model on labelled photos, videos or bags.",
+    "experiments": "Repeat the paper's experiments, with our features beside its own.",
+    "fetch": "Fetch every model and sample now, into a folder that can go to an offline robot.",
+    "launch": "Start the ROS 2 graph of a launch file, as `ros2 launch hoi_bringup` does.",
+    "pain": "Train, run, score and export the PAIN model.",
+    "query": "Ask the store what is happening, what happened, where, and how zones are used.",
+    "report": "Write the space-use report: one HTML page that needs no network.",
+    "run": "Recognise interactions in one source or a whole site, without ROS.",
+    "teach": "Add a class from a camera or a recording.",
+    "train": "Fit a model on labelled photos.",
+}
 
 
 def main() -> None:
@@ -33,6 +46,8 @@ def _dispatch(arguments: list[str]) -> None:
     name = arguments[0]
     if name in ("--help", "-h"):
         print(_overview())
+    elif name == "--version":
+        print(f"hoi {__version__}")
     elif name in COMMANDS:
         _run(name, arguments[1:])
     else:
@@ -41,39 +56,37 @@ def _dispatch(arguments: list[str]) -> None:
 
 def _run(name: str, arguments: list[str]) -> None:
     # Imported here, so that Ctrl-C is already handled while they load.
+    import inspect
+
     import typer
 
-    from hoi_bringup.options.from_settings import with_settings_as_options
+    from hoi_bringup.options import with_settings_as_options
 
     module = importlib.import_module(f"hoi_bringup.commands.{name}")
     context = {"help_option_names": ["-h", "--help"]}
     app = typer.Typer(
-        help=module.__doc__,
+        help=COMMANDS[name],
         context_settings=context,
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for command in getattr(module, "SUBCOMMANDS", None) or [module.command]:
+    for command in getattr(module, "SUBCOMMANDS", ()):
         app.command(context_settings=context)(with_settings_as_options(command))
+    if command := getattr(module, "command", None):
+        text = f"{COMMANDS[name]}\n\n{inspect.getdoc(command) or ''}"
+        app.command(context_settings=context, help=text)(with_settings_as_options(command))
     app(arguments, prog_name=f"hoi {name}")
 
 
 def _overview() -> str:
-    rows = "\n".join(f"  {name:<13}{_summary(path)}" for name, path in COMMANDS.items())
+    rows = "\n".join(f"  {name:<13}{summary}" for name, summary in COMMANDS.items())
     return (
         "Usage: hoi COMMAND [OPTIONS]\n\n  Who is doing what, with what, and where.\n\n"
         f"Commands:\n{rows}\n\n`hoi COMMAND --help` lists a command's options."
+        " `hoi --version` prints the version."
     )
-
-
-def _summary(path: Path) -> str:
-    """The first line of a command's help, read without importing it."""
-    module = ast.parse(path.read_bytes())
-    functions = (node for node in module.body if isinstance(node, ast.FunctionDef))
-    command = next((function for function in functions if function.name == "command"), None)
-    return (ast.get_docstring(command or module) or "").partition("\n")[0]
 
 
 class _Warnings(logging.Handler):

@@ -5,13 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from hoi_mapping.fusion.settings import FusionSettings
-from hoi_mapping.settings import SpaceSettings, StoreSettings
-from hoi_perception.files.user_yaml import beside_file, read_yaml
+from hoi_mapping.settings import FusionSettings, SpaceSettings, StoreSettings
 from hoi_perception.geometry.transforms import CameraPose
-from hoi_perception.settings import PerceptionSettings
-from hoi_perception.sources import addresses
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.settings import DETECTORS, PerceptionSettings, SourceSettings
+from hoi_perception.util import addresses
+from hoi_perception.util.user_yaml import beside_file, read_yaml
 
 MAX_CAMERAS = 64
 
@@ -20,7 +18,7 @@ def _with_located_models(settings: PerceptionSettings, info: ValidationInfo) -> 
     located: dict[str, object] = {}
     if settings.model:
         located["model"] = beside_file(settings.model, info)
-    if settings.detector != PerceptionSettings().detector:
+    if settings.detector not in DETECTORS:
         located["detector"] = str(beside_file(settings.detector, info))
     return settings.model_copy(update=located)
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from hoi_perception.arrays import Floats
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Interaction, Interactions
+from hoi_perception.util.arrays import Floats
 
 
 @dataclass(frozen=True, slots=True)

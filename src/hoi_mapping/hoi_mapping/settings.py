@@ -1,14 +1,14 @@
-"""The site file's `map`, `zones`, `store` and `robot` entries."""
+"""The site file's `fusion`, `map`, `zones`, `store` and `robot` entries."""
 
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from hoi_mapping.floor.zones import Polygon, Zones
-from hoi_perception.errors import unknown_name
-from hoi_perception.files.user_yaml import RelativePath
-from hoi_perception.labels.meaning import POSTURES, Posture
+from hoi_perception.classes import POSTURES, Posture
 from hoi_perception.settings import Settings
+from hoi_perception.util.errors import unknown_name
+from hoi_perception.util.user_yaml import RelativePath
 
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 
@@ -108,3 +108,19 @@ class SpaceSettings(FloorSettings):
     def _check_zones_of_rules(self) -> Self:
         self.robot.check_zones(self.zones)
         return self
+
+
+class FusionSettings(Settings):
+    start_after_s: float = Field(
+        default=0.6, gt=0, le=60, description="How long an interaction lasts to become an episode."
+    )
+    end_after_s: float = Field(
+        default=2.5, gt=0, le=600, description="The longest pause that an episode bridges."
+    )
+    camera_timeout_s: float = Field(
+        default=3.0, gt=0, le=600, description="A camera that is silent this long counts as dead."
+    )
+    same_scene: bool = Field(
+        default=True,
+        description="Cameras without a pose watch the same person. Turn off for separate rooms.",
+    )

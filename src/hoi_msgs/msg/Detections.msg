@@ -1,8 +1,13 @@
-# What the detector found in one keyframe. Weak objects are kept, for the classifier to weigh.
+# The detections in one keyframe. Objects with low scores are kept for the classifier.
 
 std_msgs/Header header     # the source image's
 float32[] people_boxes_px  # x0, y0, x1, y1 for each person in turn
 float32[] people_scores    # 0 to 1
-float32[] appearance       # one vector for each person in turn; empty if the detector gives none
-string extractor           # fingerprint of what computed the appearance
+float32[] appearance       # one vector for each person in turn; empty with no appearance network
+string extractor           # fingerprint of the appearance network
 SeenObject[] objects
+
+# The detector's score thresholds. With zeros, every person is trusted.
+float32 confident_object_score  # its usual cut-off for objects
+float32 certain_person_score    # under this, a person needs a pose to start a track
+float32 new_person_score        # under this, a person can only continue a track

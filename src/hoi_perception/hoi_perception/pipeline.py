@@ -4,15 +4,15 @@ import queue
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from hoi_perception.classifier import classifier_for
-from hoi_perception.detection.frame_detector import FrameDetector
-from hoi_perception.detection.stage import DetectionStage
-from hoi_perception.features.stage import FeatureStage
-from hoi_perception.networks.inference import STREAMS
+from hoi_perception.networks.runtime import STREAMS
 from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
-from hoi_perception.sources.reading_ahead import read_ahead
-from hoi_perception.tracking.stage import PoseStage
+from hoi_perception.stages.classification.classifier import create_classifier
+from hoi_perception.stages.detection.frame_detector import FrameDetector
+from hoi_perception.stages.detection.stage import DetectionStage
+from hoi_perception.stages.features.stage import FeatureStage
+from hoi_perception.stages.tracking.stage import TrackingStage
+from hoi_perception.util.read_ahead import read_ahead
 
 LOOK_AHEAD_PIXELS = 32 * 1280 * 720
 """Bounds the frames that wait for their keyframe, which is most of what a large video costs."""
@@ -24,7 +24,7 @@ class FeaturePipeline:
     def __init__(self, settings: FeatureSettings) -> None:
         self._settings = settings
         self._detection = DetectionStage(settings)
-        self._pose = PoseStage(settings)
+        self._pose = TrackingStage(settings)
         self._features = FeatureStage()
 
     def process(self, frame: Frame) -> PairFeatures:
@@ -86,7 +86,7 @@ class Pipeline:
     """From frames to interactions."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
-        self._classifier = classifier_for(settings)
+        self._classifier = create_classifier(settings)
         self._features = FeaturePipeline(settings)
         self.classes = self._classifier.classes
 

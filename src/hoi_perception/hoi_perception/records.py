@@ -9,9 +9,16 @@ the camera's optical frame: x right, y down, z forward. Empty is a normal value 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hoi_perception.arrays import Floats, Image
+import numpy as np
+
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.landmarks import EARS, ELBOWS, HIPS, INDEX_FINGERS, SHOULDERS, WRISTS
+from hoi_perception.util.arrays import Floats, Image
+
+SHOULDER_WIDTH_M = 0.33
+_TORSO = np.array([*EARS, *SHOULDERS, *ELBOWS, *HIPS])
+_WRISTS, _FINGERS = np.array(WRISTS), np.array(INDEX_FINGERS)
 
 FeatureGroups = Mapping[str, Floats]
 """Vectors by name. A model records which names it reads."""
@@ -45,6 +52,18 @@ class SeenObject:
 
 
 @dataclass(frozen=True, slots=True)
+class ScoreThresholds:
+    """What one detector's scores mean. With the defaults, every detected person is trusted."""
+
+    confident_object: float = 0.5
+    """Its usual cut-off, for the paper's features, which need a detected object."""
+    certain_person: float = 0.0
+    """A person with a lower score is checked by appearance and pose before a track starts."""
+    new_person: float = 0.0
+    """A person with a lower score can only continue a track."""
+
+
+@dataclass(frozen=True, slots=True)
 class Detections:
     """One keyframe. Weak objects are kept, with their scores, for the classifier to weigh."""
 
@@ -53,10 +72,11 @@ class Detections:
     """(people, 4)"""
     people_scores: Floats
     appearance: Floats
-    """(people, length); the length is 0 for a detector that gives no appearance."""
+    """(people, length); the length is 0 with no appearance network."""
     extractor: str
     """Fingerprint of what computed `appearance`; empty when there is none."""
     objects: tuple[SeenObject, ...]
+    thresholds: ScoreThresholds = ScoreThresholds()
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +93,32 @@ class Body:
     """(33, 3): the pose network's guess at the body's shape, about the hips, on camera axes."""
     landmarks_camera_m: Floats | None = None
     """(33, 3) from a depth camera; NaN rows where there is no depth."""
+
+    @property
+    def has_pose(self) -> bool:
+        return bool(self.visibility.any())
+
+    @property
+    def shoulder_width_px(self) -> float:
+        """How wide the shoulders would look from the front: the unit of scale-free geometry.
+
+        It comes from the torso's size in pixels and in metres, so it holds from any side.
+        """
+        if not self.has_pose:
+            return max(float(np.sqrt(boxes.areas(self.xyxy))) / 3, 1.0)
+        pixels, metres = self.landmarks_px[_TORSO], self.landmarks_hips_m[_TORSO, :2]
+        pixels, metres = pixels - pixels.sum(0) / len(_TORSO), metres - metres.sum(0) / len(_TORSO)
+        pixels_per_m = (np.vdot(pixels, pixels) / max(np.vdot(metres, metres), 1e-3)) ** 0.5
+        return max(SHOULDER_WIDTH_M * float(pixels_per_m), 1.0)
+
+    @property
+    def hands_px(self) -> Floats:
+        """(2, 2): where the left and the right hand grip."""
+        return np.asarray(0.3 * self.landmarks_px[_WRISTS] + 0.7 * self.landmarks_px[_FINGERS])
+
+    @property
+    def hand_visibility(self) -> Floats:
+        return np.asarray(self.visibility[_WRISTS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,5 +196,5 @@ class Interactions:
     time_s: float
     image_size: tuple[int, int]
     threshold: float
-    """The score at which the model reports a person's best class: see `selection.reported`."""
+    """The score at which the model reports a person's best class: see `select_reported`."""
     people: tuple[Person, ...]

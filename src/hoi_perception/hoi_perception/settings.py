@@ -1,13 +1,72 @@
 """Each setting's one declaration. Options, ROS parameters and site-file keys are made from it."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from hoi_perception.util.errors import unknown_name
+from hoi_perception.util.user_yaml import RelativePath
+
+# Each name's factory, as `module:callable`. It takes the settings, and is imported only when used.
+DETECTORS = {"detr": "hoi_perception.networks.detr.detector:DetrDetector"}
+APPEARANCE_NETWORKS = {
+    "siglip": "hoi_perception.networks.siglip.embedder:SiglipEmbedder",
+    "none": "hoi_perception.stages.appearance:NoAppearance",
+}
+POSE_ESTIMATORS = {
+    "openvino": "hoi_perception.networks.blazepose.estimator:BlazePose",
+    "mediapipe": "hoi_perception.networks.blazepose.mediapipe_runtime:MediaPipePose",
+}
+CLASSIFIERS = {
+    "logistic": "hoi_perception.stages.classification.logistic.classifier:LogisticClassifier",
+    "pain": "hoi_perception.stages.classification.pain:PainClassifier",
+}
+
+
+def _one_of(kind: str, names: Collection[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names:
+            raise ValueError(unknown_name(kind, name, names))
+        return name
+
+    return AfterValidator(check)
+
+
+def _listed(names: Collection[str]) -> str:
+    return " or ".join(f"`{name}`" for name in names)
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class SourceSettings(Settings):
+    calibration: RelativePath | None = Field(
+        default=None, description="A ROS camera_calibration file. It overrides a CameraInfo."
+    )
+    topic: str | None = Field(
+        default=None, description="The image topic to read, when a bag has several."
+    )
+    depth: str | None = Field(
+        default=None,
+        description="Depth topic, or a folder of 16-bit PNGs in millimetres named as the photos."
+        " `none` ignores the depth that a bag or a RealSense has.",
+    )
+    frame: str | None = Field(
+        default=None, description="The camera's optical TF frame, if the images name another."
+    )
+    fps: float | None = Field(
+        default=None,
+        gt=0,
+        le=1000,
+        description="The frame rate of a bare H.264 stream, or of photos that are one recording.",
+    )
+
+    @property
+    def ignores_depth(self) -> bool:
+        return self.depth == "none"
 
 
 class DeviceSettings(Settings):
@@ -24,7 +83,8 @@ class KeyframeSettings(DeviceSettings):
 class DetectionSettings(KeyframeSettings):
     detector: str = Field(
         default="detr",
-        description="`detr`, or the path of an Ultralytics YOLO: .pt, .onnx or OpenVINO folder.",
+        description=f"{_listed(DETECTORS)}, or the path of an Ultralytics YOLO:"
+        " .pt, .onnx or OpenVINO folder.",
     )
     detector_pixels: int = Field(
         default=512 * 384,
@@ -32,20 +92,24 @@ class DetectionSettings(KeyframeSettings):
         le=1920 * 1088,
         description="Area that DETR scales pictures to. Raise it for people under 60 px in 480.",
     )
+    appearance: Annotated[str, _one_of("appearance network", APPEARANCE_NETWORKS)] = Field(
+        default="siglip",
+        description=f"The appearance network: {_listed(APPEARANCE_NETWORKS)} (geometry only).",
+    )
     max_people: int = Field(
         default=32, ge=1, le=100, description="Most people followed in one camera at a time."
     )
 
 
 class PoseSettings(DeviceSettings):
-    pose: Literal["openvino", "mediapipe"] = Field(
-        default="openvino", description="The runtime that runs BlazePose."
+    pose: Annotated[str, _one_of("pose estimator", POSE_ESTIMATORS)] = Field(
+        default="openvino", description=f"The runtime for BlazePose: {_listed(POSE_ESTIMATORS)}."
     )
 
 
 class ClassifierSettings(KeyframeSettings):
-    classifier: Literal["logistic", "pain"] = Field(
-        default="logistic", description="What names the interactions. `pain` needs a model."
+    classifier: Annotated[str, _one_of("classifier", CLASSIFIERS)] = Field(
+        default="logistic", description=f"{_listed(CLASSIFIERS)}. PAIN needs a `model`."
     )
     model: Path | None = Field(
         default=None, description="Folder of a trained or taught model to use, not the default."

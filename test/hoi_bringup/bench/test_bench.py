@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from hoi_bringup.bench import contest, footage, hardware
+from hoi_bringup.bench import footage, hardware, timing
 from hoi_perception.sources.open import open_source
 from video_writing import write_video
 
@@ -23,8 +23,8 @@ def test_footage_of_any_shape_and_rate_becomes_640x480_at_30_fps(tmp_path):
 
 
 def test_the_table_gives_medians_ranges_and_ratios():
-    results = {"slow": contest.Result([9, 10, 50], 1), "quick": contest.Result([30, 25, 31], 0.5)}
-    cells = [cell.strip() for cell in contest.table(results, ["slow"]).splitlines()[-1].split("|")]
+    results = {"slow": timing.Result([9, 10, 50], 1), "quick": timing.Result([30, 25, 31], 0.5)}
+    cells = [cell.strip() for cell in timing.table(results, ["slow"]).splitlines()[-1].split("|")]
     assert cells[1:-1] == ["quick", "30.0", "25.0 to 31.0", "3.00", "50%"]
 
 

@@ -7,7 +7,9 @@ import pytest
 WITHOUT = "import sys; sys.modules[{!r}] = None; from hoi_bringup.nodes.main import main; main()"
 
 
-@pytest.mark.parametrize("module", ["pydantic", "rclpy", "hoi_perception.pain.stage"])
+@pytest.mark.parametrize(
+    "module", ["pydantic", "rclpy", "hoi_perception.stages.classification.pain"]
+)
 def test_a_missing_module_is_named_with_the_interpreter(graph, module):
     """The last is imported only as the node is configured."""
     arguments = "classifier", "--ros-args", "-p", "classifier:=pain"

@@ -21,9 +21,9 @@ from bag_writing import START_S, camera_messages, tf_message, write_bag
 from hoi_bringup.running.recognition import Recognition
 from hoi_bringup.running.run import run_site
 from hoi_bringup.site import Camera, Site
-from hoi_perception.errors import UserError
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.errors import UserError
 from namespaces import in_namespace
 from rtsp_camera import PASSWORD, rtsp_camera
 from video_writing import write_video

@@ -6,7 +6,7 @@ from PIL import Image
 from fused_people import cell_at
 from hoi_mapping.floor.grid import Grid
 from hoi_mapping.floor.nav2_map import load_map
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 GREYS = np.array([[0, 254, 205], [128, 100, 255]], dtype=np.uint8)
 

@@ -2,8 +2,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.fusion.stage import Fusion
+from hoi_mapping.settings import FusionSettings
 from simulated_room import Camera, looking
 
 

@@ -11,9 +11,9 @@ from hoi_bringup.nodes.kinds import node_class
 from hoi_bringup.site import Site
 from hoi_mapping.nodes.fusion_node import FusionNode
 from hoi_mapping.nodes.messages.transforms import encode_transforms
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import seconds
 from hoi_perception.nodes.messages.images import encode_lens
 

@@ -14,7 +14,7 @@ from graph import stored_episodes, wait_until
 from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.store.reader import read_store
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import seconds, stamp
 
 

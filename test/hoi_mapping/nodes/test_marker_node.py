@@ -19,7 +19,7 @@ from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.marker_node import MarkerNode
 from hoi_mapping.nodes.robot_node import RobotNode
 from hoi_mapping.records import Activity
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 from simulated_room import FIGURE_M
 
 OFFICE = load_site(CONFIG / "office" / "site.yaml")

@@ -17,7 +17,7 @@ from fusion_feed import CONFIG, OFFICE_MAP, Feed
 from graph import wait_until
 from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.nodes.robot_node import RobotNode
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 
 RULES = [
     {"do": "keep_away", "activity": "calling"},

@@ -8,7 +8,7 @@ from fused_people import person, room
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.robot.goal import choose_goal
-from hoi_mapping.robot.reach import Disc, Reach
+from hoi_mapping.robot.reachability import Disc, Reach
 from hoi_mapping.robot.rules import Spell
 from hoi_mapping.settings import Rule
 from hoi_perception.geometry.landmarks import SHOULDERS

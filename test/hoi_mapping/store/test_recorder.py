@@ -14,12 +14,12 @@ import numpy as np
 import pytest
 
 from fused_people import NINE_S, ZONES, ended, people, person, room, stay
-from hoi_mapping.queries import past_episodes
 from hoi_mapping.records import People
+from hoi_mapping.store.queries import past_episodes
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 CLIP = Recording("clip", NINE_S, is_start_known=False)
 

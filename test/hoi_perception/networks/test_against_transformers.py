@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
-from hoi_perception.coco import CATEGORIES
-from hoi_perception.detection import appearance, detr
 from hoi_perception.geometry import boxes
 from hoi_perception.networks import assets
-from hoi_perception.networks.inference import ov
-from hoi_perception.training import captions
+from hoi_perception.networks.detr import detector as detr
+from hoi_perception.networks.runtime import ov
+from hoi_perception.networks.siglip import embedder
+from hoi_perception.networks.siglip import text as captions
+from hoi_perception.settings import DetectionSettings
+from hoi_perception.util.coco import CATEGORIES
 
 PHOTOS = ["phoning", "drinking", "using_a_computer"]
 PIXELS = 512 * 384
@@ -78,7 +80,7 @@ def test_the_exact_detr_graph_is_the_same_network(reference_detr, photos):
 
 
 def test_the_int8_detector_finds_what_the_reference_is_sure_of(reference_detr, photos):
-    detector, compared = detr.DetrDetector("CPU", PIXELS), 0
+    detector, compared = detr.DetrDetector(DetectionSettings(detector_pixels=PIXELS)), 0
     for photo in photos:
         found = detector.detect(photo)
         probabilities, fractions = reference_detr(photo)
@@ -94,20 +96,20 @@ def test_the_int8_detector_finds_what_the_reference_is_sure_of(reference_detr, p
 def test_appearance_and_captions_are_siglips(transformers, photos):
     import torch
 
-    weights = load_file(assets.fetch(appearance.WEIGHTS))
+    weights = load_file(assets.fetch(embedder.WEIGHTS))
     model = transformers.SiglipModel.from_pretrained(
         None,
         config=transformers.SiglipConfig(),
         state_dict={name: torch.from_numpy(values) for name, values in weights.items()},
     ).eval()
-    extractor = appearance.AppearanceExtractor("CPU")
+    extractor = embedder.SiglipEmbedder(DetectionSettings())
     for photo in photos:
         side = min(photo.shape[:2])
         square = photo[:side, :side]
         rgb = cv2.resize(square, (224, 224), interpolation=cv2.INTER_AREA)[None, :, :, ::-1]
         pixels = torch.tensor(rgb / 127.5 - 1, dtype=torch.float32).permute(0, 3, 1, 2)
         theirs = model.vision_model(pixel_values=pixels).pooler_output[0].numpy()
-        ours = extractor.describe(square, np.array([[0.0, 0, side, side]]))[0]
+        ours = extractor.embed(square, np.array([[0.0, 0, side, side]]))[0]
         assert ours @ theirs / np.linalg.norm(theirs) > 0.8  # Unrelated photos give about 0.5.
     a_man = torch.tensor([[262, 266, 847, *[1] * 61]])
     theirs = model.text_model(input_ids=a_man).pooler_output[0].numpy()

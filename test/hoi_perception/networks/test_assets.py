@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.networks import assets
+from hoi_perception.util.errors import UserError
 from wheel_writing import write_wheel
 
 CONTENT = bytes(range(256)) * 4000

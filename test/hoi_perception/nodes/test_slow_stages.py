@@ -44,14 +44,14 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "pose": Case(PoseNode, {}, "PoseStage", PICTURE, NOBODY, (msg.Bodies, "/hoi/bodies")),
+    "pose": Case(PoseNode, {}, "TrackingStage", PICTURE, NOBODY, (msg.Bodies, "/hoi/bodies")),
     "detection": Case(
         DetectionNode, {}, "DetectionStage", PICTURE, NO_BOXES, (msg.Detections, "/hoi/detections")
     ),
     "classifier": Case(
         ClassifierNode,
         {"classifier": "pain"},
-        "classifier_for",
+        "create_classifier",
         FEATURES,
         NOTHING,
         (msg.Interactions, "/hoi/interactions"),

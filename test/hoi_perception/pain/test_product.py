@@ -8,15 +8,15 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.geometry.boxes import iou
-from hoi_perception.pain.data.sightings import sighting
-from hoi_perception.pain.exported import ExportedPain
-from hoi_perception.pain.model.eager import EagerPain
+from hoi_perception.networks.pain.runner import ExportedPain
+from hoi_perception.pain.data.detections import sighting
+from hoi_perception.pain.model.checkpoint import EagerPain
 from hoi_perception.pain.model.export import export
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import read_photo
+from hoi_perception.util.errors import UserError
 from pain_examples import hoi, write_json
 from video_writing import write_video
 

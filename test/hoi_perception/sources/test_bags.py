@@ -6,11 +6,11 @@ import pytest
 from mcap.writer import CompressionType, IndexType, Writer
 
 from bag_writing import START_S, TYPES, as_humble, camera_messages, raw_image, tf_message, write_bag
-from hoi_perception.errors import UserError
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.records import Frame
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.errors import UserError
 
 PICTURES = np.random.default_rng(0).integers(0, 256, (30, 240, 320, 3), np.uint8)
 FRAMES = [Frame("", index, index / 10, picture) for index, picture in enumerate(PICTURES)]

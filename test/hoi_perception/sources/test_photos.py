@@ -4,10 +4,10 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from hoi_perception.errors import UserError
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.errors import UserError
 
 RGB = np.zeros((32, 48, 3), np.uint8)
 RGB[:16, :16] = (255, 0, 0)

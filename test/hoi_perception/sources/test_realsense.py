@@ -5,9 +5,9 @@ import time
 import numpy as np
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.realsense.device import RealSenseCamera
+from hoi_perception.util.errors import UserError
 
 rs = pytest.importorskip("pyrealsense2", exc_type=ImportError)
 

@@ -8,8 +8,8 @@ import pytest
 from PIL import Image
 
 from bag_writing import compressed_image, raw_image
-from hoi_perception.errors import UserError
 from hoi_perception.sources.ros_images import decode_depth, decode_image
+from hoi_perception.util.errors import UserError
 
 PATCHES = np.array([(0, 0, 255), (0, 255, 0), (255, 0, 0), (90, 140, 200)], np.uint8)
 CHART = PATCHES[None].repeat(16, axis=0).repeat(16, axis=1)

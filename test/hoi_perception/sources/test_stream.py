@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.sources import stream
-from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.open import open_source
+from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.errors import UserError
 from rtsp_camera import PASSWORD, nal_units, rtsp_camera
 from video_writing import write_video
 

@@ -5,9 +5,9 @@ import cv2
 import numpy as np
 import pytest
 
-from hoi_perception.errors import UserError
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.errors import UserError
 from video_writing import write_video
 
 

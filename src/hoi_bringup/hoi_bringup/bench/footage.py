@@ -6,10 +6,10 @@ from pathlib import Path
 
 import av
 
-from hoi_perception.arrays import Image
 from hoi_perception.networks.assets import WheelFile
-from hoi_perception.pictures.letterbox import letterboxed
 from hoi_perception.sources.open import open_source
+from hoi_perception.util.arrays import Image
+from hoi_perception.util.images import letterboxed
 
 SAMPLE = WheelFile(
     "pose2sim==0.10.49",

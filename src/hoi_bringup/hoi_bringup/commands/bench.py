@@ -1,3 +1,5 @@
+"""`hoi bench`."""
+
 import sys
 import tempfile
 from pathlib import Path
@@ -42,30 +44,32 @@ def command(
     *,
     settings: BenchSettings,
 ) -> None:
-    """Time this product against the paper's recipe and a tuned peer, on the same footage."""
     if settings.avx2:
         hardware.limit_to_avx2()
-    from hoi_bringup.bench import contest, peers  # After the limit, which is read on import.
+    from hoi_bringup.bench import (
+        baselines,  # After the limit, which is read on import.
+        timing,
+    )
 
     clip = clip or assets.fetch(footage.SAMPLE)
     pictures = footage.pictures(clip, settings.seconds)
     frame_count = round(settings.seconds * footage.FPS)
-    baselines: dict[str, contest.Contender] = {PAPER: peers.PaperRecipe()}
+    peer_pipelines: dict[str, timing.Contender] = {PAPER: baselines.PaperRecipe()}
     if settings.yolo or YOLO_BESIDE_CHECKOUT.is_dir():
-        baselines[PEER] = peers.TunedPeer(settings.yolo or YOLO_BESIDE_CHECKOUT)
-    contenders = baselines | {
-        "hoi": contest.ours(PerceptionSettings()),
-        "hoi --every-frame": contest.ours(PerceptionSettings(every_frame=True)),
+        peer_pipelines[PEER] = baselines.TunedPeer(settings.yolo or YOLO_BESIDE_CHECKOUT)
+    contenders = peer_pipelines | {
+        "hoi": timing.ours(PerceptionSettings()),
+        "hoi --every-frame": timing.ours(PerceptionSettings(every_frame=True)),
     }
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "footage.mp4")
         footage.write_video(video, footage.there_and_back(pictures, frame_count))
-        results = contest.race(contenders, video, settings.rounds, _announce)
+        results = timing.race(contenders, video, settings.rounds, _announce)
 
     limit = ", with OpenVINO and PyTorch held to AVX2" if settings.avx2 else ""
     print(f"Hardware: {hardware.description()}{limit}")
     print(f"Footage: {clip.name} as {frame_count} frames of 640x480 H.264, decoding included")
-    print(f"\n{contest.table(results, list(baselines))}\n")
+    print(f"\n{timing.table(results, list(peer_pipelines))}\n")
     for name, note in NOTES.items():
         print(f"{name}: {note if name in results else NO_YOLO}")
 

@@ -1,3 +1,5 @@
+"""`hoi calibrate`."""
+
 import math
 import re
 from pathlib import Path
@@ -5,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.calibrating.calibrate import Clues, calibrate
-from hoi_perception.calibration.marker import corners_map, sheet_svg
-from hoi_perception.errors import UserError
+from hoi_bringup.calibration.calibrate import Clues, calibrate
+from hoi_perception.geometry.calibration.marker import corners_map, sheet_svg
+from hoi_perception.util.errors import UserError
 
 
 def command(
@@ -35,10 +37,7 @@ def command(
         bool, typer.Option("--overwrite", help="Replace an earlier pose or file.")
     ] = False,
 ) -> None:
-    """Place a camera on the map from a printed marker or four or more floor points.
-
-    With neither, draw a grid to check the camera's pose or, if it has none, to read pixels off.
-    """
+    """With neither, draw a grid: to check the camera's pose, or to read pixel coordinates."""
     if print_marker is not None:
         _write_sheet(print_marker, marker_size, overwrite)
         return

@@ -21,11 +21,10 @@ def command(
         Path, typer.Option(help="Folder for the results. Earlier ones move to OUT/earlier.")
     ] = Path("hoi_out/demo"),
 ) -> None:
-    """Run the ROS 2 graph on a sample, and write a report."""
     print(_INTRODUCTION, flush=True)
     run_plan(demo_plan(out))
     # Imported here, so that it does not hold up the first result.
-    from hoi_mapping.report.page import write_report
+    from hoi_mapping.outputs.report.page import write_report
 
     write_report(out / "space.db", out / "report.html")
     print(f"\nOpen {out / 'report.html'} for the floor plan. The data is beside it.")

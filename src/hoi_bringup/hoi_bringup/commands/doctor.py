@@ -1,14 +1,16 @@
 """`hoi doctor`."""
 
+from itertools import chain
 from typing import Annotated
 
 import typer
 
-from hoi_bringup.doctor.examination import examine
-from hoi_bringup.options.site_choice import SiteOption, chosen_site
-from hoi_perception.settings import PerceptionSettings
-from hoi_perception.sources.addresses import without_secrets
-from hoi_perception.sources.settings import SourceSettings
+from hoi_bringup.doctor import Finding, examine
+from hoi_bringup.launching.launcher import lack_of_ros
+from hoi_bringup.options import SiteOption, chosen_site
+from hoi_bringup.site import Site
+from hoi_perception.settings import PerceptionSettings, SourceSettings
+from hoi_perception.util.addresses import without_secrets
 
 
 def command(
@@ -21,14 +23,20 @@ def command(
     perception: PerceptionSettings,
     reading: SourceSettings,
 ) -> None:
-    """Say why nothing comes out, and what to do.
-
-    Asks the running graph, if there is one, and tries the cameras and the models.
-    """
+    """Asks the running graph, if there is one, and tries the cameras and the models."""
     is_named = source is not None or site or reading.model_fields_set
     chosen = chosen_site(source, site, reading, perception) if is_named else None
     has_failed = False
-    for level, subject, text in examine(chosen, perception):
+    for level, subject, text in chain(_check_graph(chosen), examine(chosen, perception)):
         print(f"{level:<8}{subject}: {without_secrets(text)}", flush=True)
         has_failed |= level == "error"
     raise SystemExit(int(has_failed))
+
+
+def _check_graph(site: Site | None) -> list[Finding]:
+    topics = {name: each for name, each in site.cameras.items() if each.is_topic} if site else {}
+    if lack := lack_of_ros():
+        return [Finding("error" if topics else "note", "graph", lack)]
+    from hoi_bringup.nodes.doctor_nodes import examine_graph
+
+    return examine_graph(topics)

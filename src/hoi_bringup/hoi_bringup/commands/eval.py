@@ -1,4 +1,4 @@
-"""`hoi eval`: the label file's columns say whether it is about photos or recordings."""
+"""`hoi eval`."""
 
 import sys
 from pathlib import Path
@@ -6,16 +6,15 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.running.evaluating import evaluate_intervals
-from hoi_mapping.results.folder import claimed
-from hoi_perception.errors import UserError
-from hoi_perception.evaluation.photos import evaluate_photos
-from hoi_perception.evaluation.picture import confusion_picture
-from hoi_perception.evaluation.text import as_text
-from hoi_perception.labels.files import Interval, LabelledPhoto, read_labels
-from hoi_perception.settings import PerceptionSettings
-from hoi_perception.sources.settings import SourceSettings
-from hoi_perception.terminal.progress import progress
+from hoi_bringup.running.evaluation import evaluate_intervals
+from hoi_mapping.outputs.folder import claimed
+from hoi_perception.learning.evaluation.confusion import plot_confusion
+from hoi_perception.learning.evaluation.photos import evaluate_photos
+from hoi_perception.learning.evaluation.text import as_text
+from hoi_perception.learning.labels.files import Interval, LabelledPhoto, read_labels
+from hoi_perception.settings import PerceptionSettings, SourceSettings
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.terminal import progress
 
 JSON_FILE, PICTURE_FILE = "evaluation.json", "confusion.png"
 
@@ -47,7 +46,6 @@ def command(
     perception: PerceptionSettings,
     reading: SourceSettings,
 ) -> None:
-    """Score a model on labelled photos, videos or bags."""
     if source is not None and source.suffix.lower() == ".csv":
         labels, source = source, labels
     rows = read_labels(labels, source)
@@ -70,5 +68,5 @@ def command(
     print(document if json else as_text(report))
     with claimed(out, (JSON_FILE, PICTURE_FILE)):
         (out / JSON_FILE).write_text(document + "\n", encoding="utf-8")
-        confusion_picture(report).save(out / PICTURE_FILE)
+        plot_confusion(report, out / PICTURE_FILE)
     print(f"Wrote {out / JSON_FILE} and {out / PICTURE_FILE}", file=sys.stderr)

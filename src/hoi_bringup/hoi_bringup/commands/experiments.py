@@ -1,16 +1,16 @@
-"""`hoi experiments`: prints each table as soon as it is known."""
+"""`hoi experiments`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hoi_perception.experiments.photos import PhotoExperiments, whole_recipe
-from hoi_perception.experiments.subjects import subjects
-from hoi_perception.labels.files import Interval, read_labels
+from hoi_perception.learning.experiments.photos import PhotoExperiments, whole_recipe
+from hoi_perception.learning.experiments.subjects import subjects
+from hoi_perception.learning.labels.files import Interval, read_labels
+from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.training.labelled_people import read_people
 from hoi_perception.settings import PerceptionSettings
-from hoi_perception.training.labelled import read_people
-from hoi_perception.training.observing import Observer
 
 
 def command(
@@ -25,12 +25,12 @@ def command(
         Path | None, typer.Option(help="Folder that keeps what was seen, shared with `hoi train`.")
     ] = None,
 ) -> None:
-    """Repeat the paper's experiments, with our features beside its own."""
     people = read_people(data / "photos/train.csv")
     intervals = [row for row in read_labels(data / "clips/labels.csv") if isinstance(row, Interval)]
     observer = Observer(PerceptionSettings(), cache)
     if yolo:
-        papers = Observer(PerceptionSettings(detector=str(yolo), pose="mediapipe"), cache)
+        settings = PerceptionSettings(detector=str(yolo), appearance="none", pose="mediapipe")
+        papers = Observer(settings, cache)
         _show("The whole recipe", whole_recipe(people, papers, observer))
     photos = PhotoExperiments(people, observer)
     _show("Ablation (table 6)", photos.ablation())

@@ -2,11 +2,11 @@
 
 from hoi_bringup.bench.footage import SAMPLE
 from hoi_bringup.demo.plan import FOOTAGE
-from hoi_perception.detection.appearance import WEIGHTS
 from hoi_perception.networks import assets
+from hoi_perception.networks.siglip.embedder import WEIGHTS
+from hoi_perception.networks.siglip.text import VOCABULARY
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.settings import PerceptionSettings
-from hoi_perception.training.captions import VOCABULARY
 
 EVERY_ASSET = (
     WEIGHTS,
@@ -20,7 +20,6 @@ EVERY_ASSET = (
 
 
 def command() -> None:
-    """Fetch every model and sample now, into a folder that can go to an offline robot."""
     for asset in EVERY_ASSET:
         assets.fetch(asset)
     Pipeline(PerceptionSettings())  # Builds the graphs, which a read-only copy could not keep.

@@ -1,13 +1,13 @@
-"""`hoi launch`: the launch files, for machines that lack `ros2 launch`."""
+"""`hoi launch`."""
 
 from typing import Annotated
 
 import typer
 
+from hoi_bringup.launching.arguments import LAUNCHES, meanings, plan_launch
 from hoi_bringup.launching.launcher import run_plan
-from hoi_bringup.launching.launches import LAUNCHES, meanings, plan_launch
-from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import without_secrets
+from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.errors import UserError
 
 
 def command(
@@ -17,7 +17,6 @@ def command(
         bool, typer.Option("--show-args", "-s", help="List the launch file's arguments.")
     ] = False,
 ) -> None:
-    """Start the ROS 2 graph of a launch file, as `ros2 launch hoi_bringup` does."""
     name = name.removesuffix(".launch.py")
     if show_args:
         print("\n".join(f"{key:<21}{meaning}" for key, meaning in meanings(name).items()))

@@ -1,4 +1,4 @@
-"""Train, run, score and export the PAIN model."""
+"""`hoi pain`."""
 
 import json
 from dataclasses import replace
@@ -7,24 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from hoi_perception.errors import UserError
-from hoi_perception.extras import import_extra
+from hoi_perception.networks.pain.card import Architecture, Benchmark
+from hoi_perception.networks.pain.files import EXPORT, model_file
 from hoi_perception.pain.data.reading import read_dataset
-from hoi_perception.pain.files import EXPORT, model_file
 from hoi_perception.pain.scoring.report import ScoringSettings, as_text, score_file
-from hoi_perception.pain.settings import (
-    Architecture,
-    Benchmark,
-    DataSettings,
-    PictureSettings,
-    Preset,
-    Recipe,
-    with_preset,
-)
+from hoi_perception.pain.settings import DataSettings, PictureSettings, Preset, Recipe, with_preset
 from hoi_perception.settings import DeviceSettings
+from hoi_perception.util.errors import UserError, import_extra
 
 if TYPE_CHECKING:
-    from hoi_perception.pain.exported import Runner
+    from hoi_perception.networks.pain.runner import Runner
 
 CALIBRATION_PHOTOS = 64
 
@@ -115,13 +107,13 @@ SUBCOMMANDS = (train, predict, score, export)
 
 
 def _runner(model: Path, device: str) -> "Runner":
-    from hoi_perception.pain.exported import ExportedPain
+    from hoi_perception.networks.pain.runner import ExportedPain
 
     runner: Runner
     if model.suffix == ".xml" or (model / EXPORT).is_file():
         runner = ExportedPain(model, device)
     else:
-        runner = import_extra("hoi_perception.pain.model.eager", extra="pain").EagerPain(model)
+        runner = import_extra("hoi_perception.pain.model.checkpoint", extra="pain").EagerPain(model)
     return runner
 
 

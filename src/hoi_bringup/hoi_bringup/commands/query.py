@@ -1,3 +1,5 @@
+"""`hoi query`."""
+
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
@@ -6,11 +8,11 @@ from typing import Annotated, Any
 
 import typer
 
-from hoi_bringup.options.period import PeriodOptions
-from hoi_mapping import queries
+from hoi_bringup.options import PeriodOptions
+from hoi_mapping.outputs.tables import write_csv, write_json
+from hoi_mapping.store import queries
 from hoi_mapping.store.reader import read_store
-from hoi_mapping.tables import write_csv, write_json
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 
 class Question(StrEnum):
@@ -29,9 +31,7 @@ def command(
     *,
     when: PeriodOptions,
 ) -> None:
-    """Ask the store what happens now, what happened, where, and how much zones are used.
-
-    \b
+    """\b
     now       who is doing what, and where
     episodes  what happened in a zone and period
     where     the places where an activity usually happens

@@ -1,10 +1,12 @@
+"""`hoi report`."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hoi_bringup.options.period import PeriodOptions
-from hoi_mapping.report.page import write_report
+from hoi_bringup.options import PeriodOptions
+from hoi_mapping.outputs.report.page import write_report
 
 
 def command(
@@ -15,7 +17,6 @@ def command(
     *,
     when: PeriodOptions,
 ) -> None:
-    """Write the space-use report: one HTML page that needs no network."""
     out = out or (store if store.is_dir() else store.parent)
     out = out / "report.html" if out.is_dir() else out
     write_report(store, out, when.period())

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.options.site_choice import SiteOption, chosen_site
+from hoi_bringup.options import SiteOption, chosen_site
 from hoi_bringup.running.run import run_site
-from hoi_perception.settings import PerceptionSettings
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.settings import PerceptionSettings, SourceSettings
 
 
 def command(
@@ -33,5 +32,4 @@ def command(
     perception: PerceptionSettings,
     reading: SourceSettings,
 ) -> None:
-    """Recognise interactions in one source or a whole site, without ROS."""
     run_site(chosen_site(source, site, reading, perception), out, overlay, all_scores)

@@ -1,4 +1,4 @@
-"""`hoi teach`: watches, fits, and says how well the class was learnt."""
+"""`hoi teach`."""
 
 import logging
 from functools import partial
@@ -8,15 +8,14 @@ from typing import Annotated
 import typer
 from filelock import FileLock
 
-from hoi_perception.errors import UserError
-from hoi_perception.evaluation.text import percent
-from hoi_perception.labels.meaning import meaning
-from hoi_perception.logistic.model import Model, load_model, model_file
-from hoi_perception.settings import FeatureSettings
-from hoi_perception.sources.settings import SourceSettings
-from hoi_perception.teaching.ranges import parse_range
-from hoi_perception.teaching.teach import check_teachable, teach
-from hoi_perception.teaching.watching import Watcher
+from hoi_perception.classes import meaning
+from hoi_perception.learning.evaluation.text import percent
+from hoi_perception.learning.teaching.collection import Watcher
+from hoi_perception.learning.teaching.ranges import parse_range
+from hoi_perception.learning.teaching.teach import check_teachable, teach
+from hoi_perception.settings import FeatureSettings, SourceSettings
+from hoi_perception.stages.classification.logistic.model import Model, load_model, model_file
+from hoi_perception.util.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +50,11 @@ def command(
     settings: FeatureSettings,
     reading: SourceSettings,
 ) -> None:
-    """Add a class from a camera or a recording."""
     label, ranges = meaning(verb, object), [parse_range(text) for text in when or ()]
     check_teachable(label, _base(model, out))
     out.mkdir(parents=True, exist_ok=True)  # Fails now, not after the performance.
+    if settings.appearance != "siglip":  # The captions and the background samples are SigLIP's.
+        settings = settings.model_copy(update={"appearance": "none"})
     watcher = Watcher(label, settings, reading, partial(print, flush=True))
     samples = [sample for text in sources for sample in watcher.samples(text, ranges, True)]
     samples += [sample for text in counter or () for sample in watcher.samples(text, [], False)]

@@ -1,19 +1,19 @@
-"""`hoi train`: fits the built-in classes and posture."""
+"""`hoi train`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hoi_perception.errors import UserError
-from hoi_perception.evaluation.metrics import average_precision
-from hoi_perception.evaluation.text import percent
-from hoi_perception.logistic.model import model_file
+from hoi_perception.learning.evaluation.metrics import average_precision
+from hoi_perception.learning.evaluation.text import percent
+from hoi_perception.learning.training.recipes import Features
+from hoi_perception.learning.training.train import train
+from hoi_perception.learning.training.variant import FOLDS, Fit
 from hoi_perception.settings import FeatureSettings
-from hoi_perception.terminal.markdown import table
-from hoi_perception.training.recipes import Features
-from hoi_perception.training.train import train
-from hoi_perception.training.variant import FOLDS, Fit
+from hoi_perception.stages.classification.logistic.model import model_file
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.terminal import table
 
 
 def command(
@@ -33,7 +33,6 @@ def command(
     *,
     settings: FeatureSettings,
 ) -> None:
-    """Fit a model on labelled photos."""
     if model_file(out).exists() and not replace:
         raise UserError(f"{out} already holds a model: name another --out, or add --replace")
     out.mkdir(parents=True, exist_ok=True)  # Fails now, not when the work is done.

@@ -9,8 +9,7 @@ from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
-from hoi_perception.errors import UserError
-from hoi_perception.failures import USERS_TO_MEND, explain
+from hoi_perception.util.errors import USERS_TO_MEND, UserError, explain
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def _explained() -> Iterator[None]:
 
 
 with _explained():  # Launch files are read on the system's Python, which may lack the libraries.
-    from hoi_bringup.launching.launches import LAUNCHES, meanings, plan_launch
+    from hoi_bringup.launching.arguments import LAUNCHES, meanings, plan_launch
     from hoi_bringup.launching.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
 
 

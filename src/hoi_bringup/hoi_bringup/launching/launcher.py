@@ -12,8 +12,7 @@ from importlib.util import find_spec
 
 from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.launching.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
-from hoi_perception.errors import UserError
-from hoi_perception.failures import USER_ERROR
+from hoi_perception.util.errors import USER_ERROR, UserError
 
 _STOP_S = 2.4
 _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}

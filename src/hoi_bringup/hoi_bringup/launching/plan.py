@@ -9,12 +9,17 @@ from pydantic import Field
 
 from hoi_bringup.launching.processes import CAMERA_KINDS, NodePlan, Plan, ProcessPlan
 from hoi_bringup.site import Camera, Site
-from hoi_perception.errors import UserError
 from hoi_perception.nodes.namespaces import SPACE, camera_namespace
 from hoi_perception.nodes.settings import LosslessSettings, PaceSettings
-from hoi_perception.settings import ClassifierSettings, DetectionSettings, PoseSettings, Settings
-from hoi_perception.sources import addresses
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.settings import (
+    ClassifierSettings,
+    DetectionSettings,
+    PoseSettings,
+    Settings,
+    SourceSettings,
+)
+from hoi_perception.util import addresses
+from hoi_perception.util.errors import UserError
 
 _PLAYERS = ("camera", "bag", "replay")
 

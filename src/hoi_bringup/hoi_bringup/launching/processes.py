@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from hoi_perception.failures import USER_ERROR
 from hoi_perception.nodes.namespaces import SPACE, camera_namespace
+from hoi_perception.util.errors import USER_ERROR
 
 NODES_VARIABLE = "HOI_NODES"
 """Hands a process its plan. A command line would show a stream's password to everybody."""

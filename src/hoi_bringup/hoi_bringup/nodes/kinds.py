@@ -3,8 +3,8 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from hoi_perception.errors import UserError, unknown_name
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.util.errors import UserError, unknown_name
 
 KINDS = {
     "bag": "hoi_perception.nodes.bag_node:BagNode",

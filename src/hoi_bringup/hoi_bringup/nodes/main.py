@@ -4,7 +4,7 @@ import os
 import sys
 
 from hoi_bringup.interrupts import exit_on_interrupt
-from hoi_perception.failures import USER_ERROR, USERS_TO_MEND, explain
+from hoi_perception.util.errors import USER_ERROR, USERS_TO_MEND, explain
 
 
 def main() -> None:

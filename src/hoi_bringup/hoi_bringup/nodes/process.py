@@ -10,9 +10,8 @@ from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.launching.processes import NODES_VARIABLE, NodePlan, ProcessPlan
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS, node_class
-from hoi_perception.errors import UserError
-from hoi_perception.failures import USER_ERROR
 from hoi_perception.nodes.base.node_host import NodeHost
+from hoi_perception.util.errors import USER_ERROR, UserError
 
 
 def run(arguments: list[str]) -> int:

@@ -8,9 +8,9 @@ from pydantic import Field
 from std_msgs.msg import Header
 
 from hoi_bringup.demo.recording import read_recording
-from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.geometry.calibration.camera_info import load_lens
 from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.settings import PlayerSettings
 from hoi_perception.nodes.topics import INTERACTIONS, LENS

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from hoi_bringup.running.recognition import Result
-from hoi_perception.arrays import Image
-from hoi_perception.pictures.overlay import draw
+from hoi_perception.stages.overlay import draw
+from hoi_perception.util.arrays import Image
 
 _MAX_SIDE_PX = 1920
 _MAX_WAITING = 6

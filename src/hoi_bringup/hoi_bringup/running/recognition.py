@@ -13,10 +13,10 @@ from hoi_bringup.running.interleaving import Interleaving
 from hoi_bringup.site import Site
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import Episode, People, View
-from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source
+from hoi_perception.util.errors import UserError
 
 _SAME_OCCASION_S = 3600.0
 """Bags that start further apart than this are taken to have clocks that were not set."""

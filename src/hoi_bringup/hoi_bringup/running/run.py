@@ -4,24 +4,23 @@ import itertools
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoi_bringup.interrupts import uninterrupted
-from hoi_bringup.running.outputs import Outputs
 from hoi_bringup.running.overlays import Overlays
-from hoi_bringup.running.recognition import Recognition
+from hoi_bringup.running.recognition import Recognition, Step
 from hoi_bringup.running.terminal import Terminal
 from hoi_bringup.site import Site
 from hoi_mapping.floor.nav2_map import load_map
-from hoi_mapping.report.page import write_report
-from hoi_mapping.results.folder import claimed
-from hoi_mapping.results.lines import ResultLines
+from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.jsonl import ResultLines
+from hoi_mapping.outputs.report.page import write_report
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import Recording, identify
 from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
-from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import at_home
+from hoi_perception.util.addresses import at_home, name_of
+from hoi_perception.util.errors import UserError
 
 
 def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = False) -> None:
@@ -75,3 +74,36 @@ def _recording(site: Site, recognition: Recognition) -> Recording | None:
     recording = identify(paths, min(dates_s, default=None if has_files else time.time()))
     parts = sorted(source.part for source in recognition.sources.values())
     return replace(recording, fingerprint=recording.fingerprint + "".join(parts))
+
+
+@dataclass
+class Outputs:
+    site: Site
+    lines: ResultLines
+    recorder: Recorder
+    overlays: Overlays | None
+    terminal: Terminal
+    is_placed: bool = False
+    is_photos: bool = False
+
+    def write(self, step: Step) -> None:
+        for result in step.results:
+            frame, view = result.frame, result.view
+            self.is_placed |= bool(view.pose and view.lens)
+            self.is_photos = frame.is_photo
+            names = {self._photo_key(view.camera): frame.source} if frame.is_photo else {}
+            self.lines.write_frame(
+                view.camera, frame.index, view.interactions, step.people, **names
+            )
+            if self.overlays:
+                self.overlays.add(result)
+        if self.is_placed and step.results:
+            self.lines.write_people(step.people)
+        self.lines.write_episodes(step.episodes)
+        if not self.is_photos:  # A photo has no time to account for.
+            self.recorder.record(step.people, step.episodes)
+        self.terminal.show(step)
+
+    def _photo_key(self, camera: str) -> str:
+        """A photo's name is the line's `source`, unless a site gives the camera a name."""
+        return "source" if camera == name_of(self.site.cameras[camera].source) else "photo"

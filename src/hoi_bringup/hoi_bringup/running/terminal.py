@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from hoi_bringup.running.recognition import Recognition, Result, Step
-from hoi_mapping.results.wording import episode_line
-from hoi_perception.pictures.overlay import describe
+from hoi_mapping.outputs.console import episode_line
+from hoi_perception.classes import describe
 
 _PLAIN_PROGRESS_EVERY_S = 10.0
 _log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from math import cos, sin
 import numpy as np
 from numpy.typing import NDArray
 
-from hoi_perception.arrays import Bools, Floats, Ints
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 Cells = NDArray[np.int8]
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1

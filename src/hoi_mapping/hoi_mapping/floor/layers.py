@@ -9,7 +9,7 @@ import numpy as np
 
 from hoi_mapping.floor.grid import Grid
 from hoi_mapping.floor.zones import Corners, contains
-from hoi_perception.arrays import Bools, Floats, Ints
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 BLUR_M = 0.3
 """About the error of a position from one camera."""

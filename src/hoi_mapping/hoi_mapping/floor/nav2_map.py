@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Cells, Grid, Raster
-from hoi_perception.errors import UserError
-from hoi_perception.files.user_yaml import RelativePath, read_yaml
-from hoi_perception.sources.picture_files import decode_grey
+from hoi_perception.sources.image_files import decode_grey
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.user_yaml import RelativePath, read_yaml
 
 UNEXPLORED_GREY = 205
 """What map savers write for unknown space."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from hoi_perception.arrays import Bools, Floats
+from hoi_perception.util.arrays import Bools, Floats
 
 Corners = tuple[tuple[float, float], ...]
 MAX_ZONE_SIDE_M = 1000

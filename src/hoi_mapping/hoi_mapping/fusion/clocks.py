@@ -7,7 +7,7 @@ delay. The camera with the smallest lag sets the timeline, and the others are sh
 import math
 from dataclasses import dataclass
 
-from hoi_perception.sources.timeline import JUMP_S
+from hoi_perception.util.stamps import JUMP_S
 
 _IN_STEP_S = 0.3
 """Lags that differ by less are taken for delays, and the stamps are believed."""

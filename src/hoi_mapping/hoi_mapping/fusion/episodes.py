@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from hoi_mapping.fusion.evidence import Evidence
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.records import Episode
-from hoi_perception.arrays import Floats
+from hoi_mapping.settings import FusionSettings
 from hoi_perception.records import Interaction
+from hoi_perception.util.arrays import Floats
 
 _KEEP_FRACTION = 0.7
 """Once begun, an interaction goes on while its score is over this share of the threshold."""

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hoi_mapping.fusion.sightings import Sighting
+from hoi_mapping.fusion.observations import Sighting
 from hoi_perception.records import Interaction
-from hoi_perception.selection import reported
+from hoi_perception.stages.classification.classifier import reported
 
 _ABSENCE_WEIGHT = 0.1
 """A score counts in proportion to itself plus this. An object can hide behind the body from one

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hoi_mapping.fusion.matching import Matcher
-from hoi_mapping.fusion.sightings import Shot, Sighting
+from hoi_mapping.fusion.observations import Shot, Sighting
 from hoi_mapping.fusion.tracks import Track
 
 _MEMORY_S = 3.0

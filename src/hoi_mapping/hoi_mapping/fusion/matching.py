@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hoi_mapping.fusion.estimates import Estimates, separation
-from hoi_mapping.fusion.sightings import Shot, Sighting
+from hoi_mapping.fusion.gaussians import Estimates, separation
+from hoi_mapping.fusion.observations import Shot, Sighting
 from hoi_mapping.fusion.tracks import Track
-from hoi_perception.arrays import Floats
+from hoi_perception.util.arrays import Floats
 
 # Squared Mahalanobis distances. The gap between them keeps a match from flickering.
 _SAME = 11.0

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats
 from hoi_perception.geometry.landmarks import (
     ANKLES,
     HEELS,
@@ -16,6 +15,7 @@ from hoi_perception.geometry.landmarks import (
     Landmark,
 )
 from hoi_perception.geometry.transforms import Transform
+from hoi_perception.util.arrays import Bools, Floats
 
 FEET = np.array([ANKLES, HEELS, TOES])
 """Parts by sides."""

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from hoi_mapping.fusion import evidence, scene
+from hoi_mapping.fusion import evidence, triangulation
 from hoi_mapping.fusion.clocks import Clocks
-from hoi_mapping.fusion.disputes import Disputes
 from hoi_mapping.fusion.episodes import Episodes
+from hoi_mapping.fusion.extrinsics_check import Disputes
 from hoi_mapping.fusion.identities import Identities
-from hoi_mapping.fusion.settings import FusionSettings
-from hoi_mapping.fusion.sightings import Shot
+from hoi_mapping.fusion.observations import Shot
 from hoi_mapping.fusion.tracks import Track
 from hoi_mapping.records import Activity, Episode, FusedPerson, People, View
-from hoi_perception.arrays import Floats
-from hoi_perception.sources.timeline import JUMP_S
+from hoi_mapping.settings import FusionSettings
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.stamps import JUMP_S
 
 _LONGEST_WAIT_S = 1 / 15
 
@@ -71,7 +71,7 @@ class Fusion:
         tracks = self._identities.update(shots, self._time_s)
         placed = [track for track in tracks if track.is_placed]
         self._disputes.update(placed, self._time_s)
-        points_map = scene.triangulate(placed, self._time_s) if placed else ()
+        points_map = triangulation.triangulate(placed, self._time_s) if placed else ()
         points_of = dict(zip(placed, points_map, strict=True))
         people = tuple(self._person(track, points_of.get(track)) for track in tracks)
         gone_s = self._time_s - self._settings.end_after_s if cameras else math.inf
@@ -124,7 +124,9 @@ class Fusion:
                 episode.object,
                 episode.score,
                 episode.start_s,
-                None if points_map is None else scene.object_map(track, episode.verb, points_map),
+                None
+                if points_map is None
+                else triangulation.object_map(track, episode.verb, points_map),
             )
             for episode in self._episodes.under_way(track.id)
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hoi_mapping.fusion.sightings import Sighting
-from hoi_perception.arrays import Floats
+from hoi_mapping.fusion.observations import Sighting
+from hoi_perception.util.arrays import Floats
 
 _VELOCITY_SMOOTHING_S = 0.5
 _TOP_SPEED_M_S = 2.0

@@ -3,27 +3,43 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
+from pydantic import Field
 from std_msgs.msg import Header
 
-from hoi_mapping.fusion.sightings import note_on_transform
+from hoi_mapping.fusion.observations import note_on_transform
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.nodes.fusion_settings import FusionNodeSettings
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME, episode_header, map_header
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
+from hoi_mapping.outputs.console import episode_line
 from hoi_mapping.records import Episode, View
-from hoi_mapping.results.wording import episode_line
-from hoi_perception.geometry.lens import Lens
+from hoi_mapping.settings import FusionSettings
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transform_buffer import MissingTransformError
-from hoi_perception.geometry.transforms import Transform
-from hoi_perception.nodes.base.health import Problem, Pulse
-from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.geometry.transforms import CameraPose, Transform
+from hoi_perception.nodes.base.diagnostics import Problem, Pulse
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.nodes.topics import INTERACTIONS, LENS
 from hoi_perception.records import Interactions
+from hoi_perception.settings import Settings
 
 _IDLE_STEP_S = 0.25
+
+
+class Placement(Settings):
+    pose: CameraPose | None = None
+    """Without one, TF is asked."""
+    frame: str | None = None
+    """The TF frame to ask for, in place of the one that the images name."""
+
+
+class FusionNodeSettings(FusionSettings):
+    cameras: dict[str, Placement] = Field(
+        default={"camera": Placement()},
+        description="The cameras by name, each with its `pose` or TF `frame`, if it has one.",
+    )
 
 
 class FusionNode(ManagedNode[FusionNodeSettings]):

@@ -8,17 +8,17 @@ from nav_msgs.msg import OccupancyGrid
 from pydantic import Field
 
 from hoi_mapping.floor.grid import Raster, plain_floor
-from hoi_mapping.nodes.layer_outlets import LayerOutlets
+from hoi_mapping.nodes.layer_publishers import LayerOutlets
 from hoi_mapping.nodes.messages.rasters import encode_raster, follow_floor
 from hoi_mapping.nodes.services import serve_queries
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_mapping.settings import FloorSettings, RetentionSettings
 from hoi_mapping.store.recorder import Recorder
 from hoi_mapping.store.recording import identify
-from hoi_perception.errors import UserError
-from hoi_perception.nodes.base.health import Problem
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import LATCHED
+from hoi_perception.util.errors import UserError
 
 
 class MapNodeSettings(FloorSettings, RetentionSettings):

@@ -8,14 +8,14 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from hoi_mapping.floor.zones import Polygon
-from hoi_mapping.markers.shapes import Shape, camera_shapes, people_shapes, zone_shapes
 from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerOutlet
 from hoi_mapping.nodes.messages.transforms import encode_transforms
 from hoi_mapping.nodes.topics import PEOPLE
-from hoi_perception.geometry.lens import Lens
+from hoi_mapping.outputs.markers import Shape, camera_shapes, people_shapes, zone_shapes
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import CameraPose, Transform
-from hoi_perception.nodes.base.links import LATCHED
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.nodes.topics import LENS
 from hoi_perception.settings import Settings

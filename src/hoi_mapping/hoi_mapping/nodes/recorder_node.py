@@ -9,13 +9,13 @@ from pathlib import Path
 from pydantic import Field
 from std_msgs.msg import Header
 
-from hoi_mapping.fusion.settings import FusionSettings
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
+from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.jsonl import ResultLines
+from hoi_mapping.outputs.open_episodes import OpenEpisodes
 from hoi_mapping.records import Episode, People
-from hoi_mapping.results.folder import claimed
-from hoi_mapping.results.lines import ResultLines
-from hoi_mapping.results.open_episodes import OpenEpisodes
-from hoi_perception.nodes.base.health import Problem
+from hoi_mapping.settings import FusionSettings
+from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.nodes.topics import INTERACTIONS

@@ -9,24 +9,24 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.markers.shapes import goal_shapes
-from hoi_mapping.nodes.filter_outlet import KEEPOUT, SPEED, FilterOutlet
+from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED, FilterOutlet
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME
 from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerOutlet
 from hoi_mapping.nodes.messages.rasters import follow_floor
 from hoi_mapping.nodes.nav2_navigator import Nav2Navigator
 from hoi_mapping.nodes.topics import PEOPLE
+from hoi_mapping.outputs.markers import goal_shapes
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.quiet import quiet_cost
-from hoi_mapping.robot.vocabulary import doubtful_names
+from hoi_mapping.robot.rules import doubtful_names
 from hoi_mapping.settings import FloorSettings, RobotSettings
 from hoi_mapping.store.reader import read_store
-from hoi_perception.arrays import Floats
-from hoi_perception.errors import UserError
 from hoi_perception.geometry.transform_buffer import MissingTransformError
-from hoi_perception.nodes.base.health import Problem
+from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import UserError
 
 STEP_S = 0.05
 POSE_LASTS_S = 1.0

@@ -8,10 +8,10 @@ from typing import Any
 from hoi_msgs import msg, srv
 from rclpy.node import Node
 
-from hoi_mapping import queries
+from hoi_mapping.store import queries
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
-from hoi_perception.errors import UserError
 from hoi_perception.nodes.messages.fields import seconds, stamp
+from hoi_perception.util.errors import UserError
 
 MAX_EPISODES = 20_000
 """More would hold up the other callbacks for seconds. `hoi query` has no limit."""

@@ -14,17 +14,17 @@ from tf2_msgs.msg import TFMessage
 
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.nav2_map import load_map
-from hoi_mapping.nodes.filter_outlet import KEEPOUT, SPEED
+from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED
 from hoi_mapping.nodes.messages.rasters import decode_raster
 from hoi_mapping.nodes.messages.transforms import encode_transforms
-from hoi_mapping.robot.reach import Reach
+from hoi_mapping.robot.reachability import Reach
 from hoi_mapping.robot.simulator import drive, plan_path, speed_share
 from hoi_mapping.settings import RobotBodySettings
-from hoi_perception.arrays import Floats
-from hoi_perception.files.user_yaml import RelativePath
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.nodes.base.links import LATCHED
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import LATCHED
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.user_yaml import RelativePath
 
 STEP_S = 0.1
 

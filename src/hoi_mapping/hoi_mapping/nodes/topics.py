@@ -3,7 +3,7 @@
 from hoi_msgs import msg
 
 from hoi_mapping.nodes.messages import conversions
-from hoi_perception.nodes.base.links import Topic
+from hoi_perception.nodes.base.pubsub import Topic
 
 PEOPLE = Topic(
     "people", msg.People, conversions.encode_people, conversions.decode_people, in_memory=True

@@ -10,9 +10,9 @@ from weakref import WeakSet
 import numpy as np
 
 from hoi_mapping.robot.goal import Goal
-from hoi_mapping.robot.reach import Disc
+from hoi_mapping.robot.reachability import Disc
 from hoi_mapping.robot.rules import Spell
-from hoi_perception.arrays import Floats
+from hoi_perception.util.arrays import Floats
 
 MOVED_M = 1.0
 """A person who is this far from where they were when the goal was sent has left."""

@@ -9,11 +9,11 @@ from hoi_mapping.floor.zones import Zones
 from hoi_mapping.records import People
 from hoi_mapping.robot.approach import Approach, Navigator
 from hoi_mapping.robot.goal import Goal, choose_goal
-from hoi_mapping.robot.mask_keeper import MaskKeeper
-from hoi_mapping.robot.reach import Disc, Reach
+from hoi_mapping.robot.mask_manager import MaskKeeper
+from hoi_mapping.robot.reachability import Disc, Reach
 from hoi_mapping.robot.rules import RuleWatch, Spell
 from hoi_mapping.settings import RobotSettings
-from hoi_perception.arrays import Floats
+from hoi_perception.util.arrays import Floats
 
 BYSTANDER_M = 0.5
 """The room that a goal leaves anyone else, beyond the robot's own clearance."""

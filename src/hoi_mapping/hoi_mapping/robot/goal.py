@@ -9,10 +9,10 @@ import numpy as np
 
 from hoi_mapping.floor.grid import FREE, Raster
 from hoi_mapping.records import FusedPerson
-from hoi_mapping.robot.reach import Disc, Reach
+from hoi_mapping.robot.reachability import Disc, Reach
 from hoi_mapping.robot.rules import Spell
-from hoi_perception.arrays import Bools, Floats
 from hoi_perception.geometry.landmarks import SHOULDERS
+from hoi_perception.util.arrays import Bools, Floats
 
 BEARINGS = 72
 FURTHER_M = np.array([0.0, 0.2, 0.4, 0.6])

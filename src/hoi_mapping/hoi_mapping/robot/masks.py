@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from hoi_mapping.floor.grid import UNKNOWN, Cells, Grid, Raster
-from hoi_mapping.robot.reach import Disc
+from hoi_mapping.robot.reachability import Disc
 
 LETHAL = 100
 COSTLY = 99

@@ -1,11 +1,14 @@
 """Which rules hold for whom: an activity or posture that has lasted so long, perhaps in a zone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hoi_mapping.floor.zones import Zones, contains
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.settings import Action, Rule
-from hoi_perception.arrays import Floats
+from hoi_perception.stages.classification.logistic.model import load_model
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import unknown_name
 
 UNSEEN_S = 2.0
 """Someone unseen for longer has left, though a rule's `pause_s` may keep counting for them."""
@@ -94,3 +97,18 @@ def _activity_named(rule: Rule, person: FusedPerson) -> Activity | None:
         if activity.verb == rule.activity and rule.object in (None, activity.object):
             return activity
     return None
+
+
+def doubtful_names(rules: tuple[Rule, ...]) -> Iterator[str]:
+    """A warning for each rule that names a class that the default model does not have."""
+    classes = load_model(None).classes
+    verbs = {each.verb for each in classes}
+    for number, rule in enumerate(rules, 1):
+        objects = {name for each in classes if each.verb == rule.activity for name in each.objects}
+        if rule.activity and rule.activity not in verbs:
+            doubt = unknown_name("activity", rule.activity, verbs)
+        elif rule.object and rule.object not in objects:
+            doubt = unknown_name(f"{rule.activity} object", rule.object, objects)
+        else:
+            continue
+        yield f"Robot rule {number} needs a taught model: in the default one {doubt}"

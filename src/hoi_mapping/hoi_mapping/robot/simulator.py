@@ -7,8 +7,8 @@ import numpy as np
 
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.robot.masks import LETHAL, NO_LIMIT, SPEED_BASE, SPEED_MULTIPLIER
-from hoi_mapping.robot.reach import Reach
-from hoi_perception.arrays import Floats
+from hoi_mapping.robot.reachability import Reach
+from hoi_perception.util.arrays import Floats
 
 COST_WEIGHT = 254 / 100 * 0.8 / 50
 """Of one unit of the keepout mask against free floor, as in Nav2's default planner."""

@@ -15,7 +15,7 @@ from hoi_mapping.floor.grid import Grid, Raster
 from hoi_mapping.floor.layers import Layer
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.store.schema import CELL, CELL_M, SLOT_S, open_for_reading
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 _COUNTED = "+run IN (SELECT id FROM counted_runs)"
 

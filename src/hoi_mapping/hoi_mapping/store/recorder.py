@@ -13,12 +13,11 @@ from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.records import Episode, People
 from hoi_mapping.store import writing
-from hoi_mapping.store.ledger import Ledger
-from hoi_mapping.store.present import snapshot
+from hoi_mapping.store.accumulator import Ledger
 from hoi_mapping.store.recording import Recording
 from hoi_mapping.store.schema import open_for_writing
 from hoi_mapping.store.timeline import Timeline
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 WRITE_EVERY_S = 0.75
 EXPIRE_EVERY_S = 3600
@@ -144,3 +143,25 @@ class Recorder:
                 "Recognition goes on, and writing is retried."
             )
             log.warning(self.fault)
+
+
+def snapshot(people: People) -> dict[str, Any]:
+    """The latest state, stored so that other processes can ask what is happening now."""
+    return {
+        "received_s": time.time(),
+        "cameras": list(people.cameras),
+        "people": [
+            {
+                "id": person.id,
+                "xy": [None] * 2
+                if person.position_map is None
+                else person.position_map[:2].tolist(),
+                "posture": person.posture or "",
+                "doing": [
+                    [activity.verb, activity.object or "", people.time_s - activity.start_s]
+                    for activity in person.interactions
+                ],
+            }
+            for person in people.people
+        ],
+    }

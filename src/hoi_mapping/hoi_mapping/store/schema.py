@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"HOIs")
 VERSION = 1

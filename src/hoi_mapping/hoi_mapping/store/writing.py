@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hoi_mapping.floor.grid import Raster
-from hoi_mapping.store.ledger import Ledger
+from hoi_mapping.store.accumulator import Ledger
 from hoi_mapping.store.schema import CELL, SLOT_S
 
 

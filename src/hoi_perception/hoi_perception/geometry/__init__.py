@@ -1,1 +1,1 @@
-"""Boxes, bodies, lenses and transforms."""
+"""Boxes, landmarks, intrinsics and transforms."""

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from hoi_perception.arrays import Floats
+from hoi_perception.util.arrays import Floats
+
+MATCH_IOU = 0.5
+"""Two boxes that overlap this much are taken to show the same person."""
 
 
 def centres(xyxy: Floats) -> Floats:

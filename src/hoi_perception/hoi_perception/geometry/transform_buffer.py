@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
-from hoi_perception.errors import UserError
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.sources.ros_images import stamp_s
-from hoi_perception.sources.timeline import JUMP_S
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import JUMP_S, header_time_s
 
 _HOLD_S = 0.5
 """How far outside its samples a moving frame still counts as known: TF may trail the images."""
@@ -57,7 +56,7 @@ class TransformBuffer:
             xyz, xyzw = (t.x, t.y, t.z), (q.x, q.y, q.z, q.w)
             if not (any(xyzw) and math.isfinite(sum(xyz + xyzw))):
                 continue
-            time_s = stamp_s(header)
+            time_s = header_time_s(header)
             parent, child = header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
             link = self._links.get(child)
             if (

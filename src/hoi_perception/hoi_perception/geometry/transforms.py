@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from pydantic import Field, field_validator
 
-from hoi_perception.arrays import Floats
 from hoi_perception.settings import Settings
+from hoi_perception.util.arrays import Floats
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""Pretrained networks: fetching their weights, assembling them and running them on OpenVINO."""
+"""Pretrained networks: fetching their weights, building them and running them on OpenVINO."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from hoi_perception.errors import UserError
+from hoi_perception.util.errors import UserError
 
 
 @dataclass(frozen=True)

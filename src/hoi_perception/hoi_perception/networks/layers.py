@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from hoi_perception.arrays import Floats
-from hoi_perception.networks.inference import ops
+from hoi_perception.networks.runtime import ops
+from hoi_perception.util.arrays import Floats
 
 Tensor = Any
 """A node of an OpenVINO graph."""

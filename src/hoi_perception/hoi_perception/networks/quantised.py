@@ -8,28 +8,27 @@ from typing import Any
 
 import numpy as np
 from safetensors import safe_open
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
-from hoi_perception.arrays import Floats
 from hoi_perception.networks import assets
-from hoi_perception.networks.inference import compiled, ops, ov
 from hoi_perception.networks.layers import Layers
-
-FOLDER = Path(__file__).parent
+from hoi_perception.networks.runtime import compiled, ops, ov
+from hoi_perception.util.arrays import Floats
 
 
 @dataclass(frozen=True)
 class QuantisedNetwork:
-    name: str
+    folder: Path
+    """Holds its graph.py and ranges.safetensors."""
     weights: assets.Asset
     build: Callable[[Layers], ov.Model]
 
     @property
     def ranges_file(self) -> Path:
-        return FOLDER / f"{self.name}_ranges.safetensors"
+        return self.folder / "ranges.safetensors"
 
     def compiled(self, device: str) -> ov.CompiledModel:
-        recipe = (self.ranges_file, FOLDER / f"{self.name}.py", FOLDER / "layers.py")
+        recipe = (self.ranges_file, self.folder / "graph.py", Path(__file__).with_name("layers.py"))
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in recipe)).hexdigest()
         return compiled(
             f"{self.weights.sha256} {digest}",
@@ -39,12 +38,6 @@ class QuantisedNetwork:
 
     def layers(self, ranges: Mapping[str, Floats] | None) -> Layers:
         return Layers(safe_open(assets.fetch(self.weights), "np").get_tensor, ranges)
-
-    def measure_ranges(self, samples: Iterable[Sequence[Any]]) -> None:
-        """Runs the exact network on sample inputs and rewrites `ranges_file`."""
-        layers = self.layers(None)
-        inputs = self.build(layers).get_parameters()
-        self.ranges_file.write_bytes(save(measured_ranges(layers, inputs, samples)))
 
 
 def measured_ranges(

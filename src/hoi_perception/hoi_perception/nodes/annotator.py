@@ -6,11 +6,11 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.links import Outlet, attach
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet, attach
 from hoi_perception.nodes.topics import ANNOTATED, INTERACTIONS
-from hoi_perception.pictures.overlay import draw
 from hoi_perception.records import Frame, Interactions
+from hoi_perception.stages.overlay import draw
 
 
 class Annotator:

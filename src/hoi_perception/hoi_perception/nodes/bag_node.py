@@ -7,8 +7,8 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
-from hoi_perception.nodes.base.links import LATCHED
 from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, INFO_TYPES
 from hoi_perception.nodes.inputs.tf_listener import TF_QOS, TF_STATIC_QOS
 from hoi_perception.nodes.settings import BagNodeSettings

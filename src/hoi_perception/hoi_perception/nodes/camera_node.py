@@ -7,9 +7,9 @@ from functools import partial
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.health import Problem, Pulse
-from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.diagnostics import Problem, Pulse
 from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.base.worker import run_beside
 from hoi_perception.nodes.inputs.frame_input import frame_channel
 from hoi_perception.nodes.messages.fields import stamp

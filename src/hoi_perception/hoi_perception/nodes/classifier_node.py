@@ -6,15 +6,15 @@ from functools import cached_property
 
 from std_msgs.msg import Header
 
-from hoi_perception.classifier import classifier_for
-from hoi_perception.nodes.base.health import Problem
-from hoi_perception.nodes.base.links import Outlet, channel
+from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet, channel
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
 from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
+from hoi_perception.stages.classification.classifier import create_classifier
 
 WAITING_FRAMES = 16
 """A frame comes before its features do, by as long as the pose node takes."""
@@ -33,11 +33,11 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         self.retune(self.settings)
 
     def retune(self, settings: ClassifierSettings) -> None:
-        self._stage = classifier_for(settings)
+        self._stage = create_classifier(settings)
 
     def activate(self) -> None:
         self._worker: FrameWorker[PairFeatures] | None = None
-        if self.settings.classifier == "pain":
+        if self._stage.needs_image:
             self._frames.open(lambda frame, _: self._waiting.append(frame))
             # Features from another process come on the executor, and would queue behind PAIN.
             if not channel(self, PAIR_FEATURES.name).is_fed:
@@ -45,7 +45,7 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         self.listen(PAIR_FEATURES, self._worker.offer if self._worker else self._classify)
 
     def problems(self) -> Iterable[Problem]:
-        return self._frames.problems() if self.settings.classifier == "pain" else ()
+        return self._frames.problems() if self._stage.needs_image else ()
 
     def figures(self) -> Mapping[str, object]:
         return {"frames_dropped": self._worker.dropped} if self._worker else {}

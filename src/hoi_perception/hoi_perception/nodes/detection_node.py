@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 
 from std_msgs.msg import Header
 
-from hoi_perception.detection.stage import DetectionStage
-from hoi_perception.nodes.base.health import Problem, Pulse
-from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.diagnostics import Problem, Pulse
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.settings import DetectionNodeSettings
 from hoi_perception.nodes.topics import DETECTIONS, SKIPPED
 from hoi_perception.records import Frame
+from hoi_perception.stages.detection.stage import DetectionStage
 
 
 class DetectionNode(ManagedNode[DetectionNodeSettings]):

@@ -2,12 +2,12 @@
 
 from std_msgs.msg import Header
 
-from hoi_perception.features.stage import FeatureStage
-from hoi_perception.nodes.base.links import Outlet
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.topics import BODIES, PAIR_FEATURES
 from hoi_perception.records import Bodies
 from hoi_perception.settings import Settings
+from hoi_perception.stages.features.stage import FeatureStage
 
 
 class FeatureNode(ManagedNode[Settings]):

@@ -7,20 +7,20 @@ from functools import partial
 
 from std_msgs.msg import Header
 
-from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.nodes.annotator import Annotator
-from hoi_perception.nodes.base.health import Problem, Pulse
-from hoi_perception.nodes.base.links import Outlet
+from hoi_perception.nodes.base.diagnostics import Problem, Pulse
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
-from hoi_perception.nodes.inputs.lens_and_depth import Geometry
+from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
 from hoi_perception.nodes.messages.fields import seconds
 from hoi_perception.nodes.settings import PoseNodeSettings
 from hoi_perception.nodes.topics import BODIES, DETECTIONS, IMAGE, LENS, SKIPPED
 from hoi_perception.records import Detections, Frame
-from hoi_perception.tracking.stage import PoseStage
+from hoi_perception.stages.tracking.stage import TrackingStage
 
 _VERDICT_S = 8.0
 _LAP_S = 1.0
@@ -44,7 +44,7 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
     def configure(self) -> None:
         calibration, topic = self.settings.calibration, self.resolve_topic_name(IMAGE.name)
         self._calibration = load_lens(calibration, topic) if calibration else None
-        self._stage = PoseStage(self.settings)
+        self._stage = TrackingStage(self.settings)
 
     def activate(self) -> None:
         self._worker = FrameWorker(self, self._track)

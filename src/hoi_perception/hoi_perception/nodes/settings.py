@@ -4,8 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from hoi_perception.settings import DetectionSettings, PoseSettings, Settings
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.settings import DetectionSettings, PoseSettings, Settings, SourceSettings
 
 
 class LosslessSettings(Settings):

@@ -3,8 +3,8 @@
 from hoi_msgs import msg
 from sensor_msgs.msg import CameraInfo, Image
 
-from hoi_perception.calibration.ros_formats import lens_from_camera_info
-from hoi_perception.nodes.base.links import LATCHED, Topic
+from hoi_perception.geometry.calibration.camera_info import lens_from_camera_info
+from hoi_perception.nodes.base.pubsub import LATCHED, Topic
 from hoi_perception.nodes.messages import conversions, images
 from hoi_perception.sources.ros_images import decode_depth, decode_image
 

@@ -1,1 +1,1 @@
-"""PAIN, the Pose-Aware Interaction Network. Only `model` and `training` import torch."""
+"""Trains, scores and exports PAIN, the Pose-Aware Interaction Network."""

@@ -1,34 +1,16 @@
 """From the network's five outputs to a picture's ranked triplets."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats, Ints
 from hoi_perception.geometry import boxes
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.pain.card import Card
+from hoi_perception.networks.pain.runner import Outputs, in_pixels
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
+from hoi_perception.util.arrays import Bools, Ints
 
 MOST_TRIPLETS = 100
 CANDIDATES = 400
 REPEAT_IOU = 0.5
-
-
-class Outputs(NamedTuple):
-    """One picture's N queries. Boxes are centre and size, in fractions of the picture."""
-
-    humans: Floats
-    """(N,): the probability that the query holds a pair."""
-    objects: Floats
-    """(N, objects + absent)"""
-    verbs: Floats
-    """(N, verbs)"""
-    human_boxes: Floats
-    object_boxes: Floats
-
-
-def in_pixels(fractions: Floats, size: tuple[int, int]) -> Floats:
-    return boxes.clipped(boxes.from_centres(fractions) * np.array(size * 2), size)
 
 
 def decode(outputs: Outputs, card: Card, size: tuple[int, int]) -> Triplets:

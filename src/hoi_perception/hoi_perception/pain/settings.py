@@ -3,46 +3,12 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
+from hoi_perception.networks.pain.card import Architecture
 from hoi_perception.settings import Settings
 
-POSE_PLACES = ("encoder", "human", "object", "interaction")
-
-Benchmark = Literal["v-coco", "hico-det", "own"]
 Preset = Literal["v-coco", "hico-det", "cpu"]
-
-
-class Architecture(Settings):
-    queries: int = Field(default=100, ge=1, le=100, description="Candidate pairs in a picture.")
-    encoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of the encoder.")
-    decoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of each decoder.")
-    pose_in: str = Field(
-        default="encoder,human",
-        description=f"Where pose is fused: `none`, or any of {','.join(POSE_PLACES)}.",
-    )
-    pose_merge: Literal["append", "add"] = Field(
-        default="append", description="Append joints as tokens, or add them into their cells."
-    )
-    carm: bool = Field(default=True, description="Join the branches by CARM and the gates.")
-    verb_output: Literal["softmax", "sigmoid"] = Field(
-        default="softmax", description="One query for each triplet, or for each pair."
-    )
-    short_side: int = Field(
-        default=800, ge=64, le=1600, description="Pixels that a picture's short side is scaled to."
-    )
-
-    @field_validator("pose_in")
-    @classmethod
-    def _known_places(cls, text: str) -> str:
-        places = set(text.replace(",", " ").split())
-        if places != {"none"} and not (places and places <= set(POSE_PLACES)):
-            raise ValueError(f"give none, or any of {','.join(POSE_PLACES)}")
-        return ",".join(place for place in POSE_PLACES if place in places) or "none"
-
-    @property
-    def pose_places(self) -> frozenset[str]:
-        return frozenset(self.pose_in.split(",")) - {"none"}
 
 
 class Recipe(Settings):

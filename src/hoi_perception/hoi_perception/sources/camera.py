@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hoi_perception.errors import UserError
 from hoi_perception.sources.live import AbsentError, Capture, LiveSource
+from hoi_perception.util.errors import UserError
 
 
 class CameraSource(LiveSource):

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hoi_perception.arrays import Floats, Image
+from hoi_perception.util.arrays import Floats, Image
 
 PQ, HLG = 16, 18
 """Transfer characteristics, as videos and HEIF photos number them (ITU-T H.273)."""

@@ -7,11 +7,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.errors import UserError
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.records import Frame
 from hoi_perception.sources.source import Source
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.errors import UserError
 
 STALL_S = 4.0
 _RETRY_S = 1.0

@@ -4,18 +4,19 @@ from pathlib import Path
 
 import av
 
-from hoi_perception.calibration.ros_formats import load_lens
-from hoi_perception.errors import UserError
-from hoi_perception.sources import addresses, photos
+from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.settings import SourceSettings
+from hoi_perception.sources import photos
 from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.sources.camera import CameraSource
 from hoi_perception.sources.live import AbsentError, LiveSource
 from hoi_perception.sources.realsense.device import RealSenseCamera
 from hoi_perception.sources.realsense.recording import TOPIC_PREFIX, RealSenseRecording
-from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.stream import StreamSource
 from hoi_perception.sources.video import VideoSource, open_container
+from hoi_perception.util import addresses
+from hoi_perception.util.errors import UserError
 
 
 def open_source(

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from hoi_perception.arrays import Floats, Image, Ints
-from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
-from hoi_perception.sources.addresses import file_name
-from hoi_perception.sources.picture_files import decode_16_bits, decode_colour
+from hoi_perception.settings import SourceSettings
+from hoi_perception.sources.image_files import decode_16_bits, decode_colour
 from hoi_perception.sources.pixels import to_metres
-from hoi_perception.sources.settings import SourceSettings
 from hoi_perception.sources.source import Source
+from hoi_perception.util.addresses import file_name
+from hoi_perception.util.arrays import Floats, Image, Ints
+from hoi_perception.util.errors import UserError
 
 SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".webp"),

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from hoi_perception.arrays import Floats, Image, Ints
-from hoi_perception.errors import UserError
+from hoi_perception.util.arrays import Floats, Image, Ints
+from hoi_perception.util.errors import UserError
 
 MAX_PIXELS = 250_000_000
 

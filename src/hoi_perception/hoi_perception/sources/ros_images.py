@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.errors import UserError
-from hoi_perception.sources import picture_files, pixels
+from hoi_perception.sources import image_files, pixels
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.errors import UserError
 
 _BAYER = {
     "rggb": cv2.COLOR_BayerBG2BGR,  # OpenCV names a pattern by its second row and column.
@@ -41,10 +41,6 @@ _COLOUR: dict[str, tuple[str, int, int | None]] = {
 _HALF_CHROMA = {"nv21": cv2.COLOR_YUV2BGR_NV21, "nv12": cv2.COLOR_YUV2BGR_NV12}
 _METRES = {"32fc1": "f4", "64fc1": "f8"}
 _DEPTH_HEADER = struct.Struct("<iff")
-
-
-def stamp_s(header: Any) -> float:
-    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
 
 
 def encoding_of(message: Any) -> str:
@@ -140,7 +136,7 @@ def _padded_rows(message: Any, rows: int, row_bytes: int) -> NDArray[np.uint8]:
 def _compressed_colour(message: Any, encoding: str) -> Image:
     try:
         # A CameraInfo describes the pixels as they are stored.
-        image = picture_files.decode_colour(np.frombuffer(message.data, np.uint8), upright=False)
+        image = image_files.decode_colour(np.frombuffer(message.data, np.uint8), upright=False)
     except UserError as error:
         raise UserError(f"the compressed image ({message.format!r}) {error}") from None
     # Colour is stored as BGR whatever it was before, but a Bayer mosaic is stored as it came.
@@ -156,7 +152,7 @@ def _compressed_depth(message: Any, encoding: str) -> Floats:
         )
     data = np.frombuffer(message.data, np.uint8)
     try:
-        raw = picture_files.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
+        raw = image_files.decode_16_bits(data[_DEPTH_HEADER.size * _has_depth_header(message) :])
     except UserError as error:
         raise UserError(f"the compressed depth image ({message.format!r}) {error}") from None
     if encoding not in _METRES:

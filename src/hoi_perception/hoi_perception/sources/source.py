@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
-from hoi_perception.errors import UserError
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame
+from hoi_perception.util.errors import UserError
 
 _log = logging.getLogger(__name__)
 

@@ -8,12 +8,11 @@ from functools import partial
 import av
 from av.container import InputContainer
 
-from hoi_perception.errors import UserError
-from hoi_perception.sources.addresses import without_secrets
 from hoi_perception.sources.live import STALL_S, AbsentError, Capture, LiveSource
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.video import VideoSource, open_container, video_stream
-from hoi_perception.sources.video_pictures import ShownPictures
+from hoi_perception.sources.video import ShownPictures, VideoSource, open_container, video_stream
+from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.errors import UserError
 
 _CONNECT_S = 8.0
 # UDP loses pieces of large frames. FFmpeg's own 5 s of probing would come before the first frame.

@@ -6,20 +6,26 @@ from datetime import datetime
 from typing import Any
 
 import av
+import cv2
+import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
 
-from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
+from hoi_perception.sources.hdr import tone_mapped
 from hoi_perception.sources.pixels import check_size
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.timeline import Timeline
-from hoi_perception.sources.video_pictures import ShownPictures
+from hoi_perception.util.arrays import Image
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import Timeline
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
 _BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
 """Pictures with no container, and so with no stamps."""
 _SLACK_S = 0.75  # Sound may run on a little after the last picture.
+_NEARLY_SQUARE = 1.2
+"""Pixels that are less oblong, such as PAL's, cost nothing in accuracy and are left as stored."""
 
 
 def open_container(address: str, **options: Any) -> InputContainer:
@@ -105,3 +111,36 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     if stream.width:
         check_size(stream.width, stream.height)
     return stream
+
+
+class ShownPictures:
+    """Makes one stream's frames upright 8-bit BGR with square pixels."""
+
+    def __init__(self, stream: av.VideoStream, name: str) -> None:
+        self._name = name
+        aspect = float(stream.sample_aspect_ratio or 1)
+        self._stretch = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
+        self._reformatter = VideoReformatter()
+        self._display: list[int] | None = None
+
+    def __call__(self, frame: av.VideoFrame) -> Image:
+        if self._display is None:
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            self._display = (
+                np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
+            )
+        width = round(frame.width * self._stretch)
+        try:
+            shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
+        except av.FFmpegError:
+            raise UserError(
+                f"{self._name} has a colour space that cannot be converted; export it as BT.709"
+            ) from None
+        pixels: Any = tone_mapped(np.asarray(shown.to_ndarray(), np.uint8), frame.color_trc)
+        # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
+        a, b, _, c, d = self._display
+        if abs(b) > abs(a):
+            pixels, a, d = cv2.transpose(pixels), c, b
+        if a < 0 or d < 0:
+            pixels = cv2.flip(pixels, -1 if a < 0 and d < 0 else int(a < 0))
+        return np.ascontiguousarray(pixels, np.uint8)

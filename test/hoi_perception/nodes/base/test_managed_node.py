@@ -12,10 +12,10 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.errors import UserError
-from hoi_perception.nodes.base.links import Outlet, Topic
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Outlet, Topic
 from hoi_perception.settings import Settings
+from hoi_perception.util.errors import UserError
 
 encoded = []
 NUMBERS = Topic(

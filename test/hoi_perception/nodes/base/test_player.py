@@ -5,10 +5,10 @@ from std_msgs.msg import Header
 
 from graph import wait_until
 from hoi_mapping.nodes.fusion_node import FusionNode
-from hoi_perception.nodes.base.links import LATCHED
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.player import Cue, Player
-from hoi_perception.nodes.base.roll_call import READY
+from hoi_perception.nodes.base.pubsub import LATCHED
+from hoi_perception.nodes.base.readiness import READY
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.settings import PlayerSettings
 from hoi_perception.settings import Settings

@@ -11,11 +11,11 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.geometry.lens import Lens
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.inputs.frame_input import FrameInput
-from hoi_perception.nodes.inputs.lens_and_depth import Geometry
+from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_lens
 from hoi_perception.settings import Settings

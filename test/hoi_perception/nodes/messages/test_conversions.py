@@ -7,7 +7,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from hoi_mapping import records as fused
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_perception import records
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.nodes import topics
 from hoi_perception.nodes.messages.fields import stamp
 
@@ -64,7 +64,15 @@ UNPLACED = fused.FusedPerson(5, ("a",), None, None, None, None, (), (), (8,))
 CASES = [
     (
         topics.DETECTIONS,
-        records.Detections(NOW_S, BOX[None], np.ones(1), np.ones((1, 8)), "x", (CUP,)),
+        records.Detections(
+            NOW_S,
+            BOX[None],
+            np.ones(1),
+            np.ones((1, 8)),
+            "x",
+            (CUP,),
+            records.ScoreThresholds(0.25, 0.875, 0.75),
+        ),
     ),
     (topics.DETECTIONS, records.Detections(NOW_S, BOX[None], np.ones(1), np.ones((1, 0)), "", ())),
     (

@@ -3,13 +3,13 @@ import json
 import numpy as np
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import ABSENT
+from hoi_perception.pain.data.images import picture_sizes
 from hoi_perception.pain.data.keypoints import read_openpose
 from hoi_perception.pain.data.names import HICO_VERBS
-from hoi_perception.pain.data.pictures import picture_sizes
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.errors import UserError
 from pain_examples import triplet, write_json, write_lines, write_openpose
 
 HUMAN, CUP = [1, 2, 30, 40], [5, 6, 9, 10]

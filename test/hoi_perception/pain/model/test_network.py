@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from hoi_perception.pain.inputs import cells_of
+from hoi_perception.networks.pain.inputs import cells_of
 from hoi_perception.pain.model.network import Pain
-from hoi_perception.pain.model.pose_graph import GraphLayer
+from hoi_perception.pain.model.pose import GraphLayer
 from hoi_perception.pain.training.batch import Batch, Targets, collate
 from pain_examples import SMALL, card_of
 

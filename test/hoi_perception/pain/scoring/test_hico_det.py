@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.scoring.report import ScoringSettings, score_file
 from hoi_perception.pain.scoring.scores import Scores
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.errors import UserError
 from pain_examples import hoi, triplet, write_json, write_lines
 
 HUMAN, CUP, FAR = [0, 0, 9, 9], [20, 0, 29, 9], [50, 50, 59, 59]

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.scoring.report import ScoringSettings, score_file
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.errors import UserError
 from pain_examples import triplet, write_json, write_lines
 
 SEEN, UNSEEN, IDLE, UNLABELLED = ([x, 0, x + 9, 19] for x in (0, 20, 40, 60))

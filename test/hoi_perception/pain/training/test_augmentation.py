@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from hoi_perception.geometry.landmarks import Landmark
+from hoi_perception.networks.pain.inputs import scaled_joints
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Triplets
-from hoi_perception.pain.data.skeletons import MIRRORED
-from hoi_perception.pain.inputs import scaled_joints
-from hoi_perception.pain.training.augmentation import Scene, varied
+from hoi_perception.pain.training.augmentation import MIRRORED, Scene, varied
 from hoi_perception.pain.training.samples import targets_of
 from pain_examples import card_of
 

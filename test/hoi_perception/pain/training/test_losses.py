@@ -3,9 +3,8 @@ import torch
 
 from hoi_perception.pain.model.heads import Quintuples
 from hoi_perception.pain.training.batch import Targets
-from hoi_perception.pain.training.geometry import generalised_iou
 from hoi_perception.pain.training.losses import TERMS, losses
-from hoi_perception.pain.training.matcher import match, matching_costs
+from hoi_perception.pain.training.matcher import generalised_iou, match, matching_costs
 
 LEFT, RIGHT, NONE = [0.25, 0.5, 0.2, 0.4], [0.75, 0.5, 0.2, 0.4], [0.0] * 4
 

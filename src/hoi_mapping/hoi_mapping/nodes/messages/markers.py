@@ -9,8 +9,8 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from hoi_mapping.markers.shapes import Shape
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME
+from hoi_mapping.outputs.markers import Shape
 
 REDRAW_S = 1.0
 LIFETIME_S = 3.0

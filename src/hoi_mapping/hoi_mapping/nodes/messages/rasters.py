@@ -11,9 +11,9 @@ from rclpy.node import Node
 from hoi_mapping.floor.grid import Grid, Raster
 from hoi_mapping.floor.nav2_map import load_map, warn_of_yaw
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME
-from hoi_perception.errors import UserError
-from hoi_perception.nodes.base.links import LATCHED
+from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import flat
+from hoi_perception.util.errors import UserError
 
 
 def encode_raster(raster: Raster, node: Node) -> OccupancyGrid:

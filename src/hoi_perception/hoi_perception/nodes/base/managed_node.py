@@ -11,15 +11,14 @@ from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallba
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
-from hoi_perception.errors import UserError
-from hoi_perception.failures import USERS_TO_MEND, explain
-from hoi_perception.nodes.base.health import SILENCE_S, HealthReport, Problem, Pulse
-from hoi_perception.nodes.base.links import Listener, Record, Topic, attach, channel
+from hoi_perception.nodes.base.diagnostics import SILENCE_S, HealthReport, Problem, Pulse
 from hoi_perception.nodes.base.parameters import Parameters, overrides
-from hoi_perception.nodes.base.roll_call import READY, Announcer
+from hoi_perception.nodes.base.pubsub import Listener, Record, Topic, attach, channel
+from hoi_perception.nodes.base.readiness import READY, Announcer
 from hoi_perception.nodes.base.watchdog import Watchdog
 from hoi_perception.nodes.namespaces import SPACE
 from hoi_perception.settings import Settings
+from hoi_perception.util.errors import USERS_TO_MEND, UserError, explain
 
 PATIENCE_S = 0.5
 

@@ -16,9 +16,9 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from hoi_perception.errors import UserError, first_fault
 from hoi_perception.settings import Settings
-from hoi_perception.sources.addresses import without_secrets
+from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.errors import UserError, first_fault
 
 Model = TypeVar("Model", bound=Settings)
 _Secrets = dict[tuple[str, str], str]

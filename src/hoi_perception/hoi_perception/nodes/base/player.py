@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from hoi_msgs.msg import Interactions
 
-from hoi_perception.nodes.base.health import SILENCE_S, Problem, Pulse
+from hoi_perception.nodes.base.diagnostics import SILENCE_S, Problem, Pulse
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.roll_call import FINISHED, READY, Announcer, RollCall
+from hoi_perception.nodes.base.readiness import FINISHED, READY, Announcer, RollCall
 from hoi_perception.nodes.base.worker import run_beside
 from hoi_perception.nodes.settings import PlayerSettings
 

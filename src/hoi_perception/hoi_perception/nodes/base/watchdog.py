@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from rclpy.node import Node
 
-from hoi_perception.nodes.base.health import SILENCE_S, Problem, Pulse, silent
-from hoi_perception.nodes.base.silence import qos_mismatches
+from hoi_perception.nodes.base.diagnostics import SILENCE_S, Problem, Pulse, silent
+from hoi_perception.nodes.base.topic_checks import qos_mismatches
 
 _LOADING_S = 60.0
 """How long a publisher that has never sent may take: its models may be loading."""

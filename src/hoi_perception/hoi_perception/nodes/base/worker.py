@@ -6,8 +6,8 @@ from typing import Any, Generic
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.links import Listener, Record
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.pubsub import Listener, Record
 
 
 def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:

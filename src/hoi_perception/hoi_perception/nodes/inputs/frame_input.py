@@ -7,17 +7,18 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from hoi_perception.errors import UserError
-from hoi_perception.nodes.base.health import SILENCE_S, Problem, Pulse, silent
-from hoi_perception.nodes.base.links import Channel, Listener, channel
+from hoi_perception.nodes.base.diagnostics import SILENCE_S, Problem, Pulse, silent
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.silence import images_in_sight
+from hoi_perception.nodes.base.pubsub import Channel, Listener, channel
+from hoi_perception.nodes.base.topic_checks import images_in_sight
 from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, DriverTopic
-from hoi_perception.nodes.inputs.lens_and_depth import Geometry
+from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
 from hoi_perception.nodes.inputs.stamps import Stamps
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
-from hoi_perception.sources.ros_images import decode_image, stamp_s
+from hoi_perception.sources.ros_images import decode_image
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import header_time_s
 
 _DEPTH_WAIT_S = 0.5
 """For the last picture of a stream; any other is released by the next."""
@@ -82,7 +83,7 @@ class FrameInput:
             self._damage = str(error), Pulse()
             return
         header = self._stamps.mended(message.header, self._node.now_s)
-        frame = Frame(self._image.name, next(self._indices), stamp_s(header), image)
+        frame = Frame(self._image.name, next(self._indices), header_time_s(header), image)
         self._held = frame, header
         if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
             self._release()

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.health import SILENCE_S, Problem, Pulse
+from hoi_perception.nodes.base.diagnostics import SILENCE_S, Problem, Pulse
 from hoi_perception.nodes.messages.fields import seconds, stamp
-from hoi_perception.sources.timeline import JUMP_S
+from hoi_perception.util.stamps import JUMP_S
 
 
 class Stamps:

@@ -18,6 +18,9 @@ def encode_detections(detections: records.Detections) -> msg.Detections:
         appearance=flat(detections.appearance),
         extractor=detections.extractor,
         objects=[_encode_object(seen) for seen in detections.objects],
+        confident_object_score=detections.thresholds.confident_object,
+        certain_person_score=detections.thresholds.certain_person,
+        new_person_score=detections.thresholds.new_person,
     )
 
 
@@ -29,6 +32,9 @@ def decode_detections(message: msg.Detections) -> records.Detections:
         appearance=rows(message.appearance, len(message.people_scores)),
         extractor=message.extractor,
         objects=tuple(map(_decode_object, message.objects)),
+        thresholds=records.ScoreThresholds(
+            message.confident_object_score, message.certain_person_score, message.new_person_score
+        ),
     )
 
 

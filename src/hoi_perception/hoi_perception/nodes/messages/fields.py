@@ -7,7 +7,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from numpy.typing import ArrayLike
 
-from hoi_perception.arrays import Floats
+from hoi_perception.util.arrays import Floats
 
 
 def flat(values: ArrayLike | None, typecode: str = "f") -> "array[Any]":

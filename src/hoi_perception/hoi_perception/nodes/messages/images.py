@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sensor_msgs import msg
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.nodes.messages.fields import flat
+from hoi_perception.util.arrays import Floats, Image
 
 
 def encode_image(image: Image) -> msg.Image:

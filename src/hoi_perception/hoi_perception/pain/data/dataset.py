@@ -10,8 +10,8 @@ from typing import Self
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats, Ints
-from hoi_perception.pain.settings import Benchmark
+from hoi_perception.networks.pain.card import Benchmark
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 ABSENT = -1
 NO_BOX = (np.nan,) * 4

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, FiniteFloat, ValidationError
 
-from hoi_perception.errors import UserError, first_fault
+from hoi_perception.util.errors import UserError, first_fault
 
 Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 

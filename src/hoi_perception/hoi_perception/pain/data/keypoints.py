@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat
 
-from hoi_perception.arrays import Floats
-from hoi_perception.errors import UserError
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.pain.card import Card
+from hoi_perception.pain.data.detections import sighting
 from hoi_perception.pain.data.json_records import faults_at, read_json
-from hoi_perception.pain.data.sightings import sighting
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import UserError
 
 LEAST_CONFIDENCE = 0.05
 """OpenPose's own bar for drawing a joint."""

@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Sequence
 
-from hoi_perception.coco import CATEGORIES
-from hoi_perception.labels.meaning import plain
+from hoi_perception.classes import plain
+from hoi_perception.util.coco import CATEGORIES
 
 _VCOCO = """
 hold_obj stand sit_instr ride_instr walk look_obj hit_instr hit_obj eat_obj eat_instr jump_instr

@@ -6,18 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.arrays import Floats
-from hoi_perception.coco import CATEGORIES
-from hoi_perception.errors import UserError
+from hoi_perception.classes import IGNORE, VERBS, Label
 from hoi_perception.geometry import boxes
-from hoi_perception.labels.files import LabelledPhoto, read_labels
-from hoi_perception.labels.meaning import IGNORE, VERBS, Label
-from hoi_perception.labels.people import labelled_person
-from hoi_perception.pain.classes import objects_of
+from hoi_perception.learning.labels.files import LabelledPhoto, labelled_person, read_labels
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
+from hoi_perception.pain.data.detections import Sighting, sighting
 from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
-from hoi_perception.pain.data.sightings import Sighting, sighting
-from hoi_perception.terminal.progress import tracked
+from hoi_perception.stages.classification.pain import objects_of
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.coco import CATEGORIES
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.terminal import tracked
 
 LEAST_OBJECT_SCORE = 0.3
 """Under this, or away from the person, the object counts as absent."""

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import Dataset
 from hoi_perception.pain.data.hicodet import read_hicodet
 from hoi_perception.pain.data.json_records import faults_at, read_json, record_place
-from hoi_perception.pain.data.own import read_own
 from hoi_perception.pain.data.ppdm import read_ppdm
-from hoi_perception.pain.data.triplet_lines import ANNOTATED, Record, read_lines
+from hoi_perception.pain.data.triplet_lines import ANNOTATED, Record, read_lines, read_own
 from hoi_perception.pain.data.vcoco import read_vcoco
 from hoi_perception.pain.settings import DataSettings
+from hoi_perception.util.errors import UserError
 
 
 def read_dataset(path: Path, settings: DataSettings, images: Path | None = None) -> Dataset:

@@ -6,15 +6,10 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, TripletRow, Triplets
 from hoi_perception.pain.data.json_records import Corners, faults_at, read_json, record_place
-from hoi_perception.pain.data.names import (
-    COCO_OBJECTS,
-    OBJECT_OF_CATEGORY,
-    VCOCO_VERBS,
-    Numbering,
-)
+from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, VCOCO_VERBS, Numbering
+from hoi_perception.util.errors import UserError
 
 PERSON = OBJECT_OF_CATEGORY[1]
 Instances = dict[int, tuple[int, int, Corners]]

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hoi_perception.networks.detr import RESNET_BLOCKS, RGB_DEVIATION, RGB_MEAN, WIDTH
+from hoi_perception.networks.detr.graph import RESNET_BLOCKS, RGB_DEVIATION, RGB_MEAN, WIDTH
 
 
 class FrozenNorm(nn.Module):

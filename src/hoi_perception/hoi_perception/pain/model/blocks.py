@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hoi_perception.networks.detr import HEADS, WIDTH
+from hoi_perception.networks.detr.graph import HEADS, WIDTH
 from hoi_perception.pain.model.tokens import UNSEEN, Tokens
 
 FEED_FORWARD = 2048

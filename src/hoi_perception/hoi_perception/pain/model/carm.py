@@ -1,10 +1,10 @@
-"""Equations 6 to 10: the Cross-Attention Relationship fusion Module."""
+"""Equations 6 to 12: the Cross-Attention Relationship fusion Module, and the gates after it."""
 
 import torch
 from torch import Tensor, nn
 
-from hoi_perception.networks.detr import WIDTH
-from hoi_perception.pain.model.blocks import Attention, FeedForward, Joining
+from hoi_perception.networks.detr.graph import WIDTH
+from hoi_perception.pain.model.blocks import Attention, FeedForward, Joining, silenced
 from hoi_perception.pain.model.tokens import Tokens
 
 HIDDEN = 2 * WIDTH
@@ -40,3 +40,17 @@ class Carm(nn.Module):
         merged = self.after_merge(self.merge.within_query(u1, u2))[:, :, 0]
         # Equation 10.
         return self.after_image(self.to_image(merged, 0.0, image))
+
+
+class GatedExchange(nn.Module):
+    """Equations 11 and 12: a gate lets part of the joint context into a branch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.gate, self.value = Joining(2), Joining(2)
+        silenced(self.value.fc2)
+
+    def forward(self, k: Tensor, m: Tensor) -> Tensor:
+        """The branch's tokens k and the context m give the refined tokens: all (B, N, 256)."""
+        alpha = self.gate(k, m).sigmoid()  # Equation 11.
+        return k + alpha * self.value(k, m)  # Equation 12.

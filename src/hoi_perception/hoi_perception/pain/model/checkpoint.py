@@ -1,16 +1,21 @@
-"""A trained network in one safetensors file, with its card in the header."""
+"""A trained network in one safetensors file, and running it on PyTorch."""
 
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from hoi_perception.errors import UserError
-from hoi_perception.files.replacing import replacing
-from hoi_perception.pain.card import Card, parse_card
+from hoi_perception.networks.pain.card import Card, parse_card
+from hoi_perception.networks.pain.files import model_file
+from hoi_perception.networks.pain.inputs import network_inputs
+from hoi_perception.networks.pain.runner import Outputs
 from hoi_perception.pain.model.network import Pain
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import replacing
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, str]) -> None:
@@ -39,3 +44,16 @@ def load_checkpoint(path: Path) -> tuple[Pain, Card]:
     network = Pain(card)
     network.load_state_dict(weights)
     return network.eval(), card
+
+
+class EagerPain:
+    def __init__(self, path: Path) -> None:
+        network, self.card = load_checkpoint(model_file(path, exported=False))
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self.network = network.to(self._device)
+
+    @torch.inference_mode()
+    def run(self, image: Image, keypoints: Floats) -> Outputs:
+        inputs = network_inputs(image, keypoints, self.card.architecture.short_side)
+        found = self.network(*(torch.from_numpy(part).to(self._device) for part in inputs))
+        return Outputs(*(part[0].cpu().numpy() for part in self.network.heads.probabilities(found)))

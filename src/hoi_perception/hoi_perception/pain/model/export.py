@@ -10,18 +10,18 @@ import torch
 from safetensors.numpy import load_file
 from torch import Tensor, nn
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.detection.detr import NETWORK
-from hoi_perception.errors import UserError
-from hoi_perception.networks import detr
-from hoi_perception.networks.inference import ops, ov
+from hoi_perception.networks.detr import graph as detr
+from hoi_perception.networks.detr.detector import NETWORK
 from hoi_perception.networks.layers import Layers
+from hoi_perception.networks.pain.card import Card
+from hoi_perception.networks.pain.files import EXPORT
+from hoi_perception.networks.pain.inputs import scaled_pixels
 from hoi_perception.networks.quantised import measured_ranges
-from hoi_perception.pain.card import Card
-from hoi_perception.pain.files import EXPORT
-from hoi_perception.pain.inputs import scaled_pixels
+from hoi_perception.networks.runtime import ops, ov
 from hoi_perception.pain.model.checkpoint import load_checkpoint
 from hoi_perception.pain.model.network import Pain
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.errors import UserError
 
 
 class _AfterTrunk(nn.Module):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from hoi_perception.networks.detr import WIDTH
+from hoi_perception.networks.detr.graph import WIDTH
 
 RARE_VERB_LOGIT = -4.0
 """Few queries hold a given verb. Starting there spares the focal loss a first large swing."""

@@ -3,16 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.pain.card import Card
 from hoi_perception.pain.model.backbone import Trunk
-from hoi_perception.pain.model.carm import Carm
-from hoi_perception.pain.model.decoder import Branch
-from hoi_perception.pain.model.encoder import EncoderLayer
-from hoi_perception.pain.model.exchange import GatedExchange
+from hoi_perception.pain.model.carm import Carm, GatedExchange
 from hoi_perception.pain.model.heads import Heads, Quintuples
-from hoi_perception.pain.model.pose_fusion import PoseFusion
-from hoi_perception.pain.model.pose_graph import PoseGraph
+from hoi_perception.pain.model.pose import PoseFusion, PoseGraph
 from hoi_perception.pain.model.tokens import Tokens, image_tokens
+from hoi_perception.pain.model.transformer import Branch, EncoderLayer
 
 BRANCHES = ("human", "object", "interaction")
 

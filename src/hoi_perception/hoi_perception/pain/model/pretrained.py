@@ -6,12 +6,12 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from hoi_perception.coco import CATEGORY_IDS
-from hoi_perception.labels.meaning import plain
+from hoi_perception.classes import plain
 from hoi_perception.networks import assets
-from hoi_perception.networks.detr import RESNET
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.detr.graph import RESNET
+from hoi_perception.networks.pain.card import Card
 from hoi_perception.pain.model.network import Pain
+from hoi_perception.util.coco import CATEGORY_IDS
 
 PERSON, NO_OBJECT = 1, 91
 _RENAMINGS = (

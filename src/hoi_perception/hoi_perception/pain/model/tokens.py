@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hoi_perception.networks.detr import WIDTH
+from hoi_perception.networks.detr.graph import WIDTH
 
 UNSEEN = -1e4
 """Added to a logit that must get no weight. Unlike -inf, it leaves no NaN where all are hidden."""

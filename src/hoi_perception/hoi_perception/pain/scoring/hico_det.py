@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hoi_perception.arrays import Bools
 from hoi_perception.pain.data.dataset import ABSENT, Dataset, Triplets
 from hoi_perception.pain.scoring import matching
 from hoi_perception.pain.scoring.precision import Judged, eleven_points
+from hoi_perception.util.arrays import Bools
 
 RARE_UNDER = 10
 

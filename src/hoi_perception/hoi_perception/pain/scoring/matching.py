@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats, Ints
 from hoi_perception.pain.data.dataset import Triplets
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 LEAST_IOU = 0.5
 

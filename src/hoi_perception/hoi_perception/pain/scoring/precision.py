@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats, Ints
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 Area = Callable[[Floats, Floats, float], float]
 """Takes the count of right predictions so far, the precision's envelope, and the truths' count."""

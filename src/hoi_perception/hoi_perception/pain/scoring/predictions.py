@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import Dataset, Triplets
 from hoi_perception.pain.data.names import Numbering
 from hoi_perception.pain.data.triplet_lines import PREDICTED, read_lines, rows_of
+from hoi_perception.util.errors import UserError
 
 log = logging.getLogger(__name__)
 

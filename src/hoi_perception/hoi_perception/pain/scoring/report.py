@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.data.dataset import Dataset, Triplets
 from hoi_perception.pain.data.names import Numbering
 from hoi_perception.pain.data.reading import read_dataset
@@ -19,6 +18,7 @@ from hoi_perception.pain.scoring.predictions import read_predictions
 from hoi_perception.pain.scoring.scores import Scores
 from hoi_perception.pain.settings import DataSettings
 from hoi_perception.settings import Settings
+from hoi_perception.util.errors import UserError
 
 log = logging.getLogger(__name__)
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats
-from hoi_perception.evaluation.metrics import bootstrap, mean_of_defined
+from hoi_perception.learning.evaluation.metrics import bootstrap, mean_of_defined
 from hoi_perception.pain.data.dataset import Dataset, Triplets
 from hoi_perception.pain.scoring.hico_det import judge_pairs
 from hoi_perception.pain.scoring.matching import by_falling_score
 from hoi_perception.pain.scoring.precision import Judged
 from hoi_perception.pain.scoring.vcoco import POINT, judge_roles
+from hoi_perception.util.arrays import Bools, Floats
 
 
 class Scores:

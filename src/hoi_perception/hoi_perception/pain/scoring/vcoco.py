@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hoi_perception.arrays import Bools, Floats, Ints
 from hoi_perception.pain.data.dataset import Dataset, Triplets
 from hoi_perception.pain.scoring import matching
 from hoi_perception.pain.scoring.precision import Judged, all_points
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 POINT = "point_instr"
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from hoi_perception.arrays import Floats, Image
 from hoi_perception.geometry import boxes
+from hoi_perception.networks.pain.card import SKELETONS
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
-from hoi_perception.pain.data.skeletons import MIRRORED
+from hoi_perception.util.arrays import Floats, Image
 
 SMALLEST_SCALE = 480 / 800
 SMALLEST_CROP = 0.6
@@ -62,3 +62,13 @@ def varied(image: Image, scene: Scene, random: np.random.Generator) -> tuple[Ima
         levels = brightness * ((np.arange(256) - 128) * contrast + 128)
         image = np.asarray(cv2.LUT(image, levels.clip(0, 255).astype(np.uint8)))
     return image, scene, random.uniform(SMALLEST_SCALE, 1)
+
+
+def _mirrored(joints: list[str]) -> list[int]:
+    other = {"left": "right", "right": "left"}
+    parts = (name.partition("_") for name in joints)
+    return [joints.index(other.get(side, side) + bar + rest) for side, bar, rest in parts]
+
+
+MIRRORED = {len(joints): _mirrored(joints) for joints in SKELETONS.values()}
+"""By the number of joints: the joint whose place each one takes in a mirror."""

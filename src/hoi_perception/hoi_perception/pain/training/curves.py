@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from hoi_perception.files.replacing import replacing
 from hoi_perception.pain.training.losses import TERMS
 from hoi_perception.pain.training.state import Epoch
+from hoi_perception.util.files import replacing
 
 
 def write_table(path: Path, epochs: list[Epoch]) -> None:

@@ -8,20 +8,20 @@ from pathlib import Path
 import torch
 from torch.utils.data import DataLoader
 
-from hoi_perception.arrays import Ints
-from hoi_perception.pain.card import Card
-from hoi_perception.pain.files import CHECKPOINT
+from hoi_perception.networks.pain.card import Card
+from hoi_perception.networks.pain.files import CHECKPOINT
 from hoi_perception.pain.model.checkpoint import save_checkpoint
 from hoi_perception.pain.training.batch import collate
 from hoi_perception.pain.training.curves import draw_curves, write_table
-from hoi_perception.pain.training.held_out import score_held_out
 from hoi_perception.pain.training.losses import TERMS
 from hoi_perception.pain.training.machine import Machine
 from hoi_perception.pain.training.optimiser import Optimiser
 from hoi_perception.pain.training.samples import Samples
 from hoi_perception.pain.training.schedule import Schedule
 from hoi_perception.pain.training.state import Epoch, State
-from hoi_perception.terminal.progress import tracked
+from hoi_perception.pain.training.validation import score_held_out
+from hoi_perception.util.arrays import Ints
+from hoi_perception.util.terminal import tracked
 
 REDRAWS = 8
 """Drawing the curves can take longer than a small epoch."""

@@ -6,8 +6,13 @@ from torch.nn import functional
 
 from hoi_perception.pain.model.heads import Quintuples
 from hoi_perception.pain.training.batch import Targets
-from hoi_perception.pain.training.geometry import box_terms
-from hoi_perception.pain.training.matcher import HUMAN_ALPHA, OBJECT_ALPHA, VERB_ALPHA, match
+from hoi_perception.pain.training.matcher import (
+    HUMAN_ALPHA,
+    OBJECT_ALPHA,
+    VERB_ALPHA,
+    box_terms,
+    match,
+)
 
 TERMS = ("human", "object", "verb", "l1", "giou")
 NO_PAIR_WEIGHT = 0.02

@@ -9,10 +9,11 @@ from torch import Tensor
 
 from hoi_perception.pain.model.heads import Quintuples
 from hoi_perception.pain.training.batch import Targets
-from hoi_perception.pain.training.geometry import box_terms
 
 CLASS_BETA, BOX_BETA = 2, 1
 HUMAN_ALPHA, OBJECT_ALPHA, VERB_ALPHA = 1, 1, 2
+L1_WEIGHT = 5
+GIOU_WEIGHT = 2
 
 
 class Matches(NamedTuple):
@@ -52,3 +53,22 @@ def match(found: Quintuples, targets: Targets, verbs_exclude: bool) -> Matches:
         pairs = linear_sum_assignment(costs[layer, picture, :, : counts[picture]])
         columns.append(np.broadcast_arrays(layer, picture, *pairs))
     return Matches(*torch.from_numpy(np.hstack(columns)).to(targets.objects.device))
+
+
+def box_terms(first: Tensor, second: Tensor) -> tuple[Tensor, Tensor]:
+    """The weighted L1 distance and 1 - GIoU of centre-and-size boxes, which broadcast."""
+    l1 = (first - second).abs().sum(-1)
+    return L1_WEIGHT * l1, GIOU_WEIGHT * (1 - generalised_iou(first, second))
+
+
+def generalised_iou(first: Tensor, second: Tensor) -> Tensor:
+    lows = [box[..., :2] - box[..., 2:] / 2 for box in (first, second)]
+    highs = [box[..., :2] + box[..., 2:] / 2 for box in (first, second)]
+    shared = _area((torch.minimum(*highs) - torch.maximum(*lows)).relu())
+    union = _area(first[..., 2:]) + _area(second[..., 2:]) - shared + 1e-9
+    hull = _area(torch.maximum(*highs) - torch.minimum(*lows)) + 1e-9
+    return shared / union - (hull - union) / hull
+
+
+def _area(size: Tensor) -> Tensor:
+    return size[..., 0] * size[..., 1]

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import is_from_detr
 from hoi_perception.pain.settings import Recipe
 from hoi_perception.pain.training.batch import Batch
 from hoi_perception.pain.training.losses import losses
 from hoi_perception.pain.training.machine import Machine
+from hoi_perception.util.errors import UserError
 
 WEIGHT_DECAY = 1e-4
 LARGEST_GRADIENT = 0.1

@@ -9,21 +9,20 @@ import numpy as np
 import torch
 from filelock import FileLock, Timeout
 
-from hoi_perception.errors import UserError
-from hoi_perception.pain.card import Card
+from hoi_perception.networks.pain.card import Architecture, Card
+from hoi_perception.networks.pain.files import CHECKPOINT
 from hoi_perception.pain.data.dataset import ABSENT, Dataset
-from hoi_perception.pain.files import CHECKPOINT
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import start_from_detr
-from hoi_perception.pain.settings import Architecture, Recipe
+from hoi_perception.pain.settings import Recipe
 from hoi_perception.pain.training.loop import Loop
 from hoi_perception.pain.training.machine import Machine, this_machine
 from hoi_perception.pain.training.optimiser import Optimiser
-from hoi_perception.pain.training.samples import Samples
+from hoi_perception.pain.training.samples import Samples, TrunkCache
 from hoi_perception.pain.training.schedule import Schedule, split_off
 from hoi_perception.pain.training.state import State
-from hoi_perception.pain.training.trunk_cache import TrunkCache
-from hoi_perception.terminal.progress import tracked
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.terminal import tracked
 
 STATE = "unfinished.safetensors"
 

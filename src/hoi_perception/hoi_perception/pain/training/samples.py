@@ -6,21 +6,50 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hoi_perception.arrays import Floats
 from hoi_perception.geometry import boxes
-from hoi_perception.pain.card import Card
+from hoi_perception.networks import assets
+from hoi_perception.networks.pain.card import Card
+from hoi_perception.networks.pain.inputs import cells_of, scaled_joints, scaled_pixels
 from hoi_perception.pain.data.dataset import ABSENT, Dataset
+from hoi_perception.pain.data.images import cache_file, picture_sizes
 from hoi_perception.pain.data.keypoints import keypoints_for
-from hoi_perception.pain.data.pictures import picture_sizes
-from hoi_perception.pain.inputs import cells_of, scaled_joints, scaled_pixels
 from hoi_perception.pain.model.backbone import Trunk
+from hoi_perception.pain.model.checkpoint import read_tensors, write_tensors
 from hoi_perception.pain.training.augmentation import Scene, varied
 from hoi_perception.pain.training.batch import Batch, Targets
-from hoi_perception.pain.training.trunk_cache import TrunkCache
+from hoi_perception.pain.training.machine import Machine
 from hoi_perception.sources.photos import read_photo
+from hoi_perception.util.arrays import Floats
 
 Key = tuple[int, int | None]
 """A picture, and the seed of its augmentation or None."""
+
+
+class TrunkCache:
+    """The frozen ResNet's features of each image and its mirror image, kept on disk."""
+
+    def __init__(self, short_side_px: int, machine: Machine) -> None:
+        self._short_side_px, self._machine = short_side_px, machine
+
+    @torch.no_grad()
+    def fill(self, picture: Path, is_mirrored: bool, trunk: Trunk) -> None:
+        if (file := self._file(picture, is_mirrored)).exists():
+            return
+        image = read_photo(picture)[:, :: -1 if is_mirrored else 1]
+        pixels = scaled_pixels(image, self._short_side_px)
+        with self._machine.autocast():
+            features = trunk(torch.from_numpy(pixels)[None].to(self._machine.device))[0]
+        cells = torch.from_numpy(cells_of(pixels)).flatten(0, 1)
+        write_tensors(file, {"features": features.half(), "cells": cells}, {})
+
+    def read(self, picture: Path, is_mirrored: bool) -> tuple[Tensor, Tensor]:
+        """(T, 256) features and their (T, 4) cells."""
+        tensors, _ = read_tensors(self._file(picture, is_mirrored))
+        return tensors["features"], tensors["cells"]
+
+    def _file(self, picture: Path, is_mirrored: bool) -> Path:
+        recipe = f"{assets.DETR.sha256} {self._short_side_px} {is_mirrored} {self._machine.dtype}"
+        return cache_file(picture, "trunk", recipe)
 
 
 class Samples:

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from hoi_perception.arrays import Ints
 from hoi_perception.pain.data.dataset import Dataset
 from hoi_perception.pain.settings import Recipe
 from hoi_perception.pain.training.machine import Machine
 from hoi_perception.pain.training.samples import Key
+from hoi_perception.util.arrays import Ints
 
 
 def split_off(dataset: Dataset, recipe: Recipe) -> tuple[Ints, Ints]:

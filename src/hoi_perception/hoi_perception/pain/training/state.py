@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hoi_perception.errors import UserError
 from hoi_perception.pain.model.checkpoint import read_tensors, write_tensors
 from hoi_perception.pain.training.optimiser import Optimiser
+from hoi_perception.util.errors import UserError
 
 SAVING_SHARE = 0.03
 """The state is saved as often as this share of the time allows."""

@@ -17,10 +17,10 @@ from pydantic import BaseModel
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
-from hoi_perception.errors import UserError
-from hoi_perception.files.user_yaml import read_yaml
 from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.sources.bags.storage import DAMAGE, McapFile, RawMessage, SqliteFile, Topic
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.user_yaml import read_yaml
 
 _log = logging.getLogger(__name__)
 

@@ -7,20 +7,20 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from hoi_perception.calibration.ros_formats import lens_from_camera_info
-from hoi_perception.depth.pairing import DepthPairing
-from hoi_perception.errors import UserError
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.calibration.camera_info import lens_from_camera_info
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transform_buffer import TransformBuffer
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources import ros_images
 from hoi_perception.sources.bags.reader import Bag
 from hoi_perception.sources.bags.storage import RawMessage
 from hoi_perception.sources.bags.topics import camera_topics
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.sources.depth.pairing import DepthPairing
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.timeline import Timeline
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import Timeline, header_time_s
 
 _LOOK_AHEAD_NS = 250_000_000
 """A picture's depth and transforms may have been recorded this much after it."""
@@ -66,7 +66,7 @@ class BagSource(Source):
                 except UserError as error:
                     self._skip(f"a frame: {error}", kind=re.sub(r"\d+", "", str(error)))
                     continue
-                if not ros_images.stamp_s(message.header) and index:
+                if not header_time_s(message.header) and index:
                     self._warn_once("its images have no stamps; using the recorder's clock")
                 yield self._placed(frame, message.header.frame_id, stamp_s)
 
@@ -122,4 +122,4 @@ class BagSource(Source):
 
 
 def _stamp_s(message: Any, raw: RawMessage) -> float:
-    return ros_images.stamp_s(message.header) or raw.recorded_ns * 1e-9
+    return header_time_s(message.header) or raw.recorded_ns * 1e-9

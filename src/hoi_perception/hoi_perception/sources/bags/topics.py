@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hoi_perception.errors import UserError
+from hoi_perception.settings import SourceSettings
 from hoi_perception.sources import ros_images
 from hoi_perception.sources.bags.reader import Bag
-from hoi_perception.sources.settings import SourceSettings
+from hoi_perception.util.errors import UserError
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _INFO_TYPE = "sensor_msgs/msg/CameraInfo"

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from hoi_perception.errors import UserError
 from hoi_perception.sources.live import STALL_S, AbsentError, Capture, LiveSource
 from hoi_perception.sources.realsense import sdk
+from hoi_perception.util.errors import UserError
 
 
 class RealSenseCamera(LiveSource):

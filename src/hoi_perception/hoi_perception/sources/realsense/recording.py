@@ -5,12 +5,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from hoi_perception.depth.pairing import MAX_GAP_S
-from hoi_perception.errors import UserError
 from hoi_perception.records import Frame
+from hoi_perception.sources.depth.pairing import MAX_GAP_S
 from hoi_perception.sources.realsense import sdk
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.timeline import Timeline
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import Timeline
 
 TOPIC_PREFIX = "/device_0/"
 _POLL_MS = 100

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from hoi_perception.arrays import Floats, Image
-from hoi_perception.depth.registration import Registration
-from hoi_perception.errors import UserError
-from hoi_perception.extras import import_extra
-from hoi_perception.geometry.lens import Lens
+from hoi_perception.geometry.intrinsics import Lens
 from hoi_perception.geometry.transforms import Transform
+from hoi_perception.sources.depth.registration import Registration
 from hoi_perception.sources.pixels import to_metres
 from hoi_perception.sources.ros_images import decode_image
+from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.errors import UserError, import_extra
 
 
 def load_sdk() -> Any:

@@ -1,0 +1,146 @@
+"""`hoi doctor` in the graph: it reads /diagnostics, and tries image topics as a camera would."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rclpy.logging import LoggingSeverity
+from std_msgs.msg import Header
+
+from hoi_bringup.doctor import Finding, of_picture, of_placing
+from hoi_bringup.launching.plan import driver_topics
+from hoi_bringup.nodes.dds import start_ros
+from hoi_bringup.nodes.kinds import KINDS
+from hoi_bringup.site import Camera
+from hoi_mapping.fusion.observations import note_on_transform
+from hoi_mapping.nodes.messages.conversions import MAP_FRAME
+from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.geometry.transform_buffer import MissingTransformError
+from hoi_perception.nodes.base.diagnostics import DIAGNOSTICS, SILENCE_S, Problem
+from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.node_host import NodeHost
+from hoi_perception.nodes.base.topic_checks import SHARED_MEMORY, images_in_sight, reach
+from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES
+from hoi_perception.nodes.inputs.frame_input import FrameInput
+from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
+from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
+from hoi_perception.nodes.namespaces import SPACE, ros_name
+from hoi_perception.records import Frame
+from hoi_perception.settings import Settings
+
+_NAMESPACE = f"{SPACE}_doctor"
+_DISCOVERY_S = 3.0
+_PATIENCE_S = 30.0
+
+
+def examine_graph(cameras: dict[str, Camera]) -> list[Finding]:
+    """`cameras` are topics."""
+    start_ros([])
+    with ExitStack() as at_the_end:
+        at_the_end.callback(rclpy.shutdown)
+        listener = _Listener()
+        visitors = [listener, *(_Viewer(name, camera) for name, camera in cameras.items())]
+        host = NodeHost(visitors)
+        at_the_end.callback(host.stop)
+        if not host.start():
+            return [Finding("error", v.subject, v.failure.text) for v in visitors if v.failure]
+        start_s, least_s = time.monotonic(), SILENCE_S + 1 if cameras else _DISCOVERY_S
+        while time.monotonic() - start_s < least_s or (
+            time.monotonic() - start_s < _PATIENCE_S and listener.unheard()
+        ):
+            host.executor.spin_once(0.1)
+        return [finding for visitor in visitors for finding in visitor.findings()]
+
+
+class _Visitor(ManagedNode[Settings]):
+    """Says nothing in the log or in /diagnostics."""
+
+    kind, settings_type = "doctor", Settings
+
+    def __init__(self, subject: str, namespace: str, topics: dict[str, str]) -> None:
+        super().__init__(namespace=namespace, remappings=topics | {DIAGNOSTICS: "~/diagnostics"})
+        self.subject = subject
+        self.get_logger().set_level(LoggingSeverity.FATAL)
+
+    def findings(self) -> Iterator[Finding]:
+        raise NotImplementedError
+
+
+class _Listener(_Visitor):
+    def __init__(self) -> None:
+        super().__init__("graph", _NAMESPACE, {"heard": DIAGNOSTICS})
+        self._statuses: dict[str, DiagnosticStatus] = {}
+        self.create_subscription(DiagnosticArray, "heard", self._note, 100)
+
+    def unheard(self) -> set[str]:
+        publishers = self.get_publishers_info_by_topic(DIAGNOSTICS)
+        names = {f"{each.node_namespace}/{each.node_name}" for each in publishers}
+        return {name for name in names if name.startswith(f"{SPACE}/")} - self._statuses.keys()
+
+    def findings(self) -> Iterator[Finding]:
+        names = sorted({*self._statuses, *self.unheard()}, key=_place_in_flow)
+        if not names:
+            sights = f"{images_in_sight(self, IMAGE_TYPES)}; {reach(self)}"
+            yield Finding("note", self.subject, f"none is running; {sights}")
+            return
+        alike: dict[Finding, list[str]] = {}
+        for name in names:
+            alike.setdefault(_finding(self._statuses.get(name)), []).append(name)
+        for finding, (first, *others) in alike.items():
+            yield finding._replace(subject=f"{first} and {len(others)} more" if others else first)
+
+    def _note(self, array: DiagnosticArray) -> None:
+        self._statuses |= {s.name: s for s in array.status if s.name.startswith(f"{SPACE}/")}
+
+
+class _Viewer(_Visitor):
+    """Takes one camera's topics as the pose node does, and its transform as fusion does."""
+
+    def __init__(self, name: str, camera: Camera) -> None:
+        super().__init__(name, f"{_NAMESPACE}/{ros_name(name)}", driver_topics(camera))
+        self._camera, self._frames, self._tf = camera, FrameInput(self), listen_to_tf(self)
+        self._newest: tuple[Frame, Header] | None = None
+
+    def activate(self) -> None:
+        lens = load_lens(file, self._camera.source) if (file := self._camera.calibration) else None
+        self._frames.open(self._keep, partial(Geometry, self, lens))
+
+    def problems(self) -> Iterable[Problem]:
+        return self._frames.problems()
+
+    def findings(self) -> Iterator[Finding]:
+        for problem in self.all_problems():
+            is_error = problem.is_error or self._newest is None
+            yield Finding("error" if is_error else "warning", self.subject, problem.text)
+        if self._newest is None:
+            return
+        (frame, header), camera = self._newest, self._camera
+        yield of_picture(self.subject, frame)
+        pose = camera.pose.transform() if camera.pose else None
+        try:
+            if frame.lens and not pose:
+                pose = self._tf.lookup(MAP_FRAME, camera.frame or header.frame_id, frame.time_s)
+            yield from of_placing(self.subject, frame, pose)
+        except MissingTransformError as error:
+            yield Finding("warning", self.subject, note_on_transform(error))
+
+    def _keep(self, frame: Frame, header: Header) -> None:
+        self._newest = frame, header
+
+
+def _finding(status: DiagnosticStatus | None) -> Finding:
+    if status is None:
+        return Finding("error", "", f"no answer; it may be loading, or use {SHARED_MEMORY}")
+    if status.level == DiagnosticStatus.OK:
+        return Finding("ok", "", status.message)
+    is_warning = status.level == DiagnosticStatus.WARN
+    return Finding("warning" if is_warning else "error", "", status.message)
+
+
+def _place_in_flow(name: str) -> tuple[int, str]:
+    """The first fault in this order is the likeliest cause of the rest."""
+    kinds = [*KINDS, kind := name.rpartition("/")[2]]
+    return kinds.index(kind), name

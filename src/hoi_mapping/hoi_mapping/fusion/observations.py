@@ -1,0 +1,90 @@
+"""A camera's latest view on the common timeline, and what is worked out from it, once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hoi_mapping.fusion.single_view import Placement, place
+from hoi_mapping.records import View
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.landmarks import ANKLES, HIPS, KNEES, WRISTS
+from hoi_perception.records import Person
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import UserError
+
+_BLIND_WEIGHT = 0.005
+_MAIN_PERSON_RATIO = 2.0
+"""How many times the next largest box the main person's covers."""
+_PLACE = "run `hoi calibrate`, publish the transform, or name the optical frame with `frame`"
+
+
+def note_on_transform(error: UserError) -> str:
+    return f"no position: it has no `pose`, and {error}; {_PLACE}"
+
+
+class Shot:
+    def __init__(self, view: View, time_s: float) -> None:
+        self.camera = view.camera
+        self.time_s = time_s
+        self.people = view.interactions.people
+        self.threshold = view.interactions.threshold
+        self.pose = view.pose
+        self.lens: Lens | None = None
+        self.placement: Placement | None = None
+        self.note = self._place(view)
+
+    def _place(self, view: View) -> str:
+        """Returns what the user should know about this camera's geometry."""
+        if view.lens is None:
+            return (
+                "no position, because the camera has no calibration: give it a `calibration` file,"
+                " or have its driver publish camera_info"
+            )
+        if view.pose is None:
+            return (
+                f"no position, because the camera has no pose in the site file or in TF; {_PLACE}"
+            )
+        self.lens, note = view.lens.fitted_with_note(view.interactions.image_size)
+        if self.lens is None:
+            return note
+        if self.people:
+            self.placement = place([person.body for person in self.people], self.lens, view.pose)
+        if view.pose.rotation[2, 2] > 0.9:
+            return "the camera points at the ceiling: is its pose that of the optical frame?"
+        return note
+
+    @cached_property
+    def _visibility(self) -> Floats:
+        return np.array([person.body.visibility for person in self.people], dtype=np.float64)
+
+    @cached_property
+    def hand_weights(self) -> list[float]:
+        """Near 1 with both hands in sight, about a half with one, near 0 with none."""
+        wrists = self._visibility[:, WRISTS]
+        in_sight = (wrists.max(axis=1) + wrists.mean(axis=1)) / 2
+        return list((in_sight**3 + _BLIND_WEIGHT).tolist())
+
+    @cached_property
+    def body_weights(self) -> list[float]:
+        legs = self._visibility[:, HIPS + KNEES + ANKLES].mean(axis=1)
+        return list((legs**2 + _BLIND_WEIGHT).tolist())
+
+    @cached_property
+    def main_row(self) -> int | None:
+        """The person who is alone in the picture, or by far the largest."""
+        if len(self.people) < 2:
+            return 0 if self.people else None
+        areas = boxes.areas(np.array([person.body.xyxy for person in self.people]))
+        second, first = np.argsort(areas)[-2:]
+        return int(first) if areas[first] > _MAIN_PERSON_RATIO * areas[second] else None
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """One person in one shot."""
+
+    shot: Shot
+    row: int
+    person: Person

@@ -1,0 +1,112 @@
+"""Where one placed camera puts each person: on the ray to their hips, at an uncertain range."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hoi_mapping.fusion import ranging
+from hoi_mapping.fusion.gaussians import Estimates
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.landmarks import HIPS, VISIBLE, Landmark
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.records import Body
+from hoi_perception.util.arrays import Floats
+
+_JOINT_SIGMA_M = 0.05
+"""How far two views disagree about where in the body a joint is."""
+_POINTING_SIGMA_RAD = 0.01
+"""The error of a good calibration."""
+_LIMB_SIGMA_M = 0.15
+_SPEED_SIGMA_M_S = 1.0
+_MATCHING_AGE_S = 0.4
+"""Older views grow no vaguer for matching, or a stalled camera would match anyone in the room."""
+_RAY_TRUST = 3.0
+_HALF_BOX_M = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Parallel arrays: people, then the 33 landmarks with the point between the hips after them."""
+
+    points_map: Floats
+    directions_map: Floats
+    across_m2: Floats
+    along_m2: Floats
+
+    def hips(self, age_s: float) -> Estimates:
+        """With errors wide enough to match people by."""
+        return self._aged(-1, min(age_s, _MATCHING_AGE_S), 1.0)
+
+    def for_triangulation(self, age_s: float) -> Estimates:
+        """All points, with more trust in the rays.
+
+        Someone short, or on a step, misleads every camera's range alike, so ranges do not average
+        out as rays do. They should decide only what the rays leave open.
+        """
+        return self._aged(slice(None), age_s, _RAY_TRUST)
+
+    def _aged(self, which: int | slice, age_s: float, ray_trust: float) -> Estimates:
+        moved_m2 = (_SPEED_SIGMA_M_S * age_s) ** 2
+        return Estimates.along_rays(
+            self.points_map[:, which],
+            self.directions_map[:, which],
+            self.across_m2[:, which] / ray_trust + moved_m2,
+            self.along_m2[:, which] + moved_m2,
+        )
+
+
+def place(bodies: Sequence[Body], lens: Lens, pose: Transform) -> Placement:
+    pixels = np.array([body.landmarks_px for body in bodies], dtype=np.float64)
+    shape_m = np.array([body.landmarks_hips_m for body in bodies], dtype=np.float64)
+    visibility = np.array([body.visibility for body in bodies], dtype=np.float64)
+    visibility[((pixels < 0) | (pixels > lens.size)).any(axis=-1)] = 0
+    seen = visibility >= VISIBLE
+    box_only = seen.sum(axis=1) < 3
+    for row in np.flatnonzero(box_only).tolist():
+        pixels[row], shape_m[row], visibility[row] = _figure_in_box(bodies[row].xyxy, lens.size)
+    seen[box_only] = False
+
+    pixels = np.concatenate([pixels, pixels[:, HIPS].mean(axis=1, keepdims=True)], axis=1)
+    rays = lens.rays(pixels)
+    rays /= np.sqrt(np.einsum("...i,...i", rays, rays))[..., None]
+    figures = ranging.Figures(rays[:, :-1], rays[:, -1], shape_m, visibility, pose)
+    range_m, sigma_m = ranging.from_picture(figures, box_only)
+    measured_m = _measured_points(bodies)
+    if measured_m is not None:
+        range_m, sigma_m = ranging.from_depth(figures, measured_m, range_m, sigma_m)
+
+    ranges_m = np.column_stack([figures.landmark_ranges_m(range_m), range_m])
+    along_m2 = np.repeat(sigma_m[:, None] ** 2, ranges_m.shape[1], axis=1)
+    along_m2[:, :-1] += _LIMB_SIGMA_M**2
+    if measured_m is not None:
+        has_depth = np.isfinite(measured_m[..., 2])
+        ranges_m[:, :-1][has_depth] = np.linalg.norm(measured_m[has_depth], axis=-1)
+        along_m2[:, :-1][has_depth] = _JOINT_SIGMA_M**2
+    across_m2 = (_JOINT_SIGMA_M + _POINTING_SIGMA_RAD * ranges_m) ** 2
+    across_m2[:, -1] *= np.where(seen[:, HIPS].all(axis=1), 1, 6)
+    across_m2[:, :-1][~seen] = along_m2[:, :-1][~seen] = np.inf
+    directions = rays @ pose.rotation.T
+    points = pose.translation + directions * ranges_m[..., None]
+    return Placement(points, directions, across_m2, along_m2)
+
+
+def _figure_in_box(xyxy: Floats, image_size: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
+    """Pixels, shape and visibility of a head, hips and feet, for a person with no pose."""
+    count = len(Landmark)
+    pixels = np.tile(boxes.centres(xyxy), (count, 1))
+    shape_m, visibility = np.zeros((count, 3)), np.zeros(count)
+    pixels[Landmark.NOSE, 1], shape_m[Landmark.NOSE, 1] = xyxy[1], -_HALF_BOX_M
+    pixels[ranging.FEET, 1], shape_m[ranging.FEET, 1] = xyxy[3], _HALF_BOX_M
+    visibility[[Landmark.NOSE, *HIPS]] = 1
+    visibility[ranging.FEET] = xyxy[3] < 0.99 * image_size[1]
+    return pixels, shape_m, visibility
+
+
+def _measured_points(bodies: Sequence[Body]) -> Floats | None:
+    if all(body.landmarks_camera_m is None for body in bodies):
+        return None
+    nowhere = np.full((len(Landmark), 3), np.nan)
+    measured = [body.landmarks_camera_m for body in bodies]
+    return np.array([nowhere if points is None else points for points in measured], np.float64)

@@ -1,1 +1,0 @@
-"""What rviz draws."""

@@ -1,0 +1,1 @@
+"""What people and programs read: JSON Lines, tables, the report and rviz markers."""

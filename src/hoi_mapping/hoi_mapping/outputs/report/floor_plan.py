@@ -1,0 +1,110 @@
+"""The floor plan as the report draws it: north up, in SVG units, with pictures embedded."""
+
+from base64 import b64encode
+from dataclasses import dataclass
+from math import ceil
+
+import cv2
+import numpy as np
+
+from hoi_mapping.floor.grid import FREE, UNKNOWN, Grid, Raster
+from hoi_mapping.floor.layers import heat
+from hoi_mapping.floor.zones import Zones
+from hoi_mapping.outputs.palette import rgb
+from hoi_perception.util.arrays import Floats
+
+WIDTH = 800
+MAX_HEIGHT = 640
+HEAT_PIXELS = 400
+WALL_BGRA, SOLID_BGRA = (104, 88, 76, 255), (226, 217, 211, 255)
+MARGIN_M = 0.5
+AROUND_USE_M = 10
+"""A much larger map is cropped to this much round the part that was used."""
+SHARED_PIN = 70
+"""Activities whose busiest spots are this near on the page share one pin."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    uri: str
+    matrix: str
+    """SVG's transform from the picture's pixels to the plan."""
+    width: int
+    height: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    x: float
+    y: float
+    activities: list[str]
+
+
+class Plan:
+    def __init__(self, floor: Raster | None, zones: Zones, used_map: Floats) -> None:
+        """`used_map` are (N, 2) points where people were."""
+        low, high = _extent_m(floor, np.vstack([used_map, *zones.values()]))
+        size_m = high - low
+        self.per_m = min(WIDTH / size_m[0], MAX_HEIGHT / size_m[1])
+        self.width, self.height = WIDTH, round(size_m[1] * self.per_m)
+        self._top_left_map = np.array([(low[0] + high[0] - WIDTH / self.per_m) / 2, high[1]])
+        self.floor = floor and self._floor_picture(floor)
+        self.zones = {name: self.to_page(np.array(corners)) for name, corners in zones.items()}
+        self.origin = self.to_page(np.zeros(2))
+        lengths_m = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
+        self.scale_m = next((m for m in lengths_m if m * self.per_m >= 60), lengths_m[-1])
+
+    def to_page(self, xy_map: Floats) -> Floats:
+        return np.asarray((xy_map - self._top_left_map) * (self.per_m, -self.per_m)).round(3)
+
+    def heat(self, name: str, seconds: Floats, grid: Grid) -> Picture:
+        resolution_m = WIDTH / self.per_m / HEAT_PIXELS
+        rows = ceil(self.height / self.per_m / resolution_m)
+        left, top = self._top_left_map.tolist()
+        target = Grid(resolution_m, (left, top - rows * resolution_m), (rows, HEAT_PIXELS))
+        levels = np.floor(heat(seconds, grid, target) * 7.99) / 7
+        pixels = np.empty((*target.shape, 4), dtype=np.uint8)
+        pixels[..., :3], pixels[..., 3] = rgb(name)[::-1], levels**1.3 * 235
+        return self._picture(pixels, target)
+
+    def pins(self, spots_map: dict[str, tuple[float, float]]) -> list[Pin]:
+        pins: list[Pin] = []
+        for name, xy_map in spots_map.items():
+            x, y = self.to_page(np.array(xy_map)).tolist()
+            near = [pin for pin in pins if np.hypot(pin.x - x, pin.y - y) < SHARED_PIN]
+            if near:
+                near[0].activities.append(name)
+            else:
+                pins.append(Pin(x, y, [name]))
+        return pins
+
+    def _floor_picture(self, floor: Raster) -> Picture:
+        pixels = np.zeros((*floor.grid.shape, 4), dtype=np.uint8)
+        pixels[floor.cells == FREE] = 255
+        # Walls stay a unit thick on the page, however large the map.
+        thickness = ceil(1 / (self.per_m * floor.grid.resolution_m))
+        walls = cv2.dilate((floor.cells > FREE).view(np.uint8), np.ones((thickness,) * 2, np.uint8))
+        pixels[walls > 0] = WALL_BGRA
+        insides = cv2.erode(walls, np.ones((2 * thickness + 1,) * 2, np.uint8), borderValue=0)
+        pixels[insides > 0] = SOLID_BGRA
+        return self._picture(pixels, floor.grid)
+
+    def _picture(self, bgra: np.ndarray, grid: Grid) -> Picture:
+        rows, columns = grid.shape
+        corner, *ends = self.to_page(grid.to_map(np.array([[0.0, 0], [columns, 0], [0, rows]])))
+        matrix = [*(ends[0] - corner) / columns, *(ends[1] - corner) / rows, *corner]
+        png = cv2.imencode(".png", bgra, [cv2.IMWRITE_PNG_COMPRESSION, 4])[1].tobytes()
+        uri = f"data:image/png;base64,{b64encode(png).decode()}"
+        return Picture(uri, " ".join(f"{value:.6g}" for value in matrix), columns, rows)
+
+
+def _extent_m(floor: Raster | None, points: Floats) -> tuple[Floats, Floats]:
+    low, high = points.min(axis=0), points.max(axis=0)
+    if floor is None:
+        return low - 1.5, high + 1.5
+    left, bottom, columns, rows = cv2.boundingRect((floor.cells != UNKNOWN).view(np.uint8))
+    corners = [(x, y) for x in (left, left + columns) for y in (bottom, bottom + rows)]
+    known = floor.grid.to_map(np.array(corners, dtype=float))
+    low = np.clip(known.min(axis=0), low - AROUND_USE_M, low)
+    high = np.clip(known.max(axis=0), high, high + AROUND_USE_M)
+    return low - MARGIN_M, high + MARGIN_M

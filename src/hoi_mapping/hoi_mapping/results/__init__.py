@@ -1,1 +1,0 @@
-"""A run's output folder and its JSON Lines."""

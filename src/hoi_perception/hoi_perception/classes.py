@@ -1,0 +1,172 @@
+"""The default classes, and how the words of a label map onto them.
+
+Training, label files, PAIN and the report all read `VERBS`. docs/extending.md shows how to add one.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hoi_perception.util.coco import CATEGORIES
+
+Captions = tuple[str, ...]
+"""Each completes "a person ...". Training compares appearance with their text embeddings."""
+
+
+@dataclass(frozen=True)
+class ObjectGroup:
+    """COCO objects that count as one kind. The logistic model has one head for each group."""
+
+    names: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    """Other objects that the head also looks at, such as those that the detector confuses."""
+    negative_captions: Captions = ()
+    """Scenes that look like the head's classes but are not."""
+
+
+@dataclass(frozen=True)
+class Verb:
+    colour: str
+    """In the report and in rviz."""
+    captions: Mapping[ObjectGroup, Captions]
+    """The verb makes one class with each of these groups."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """Other words for it in label files, and the label that they stand for."""
+    benchmark_verbs: tuple[str, ...] = ()
+    """Its names in V-COCO and HICO-DET."""
+
+
+PHONE = ObjectGroup(("cell phone",), context=("remote",))
+DRINK = ObjectGroup(("bottle", "cup"), context=("wine glass",))
+BOOK = ObjectGroup(("book",))
+COMPUTER = ObjectGroup(
+    ("laptop", "keyboard"),
+    context=("tv", "mouse"),
+    negative_captions=(
+        "sitting at an empty desk",
+        "sitting in a meeting",
+        "sitting in a classroom",
+    ),
+)
+
+# Where a person has two labels with one object, training uses the later one in this table.
+VERBS = {
+    "holding": Verb(
+        "#c2479b",
+        {
+            PHONE: ("texting on a cell phone", "looking at a phone in their hand"),
+            DRINK: ("holding a water bottle", "holding a bottle", "holding a cup", "holding a mug"),
+            BOOK: ("carrying a closed book", "holding up a book"),
+        },
+        synonyms={"texting message": "holding cell phone"},
+        benchmark_verbs=("hold_obj", "hold", "text_on"),
+    ),
+    "calling": Verb(
+        "#d6453d",
+        {PHONE: ("talking on the phone", "holding a mobile phone to their ear")},
+        synonyms={"phoning": "calling"},
+        benchmark_verbs=("talk_on_phone_instr", "talk_on"),
+    ),
+    "reading": Verb(
+        "#8250c4",
+        {BOOK: ("reading a book", "reading a newspaper", "looking down at an open book")},
+        benchmark_verbs=("read_obj", "read"),
+    ),
+    "drinking": Verb(
+        "#d9820b",
+        {DRINK: ("drinking from a bottle", "drinking from a cup", "drinking a glass of water")},
+        benchmark_verbs=("drink_instr", "drink_with", "sip"),
+    ),
+    "working": Verb(
+        "#12897e",
+        {
+            COMPUTER: (
+                "typing on a laptop",
+                "typing on a computer keyboard",
+                "working at a computer",
+            )
+        },
+        synonyms={"using a computer": "working"},
+        benchmark_verbs=("work_on_computer_instr", "type_on"),
+    ),
+}
+
+Posture = Literal["sitting", "standing", "walking"]
+POSTURES: dict[str, tuple[str, Captions]] = {
+    "sitting": (
+        "#5b7386",
+        ("sitting", "sitting on a chair", "sitting on the floor", "sitting at a desk"),
+    ),
+    "standing": ("#8a6d3b", ("standing", "walking")),
+    "walking": ("#5c9422", ("standing", "walking")),
+}
+"""Each one's colour and captions. One image cannot tell standing from walking; motion does."""
+
+NOTHING = "none"
+"""The label for "no class applies, except those of other labels at the same time"."""
+IGNORE = "ignore"
+"""The label that leaves a photo or a time interval out."""
+
+BENCHMARK_VERBS = {name: ours for ours, verb in VERBS.items() for name in verb.benchmark_verbs}
+_SYNONYMS = {text: label for verb in VERBS.values() for text, label in verb.synonyms.items()}
+_SYNONYMS |= {"nothing": NOTHING, "idle": NOTHING}
+_OBJECT_SYNONYMS = dict.fromkeys(
+    ("phone", "cellphone", "mobile", "mobile phone", "smartphone"), "cell phone"
+) | {"mug": "cup"}
+_VERB_AND_OBJECT = re.compile(
+    rf"({'|'.join(VERBS)}) (?:(?:on|from|with|at) )?(?:(?:an?|the) )?(.+)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    verb: str
+    """One of `VERBS` or `POSTURES`, or any other text in its `plain` form."""
+    object: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.object}" if self.object else self.verb
+
+    @property
+    def is_posture(self) -> bool:
+        return self.verb in POSTURES
+
+    def names(self, verb: str, objects: Collection[str]) -> bool:
+        """Whether this is a model's class `verb`, done with any one of `objects`."""
+        verb = plain(verb)
+        if self.object is None and self.verb == verb:
+            return True
+        return any(str(self) == f"{verb} {name}" for name in objects)
+
+
+def meaning(text: str, object_text: str = "") -> Label:
+    """`Holding_a_phone` is holding a cell phone. Unknown words stay text: they may be taught."""
+    words = plain(text)
+    words = _SYNONYMS.get(words, words)
+    if match := _VERB_AND_OBJECT.fullmatch(words):
+        name = _object_name(match[2])
+        if name in CATEGORIES.values():
+            return Label(match[1], _object_name(object_text) or name)
+    return Label(words, _object_name(object_text) or None)
+
+
+def plain(text: str) -> str:
+    """Lower case, with single spaces between words and no full stop."""
+    words = re.sub(r"[\s_\x00-\x1f]+", " ", unicodedata.normalize("NFKC", text).casefold())
+    return words.strip(" .")
+
+
+def _object_name(text: str) -> str:
+    name = plain(text)
+    return "" if name in (NOTHING, "-") else _OBJECT_SYNONYMS.get(name, name)
+
+
+def describe(verb: str, object_name: str | None) -> str:
+    return f"{verb} ({object_name})" if object_name else verb
+
+
+def objects_for(verb: str) -> tuple[tuple[str, ...], ...]:
+    """The object names of each of a default verb's classes. Empty for any other verb."""
+    return tuple(group.names for group in VERBS[verb].captions) if verb in VERBS else ()

@@ -1,1 +1,0 @@
-"""A depth camera's pictures: paired with colour, registered to it, and read at the people."""

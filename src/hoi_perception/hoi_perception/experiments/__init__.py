@@ -1,1 +1,0 @@
-"""Repeats the experiments of Ozaki, Tran and Lee on public photos and clips."""

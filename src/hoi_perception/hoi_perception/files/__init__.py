@@ -1,1 +1,0 @@
-"""Reading the YAML that users write, and writing files whole."""

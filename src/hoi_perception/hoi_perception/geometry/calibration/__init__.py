@@ -1,0 +1,1 @@
+"""Reading a camera's intrinsics, and measuring its pose on the map."""

@@ -1,0 +1,125 @@
+"""A lens as ROS gives it: in a camera_calibration file, or a CameraInfo."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import yaml
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
+
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.user_yaml import read_yaml
+
+_COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+
+
+class _CameraMatrix(BaseModel):
+    data: list[FiniteFloat] = Field(min_length=9, max_length=9)
+
+
+class _Projection(BaseModel):
+    data: list[FiniteFloat] = Field(min_length=12, max_length=12)
+
+
+class _Coefficients(BaseModel):
+    data: list[FiniteFloat]
+
+
+class _Region(BaseModel):
+    x_offset: NonNegativeInt = 0
+    y_offset: NonNegativeInt = 0
+    width: NonNegativeInt = 0
+    height: NonNegativeInt = 0
+
+
+class _CalibrationFile(BaseModel):
+    image_width: PositiveInt
+    image_height: PositiveInt
+    camera_matrix: _CameraMatrix
+    distortion_model: str = "plumb_bob"
+    distortion_coefficients: _Coefficients
+    projection_matrix: _Projection | None = None
+    binning_x: NonNegativeInt = 0
+    binning_y: NonNegativeInt = 0
+    roi: _Region = _Region()
+
+
+def load_lens(path: Path, image_topic: str = "") -> Lens | None:
+    """Read a ROS camera_calibration file. None if it holds an uncalibrated camera's zeros."""
+    file = read_yaml(path, _CalibrationFile)
+    info = SimpleNamespace(
+        **dict(file),
+        width=file.image_width,
+        height=file.image_height,
+        k=file.camera_matrix.data,
+        d=file.distortion_coefficients.data,
+        p=file.projection_matrix.data if file.projection_matrix else [0],
+    )
+    try:
+        lens = lens_from_camera_info(info, image_topic)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    if lens is None:
+        logging.getLogger(__name__).warning("%s: camera_matrix is zero, so not calibrated", path)
+    return lens
+
+
+def calibration_yaml(lens: Lens) -> str:
+    """The text of a ROS camera_calibration file."""
+    matrices = {
+        "camera_matrix": lens.matrix,
+        "distortion_coefficients": lens.distortion[None],
+        "rectification_matrix": np.eye(3),
+        "projection_matrix": np.pad(lens.matrix, ((0, 0), (0, 1))),
+    }
+    content = {
+        "image_width": lens.size[0],
+        "image_height": lens.size[1],
+        "distortion_model": lens.distortion_model,
+    } | {
+        name: {"rows": len(rows), "cols": len(rows[0]), "data": rows.ravel().round(8).tolist()}
+        for name, rows in matrices.items()
+    }
+    return yaml.safe_dump(content, default_flow_style=None, sort_keys=False)
+
+
+def lens_from_camera_info(info: Any, image_topic: str = "") -> Lens | None:
+    """From a sensor_msgs/CameraInfo of rclpy or rosbags. None if the camera is uncalibrated."""
+    k, d, model = info.k, info.d, info.distortion_model
+    # K and D describe the raw picture and P the rectified one, which only its name gives away.
+    if "image_rect" in image_topic and info.p[0]:
+        k, d, model = np.reshape(info.p, (3, 4))[:, :3], [], "plumb_bob"
+    lens = _checked_lens((info.width, info.height), k, d, model)
+    return lens and _cropped_and_binned(lens, info)
+
+
+def _cropped_and_binned(lens: Lens, info: Any) -> Lens:
+    if info.roi.width and info.roi.height:
+        lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
+        lens = replace(lens, size=(info.roi.width, info.roi.height))
+    binning = np.maximum((info.binning_x, info.binning_y), 1)
+    if (binning > lens.size).any():
+        raise UserError("the calibration's binning is larger than its picture")
+    return lens.resized((lens.size[0] // int(binning[0]), lens.size[1] // int(binning[1])))
+
+
+def _checked_lens(size: tuple[int, int], k: Any, d: Any, model: str) -> Lens | None:
+    matrix = np.array(k, dtype=np.float64).reshape(3, 3)
+    given = np.trim_zeros(np.array(d, dtype=np.float64), "b")
+    if matrix[0, 0] == 0:
+        return None
+    if not (np.isfinite([*matrix.flat, *given]).all() and min(*matrix.diagonal()[:2], *size) > 0):
+        raise UserError("the calibration needs finite numbers, and a size and focal lengths over 0")
+    if matrix[2, :2].any():
+        raise UserError("the camera matrix should end in 0, 0, 1: write it row by row")
+    model = model or "plumb_bob"
+    if model not in _COEFFICIENTS:
+        raise UserError(f"distortion_model {model!r} is not one of {', '.join(_COEFFICIENTS)}")
+    count = _COEFFICIENTS[model]
+    if len(given) > count:
+        raise UserError(f"{model} has {count} distortion coefficients, not {len(given)}")
+    return Lens(size, matrix, np.pad(given, (0, count - len(given))), model)

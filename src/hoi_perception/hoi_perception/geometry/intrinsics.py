@@ -1,0 +1,79 @@
+"""A camera's intrinsics: from pixels to rays and back."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import cv2
+import numpy as np
+
+from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import UserError
+
+_ASPECT_TOLERANCE = 0.01
+# OpenCV's default of five rounds leaves the corners of a wide lens several pixels out.
+_UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
+# OpenCV 5 folded the variant that takes criteria into the plain function.
+_undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
+
+
+@dataclass(frozen=True)
+class Lens:
+    size: tuple[int, int]
+    """Width and height of the calibrated picture."""
+    matrix: Floats
+    distortion: Floats
+    distortion_model: str = "plumb_bob"
+
+    def rays(self, points_px: Floats) -> Floats:
+        """(..., 2) pixels of the raw picture give (..., 3) points at z = 1 in the optical frame."""
+        flat = np.ascontiguousarray(points_px, dtype=np.float64).reshape(-1, 1, 2)
+        if self.distortion_model == "equidistant" and flat.size:
+            ideal = cv2.fisheye.undistortPoints(flat, self.matrix, self.distortion)
+        elif self.distortion.any() and flat.size:
+            ideal = _undistort(
+                flat, self.matrix, self.distortion, R=None, P=None, criteria=_UNTIL_EXACT
+            )
+        else:
+            ideal = (flat - self.matrix[:2, 2]) / self.matrix.diagonal()[:2]
+        rays = np.ones((*points_px.shape[:-1], 3))
+        rays[..., :2] = ideal.reshape(points_px.shape)
+        return rays
+
+    def project(self, points_camera: Floats) -> Floats:
+        """(..., 3) points in front of the camera give (..., 2) pixels of the raw picture."""
+        flat = np.ascontiguousarray(points_camera, dtype=np.float64).reshape(-1, 1, 3)
+        shape = (*points_camera.shape[:-1], 2)
+        if not flat.size:
+            return np.empty(shape)
+        model: Any = cv2.fisheye if self.distortion_model == "equidistant" else cv2
+        pixels, _ = model.projectPoints(
+            flat, np.zeros(3), np.zeros(3), self.matrix, self.distortion
+        )
+        return np.asarray(pixels).reshape(shape)
+
+    def fitted(self, size: tuple[int, int]) -> "Lens":
+        """This lens for the same picture at another resolution."""
+        if size == self.size:
+            return self
+        if abs(size[0] * self.size[1] / (size[1] * self.size[0]) - 1) > _ASPECT_TOLERANCE:
+            raise UserError(
+                f"the calibration is for {self.size[0]}x{self.size[1]} pictures, and these are "
+                f"{size[0]}x{size[1]}, another shape: calibrate the camera in the mode it runs in"
+            )
+        return self.resized(size)
+
+    def fitted_with_note(self, size: tuple[int, int]) -> tuple["Lens | None", str]:
+        """None if it cannot be fitted. The note is empty if there is nothing to tell the user."""
+        try:
+            fitted = self.fitted(size)
+        except UserError as error:
+            return None, f"no position, because {error}"
+        rescaled = "rescaled the calibration from {}x{} to {}x{}"
+        return fitted, "" if fitted is self else rescaled.format(*self.size, *size)
+
+    def resized(self, size: tuple[int, int]) -> "Lens":
+        scale = np.divide(size, self.size)
+        matrix = self.matrix.copy()
+        matrix[:2] *= scale[:, None]
+        matrix[:2, 2] += (scale - 1) / 2  # Pixel 0 is centred half a pixel inside the edge.
+        return replace(self, size=size, matrix=matrix)

@@ -1,1 +1,0 @@
-"""Label files: CSV tables of photos or of intervals, and what their labels mean."""

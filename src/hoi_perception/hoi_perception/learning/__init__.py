@@ -1,0 +1,1 @@
+"""Offline work on the logistic classifier: labels, training, teaching and evaluation."""

@@ -1,0 +1,1 @@
+"""`hoi eval`: scores a model against labelled photos and recordings."""

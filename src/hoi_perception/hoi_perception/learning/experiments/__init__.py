@@ -1,0 +1,1 @@
+"""`hoi experiments`: repeats those of Ozaki, Tran and Lee on public data."""

@@ -1,0 +1,1 @@
+"""Label files: CSV tables of photos or of time intervals."""

@@ -1,0 +1,1 @@
+"""`hoi teach`: adds one class to a model, from a few seconds of someone doing it."""

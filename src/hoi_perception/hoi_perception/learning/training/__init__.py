@@ -1,0 +1,1 @@
+"""`hoi train`: fits a whole model from labelled photos."""

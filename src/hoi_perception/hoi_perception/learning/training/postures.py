@@ -1,0 +1,81 @@
+"""Fits the posture head: stances come from photos, and motion from a recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hoi_perception.classes import Label
+from hoi_perception.learning.labels.files import Interval
+from hoi_perception.learning.training.extraction import Example
+from hoi_perception.learning.training.fitting import Design, HeadPlan
+from hoi_perception.learning.training.labelled_people import OTHER_POSTURE
+from hoi_perception.pipeline import FeaturePipeline
+from hoi_perception.records import Bodies, FeatureGroups, PersonFeatures
+from hoi_perception.settings import FeatureSettings
+from hoi_perception.sources.open import open_source
+from hoi_perception.stages.classification.logistic.model import Head
+from hoi_perception.stages.features.stage import FeatureStage
+
+NONE, SITTING, STANDING, WALKING = range(4)
+SLOW_MOTIONS = (1, 2, 3)
+"""The recording's people walk briskly. Played slower, they stroll."""
+MOTION_GROUPS = ("motion", "d_s")
+
+_CLASSES = {OTHER_POSTURE: NONE, Label("sitting"): SITTING, Label("standing"): STANDING}
+_CLASSES[Label("walking")] = STANDING
+
+
+@dataclass(frozen=True)
+class Motions:
+    still: Sequence[FeatureGroups]
+    walking: Sequence[FeatureGroups]
+
+
+def observe_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
+    """From one recording with intervals of standing and of walking."""
+    with open_source(str(intervals[0].file)) as source:
+        frames = [features for _, features in FeaturePipeline(settings).run(source)]
+    seen: dict[str, list[FeatureGroups]] = {"standing": [], "walking": []}
+    for slowing in SLOW_MOTIONS:
+        stage = FeatureStage()
+        for frame in frames:
+            people = tuple(person.body for person in frame.people)
+            no_look = np.empty((len(people), 0))
+            slowed = Bodies(frame.time_s * slowing, frame.image_size, people, no_look, "", ())
+            verbs = [i.label.verb for i in intervals if i.start_s <= frame.time_s <= i.end_s]
+            for person in stage.process(slowed).people:
+                is_wanted = verbs and (slowing == 1 or verbs[0] == "walking")
+                if is_wanted and person.groups["motion"].any():
+                    seen[verbs[0]].append({name: person.groups[name] for name in MOTION_GROUPS})
+    return Motions(seen["standing"], seen["walking"])
+
+
+def with_motion(
+    person: PersonFeatures, pool: Sequence[FeatureGroups], random: np.random.Generator
+) -> PersonFeatures:
+    return replace(person, groups={**person.groups, **pool[int(random.integers(len(pool)))]})
+
+
+def posture_class(example: Example) -> int | None:
+    known = [_CLASSES[label] for label in example.person.labels if label in _CLASSES]
+    if len(known) != 1:
+        return None
+    return NONE if example.view == "toppled" else known[0]
+
+
+def fit_posture(
+    plan: HeadPlan, examples: Sequence[Example], motions: Motions
+) -> tuple[Head, Design]:
+    """Each person is given both kinds of motion, so that only the upright learn to walk by it."""
+    random = np.random.default_rng(0)
+    people, targets = [], []
+    for example in examples:
+        if example.features is None or (target := posture_class(example)) is None:
+            continue
+        moving = WALKING if target == STANDING else target
+        for pool, its_target in ((motions.still, target), (motions.walking, moving)):
+            people.append(with_motion(example.features, pool, random))
+            targets.append(its_target)
+    design = Design(plan, people)
+    return design.head(design.fit(np.array(targets), np.full(len(targets), 0.2))), design

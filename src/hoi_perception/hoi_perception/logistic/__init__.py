@@ -1,1 +1,0 @@
-"""The logistic classifier: its model, and how it is applied."""

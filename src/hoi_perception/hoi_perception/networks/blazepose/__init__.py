@@ -1,0 +1,1 @@
+"""BlazePose, which estimates 33 landmarks for one person."""

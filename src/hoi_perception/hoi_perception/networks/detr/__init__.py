@@ -1,0 +1,1 @@
+"""DETR, the default object detector."""

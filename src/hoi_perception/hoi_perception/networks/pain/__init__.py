@@ -1,0 +1,1 @@
+"""Runs an exported PAIN model without torch. `hoi_perception.pain` trains one."""

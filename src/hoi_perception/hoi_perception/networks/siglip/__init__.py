@@ -1,0 +1,1 @@
+"""SigLIP, the default appearance network."""

@@ -1,1 +1,0 @@
-"""Resizing pictures, and drawing results on them."""

@@ -1,1 +1,0 @@
-"""BlazePose: 33 landmarks for one person."""

@@ -1,0 +1,1 @@
+"""Depth images, paired with colour images and registered to them."""

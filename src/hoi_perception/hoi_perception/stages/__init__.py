@@ -1,0 +1,1 @@
+"""One camera's stages, in order: detection, appearance, tracking, features, classification."""

@@ -1,0 +1,1 @@
+"""Scores each person's interactions and posture."""

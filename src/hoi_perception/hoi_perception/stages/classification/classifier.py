@@ -1,0 +1,33 @@
+"""The classifier interface, and which scored classes are reported (the paper's equation 3)."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import ClassVar, Protocol
+
+from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
+from hoi_perception.settings import CLASSIFIERS, ClassifierSettings
+
+SIMULTANEOUS_SCORE = 0.8
+
+
+class Classifier(Protocol):
+    needs_image: ClassVar[bool]
+    """Whether `process` reads the frame. If not, the classifier node subscribes to no images."""
+
+    @property
+    def classes(self) -> list[ScoredClass]: ...
+
+    def process(self, features: PairFeatures, frame: Frame | None) -> Interactions: ...
+
+
+def create_classifier(settings: ClassifierSettings) -> Classifier:
+    classifier: Classifier = resolve_name(CLASSIFIERS[settings.classifier])(settings)
+    return classifier
+
+
+def reported(candidates: Iterable[Interaction], threshold: float) -> tuple[Interaction, ...]:
+    """The best class if it reaches `threshold`, then any other above 80%."""
+    ranked = sorted(candidates, key=lambda candidate: -candidate.score)
+    if not ranked or ranked[0].score < threshold:
+        return ()
+    return (ranked[0], *(other for other in ranked[1:] if other.score > SIMULTANEOUS_SCORE))

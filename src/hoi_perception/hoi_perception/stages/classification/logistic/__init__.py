@@ -1,0 +1,1 @@
+"""The default classifier: a logistic model, and how it is applied."""

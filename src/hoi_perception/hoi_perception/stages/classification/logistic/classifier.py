@@ -1,0 +1,69 @@
+"""The classifier stage: applies the model to every person, and reloads it when it changes."""
+
+import logging
+import time
+
+from hoi_perception.records import Frame, Interactions, PairFeatures, ScoredClass
+from hoi_perception.settings import ClassifierSettings
+from hoi_perception.stages.classification.logistic.model import Variant, load_model, model_file
+from hoi_perception.stages.classification.logistic.scoring import PersonScorer
+from hoi_perception.util.errors import UserError
+
+RELOAD_CHECK_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class LogisticClassifier:
+    needs_image = False
+
+    def __init__(self, settings: ClassifierSettings) -> None:
+        self._folder = settings.model
+        self._revision = self._file_revision()
+        self._model = load_model(self._folder)
+        self._checked = time.monotonic()
+        self._time_s = 0.0
+        self._variant: Variant | None = None
+        self._scorers: dict[int, PersonScorer] = {}
+
+    @property
+    def classes(self) -> list[ScoredClass]:
+        return self._model.classes
+
+    def process(self, features: PairFeatures, frame: Frame | None = None) -> Interactions:
+
+        self._reload_if_changed()
+        variant = self._model.variant(features.extractor)
+        elapsed_s, self._time_s = features.time_s - self._time_s, features.time_s
+        if variant is not self._variant or elapsed_s < 0:
+            self._variant, self._scorers = variant, {}
+            self._warn_of_other_extractor(features.extractor)
+        self._scorers = {
+            person.body.id: self._scorers.get(person.body.id) or PersonScorer(variant)
+            for person in features.people
+        }
+        people = (self._scorers[p.body.id].score(p, max(elapsed_s, 0)) for p in features.people)
+        return Interactions(features.time_s, features.image_size, variant.threshold, tuple(people))
+
+    def _warn_of_other_extractor(self, extractor: str) -> None:
+        if extractor and self._model.extractor not in ("", extractor):
+            log.warning(
+                "%s was fitted on another appearance extractor, so only its geometry is used",
+                model_file(self._folder),
+            )
+
+    def _file_revision(self) -> int | None:
+        path = model_file(self._folder)
+        return path.stat().st_mtime_ns if path.is_file() else None
+
+    def _reload_if_changed(self) -> None:
+        if time.monotonic() - self._checked < RELOAD_CHECK_S:
+            return
+        self._checked = time.monotonic()
+        if (revision := self._file_revision()) != self._revision:
+            self._revision = revision
+            try:
+                self._model = load_model(self._folder)
+                log.info("Loaded the new %s", model_file(self._folder))
+            except UserError as error:
+                log.warning("Keeping the model in use: %s", error)

@@ -1,0 +1,46 @@
+"""How fast a person has moved of late, in shoulder widths a second."""
+
+import math
+from collections.abc import Sequence
+
+from hoi_perception.geometry.landmarks import ANKLES, WRISTS
+from hoi_perception.stages.features.skeleton import Figure, near, vector
+from hoi_perception.util.arrays import Floats
+
+WINDOW_S = 0.6
+SHORTEST_S = 0.25
+"""Speeds are taken over at least this long, so that jitter does not pass for motion."""
+
+
+def motion(history: Sequence[tuple[float, Figure]]) -> Floats:
+    """`history` holds times and figures of the last `WINDOW_S`, oldest first. Zeros at rest."""
+    (start_s, start), (now_s, now) = history[0], history[-1]
+    rate = 1 / max(now_s - start_s, SHORTEST_S)
+    before, after = start.body.landmarks_px / now.unit_px, now.points
+    moved = (after - before).tolist()
+
+    def speed(landmark: int) -> float:
+        seen = min(start.visibility[landmark], now.visibility[landmark])
+        return seen * rate * math.hypot(*moved[landmark])
+
+    grown = start.unit_px / now.unit_px
+    across, down = (
+        rate
+        * abs(now.chest[axis] + now.hips[axis] - grown * (start.chest[axis] + start.hips[axis]))
+        / 2
+        for axis in (0, 1)
+    )
+    ankles = [speed(ankle) for ankle in ANKLES]
+    wrists = [speed(wrist) for wrist in WRISTS]
+    return vector(
+        [
+            1 - near(across, 0.5),
+            math.tanh(across / 2),
+            math.tanh(down),
+            math.tanh(3 * rate * abs(math.log(grown))),
+            1 - near(max(ankles), 0.6),
+            math.tanh(min(ankles)),
+            math.tanh(max(wrists) / 2),
+        ],
+        now,
+    )

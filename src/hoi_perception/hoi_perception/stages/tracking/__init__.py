@@ -1,0 +1,1 @@
+"""Estimates poses on every frame, and tracks people and objects between keyframes."""

@@ -1,1 +1,0 @@
-"""Adds one class to a model, from a few seconds of someone doing it."""

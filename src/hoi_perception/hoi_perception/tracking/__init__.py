@@ -1,1 +1,0 @@
-"""Carries people and objects from one keyframe to the next."""

@@ -1,1 +1,0 @@
-"""Fits a whole model from labelled photos."""

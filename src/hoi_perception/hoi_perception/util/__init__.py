@@ -1,0 +1,1 @@
+"""Helpers that know nothing of the pipeline: errors, files, YAML, images and the terminal."""

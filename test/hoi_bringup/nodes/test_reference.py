@@ -1,9 +1,0 @@
-from pathlib import Path
-
-from hoi_bringup.nodes.reference import reference
-
-DOCS = Path(__file__).parents[3] / "docs"
-
-
-def test_the_parameter_page_is_up_to_date():
-    assert (DOCS / "parameters.md").read_text() == reference() + "\n", "its first lines say how"

@@ -1,0 +1,47 @@
+import sys
+
+import numpy as np
+
+from bag_writing import START_S, camera_info, raw_image, tf_message, write_bag
+from hoi_bringup import doctor
+from hoi_bringup.site import Site
+from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.settings import PerceptionSettings
+from rtsp_camera import rtsp_camera
+
+GREY = np.full((48, 64, 3), 128, np.uint8)
+LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+
+
+def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rclpy", None)
+    messages = [
+        ("/cam/camera_info", START_S, camera_info(LENS)),
+        ("/tf_static", START_S, tf_message("base", "optical", (0, 0, 1))),
+    ]
+    for time_s in START_S + np.arange(20) / 10:
+        depth = raw_image(np.ones((48, 64), np.uint16), "16UC1", time_s, "depth")
+        messages += [("/cam/image", time_s, raw_image(GREY, stamp_s=time_s))]
+        messages += [("/raw/depth", time_s, depth)]
+    with rtsp_camera(GREY) as stream:
+        sources = {
+            "topic": "/usb/image",
+            "typo": tmp_path / "gone.mp4",
+            "bag": write_bag(tmp_path / "bag", messages),
+            "door": stream.url,
+        }
+        cameras = {name: {"source": str(source)} for name, source in sources.items()}
+        site = Site(cameras=cameras, perception={"model": tmp_path}, map=tmp_path / "map.yaml")
+        findings = list(doctor.examine(site, PerceptionSettings()))
+    for level, subject, words in [
+        ("error", "graph", "lacks rclpy"),
+        ("error", "typo", "no such file"),
+        ("ok", "bag", "64x48 pictures with a calibration"),
+        ("warning", "bag", "align_depth.enable:=true"),
+        ("warning", "bag", "its tree ends at 'base'"),
+        ("warning", "bag", "run `hoi calibrate`"),
+        ("warning", "door", "has no calibration"),
+        ("error", "map", "No such file"),
+        ("error", "models", "is not a model"),
+    ]:
+        assert any(each[:2] == (level, subject) and words in each.text for each in findings), words
