@@ -14,7 +14,7 @@ SECONDS = 6
 
 
 def crowd(count: int, time_s: float) -> list[Actor]:
-    """Each walks at about 1 m/s round a circle that overlaps the neighbours'."""
+    """Each walks at about 1 m/s around a circle that overlaps the neighbours'."""
     random = np.random.default_rng(0)
     actors = []
     for name in range(count):
@@ -32,7 +32,7 @@ def measure(camera_count: int, people_count: int, placed: bool = True) -> None:
         for n, angle in enumerate(angles)
     ]
     fusion = Fusion(FusionSettings())
-    spent_s, errors_m, ids, sightings = [], [], set(), []
+    spent_s, errors_m, ids, observations = [], [], set(), []
     for time_s in np.arange(SECONDS * RATE_HZ) / RATE_HZ:
         actors = crowd(people_count, time_s)
         views = [camera.view(float(time_s), actors, placed) for camera in cameras]
@@ -42,7 +42,7 @@ def measure(camera_count: int, people_count: int, placed: bool = True) -> None:
         people, _ = fusion.step()
         spent_s.append(time.process_time() - start_s)
         ids.update(person.id for person in people.people)
-        sightings.append(sum(len(view.interactions.people) for view in views))
+        observations.append(sum(len(view.interactions.people) for view in views))
         seen = people.seen_by(cameras[0].name)
         errors_m += [
             np.linalg.norm(seen[own_id].position_map[:2] - actors[name].xy)
@@ -52,7 +52,7 @@ def measure(camera_count: int, people_count: int, placed: bool = True) -> None:
     median_ms, slow_ms = np.percentile(spent_s, [50, 99]) * 1000
     error = f"{np.median(errors_m) * 100:.1f} cm" if placed else "uncalibrated"
     print(
-        f"| {camera_count} | {people_count} | {np.mean(sightings):.0f} | {median_ms:.2f} ms "
+        f"| {camera_count} | {people_count} | {np.mean(observations):.0f} | {median_ms:.2f} ms "
         f"| {slow_ms:.2f} ms | {len(ids)} | {error} |"
     )
 

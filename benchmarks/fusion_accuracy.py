@@ -42,7 +42,7 @@ HANDS = slice(Landmark.LEFT_WRIST, Landmark.RIGHT_THUMB + 1)
 
 def perceive(name: str, frames: Iterable[Frame], pose: Transform | None = None) -> list[View]:
     results = Pipeline(PerceptionSettings()).run(frames)
-    return [View(name, interactions, frame.lens, pose) for frame, interactions in results]
+    return [View(name, interactions, frame.intrinsics, pose) for frame, interactions in results]
 
 
 def fuse(cameras: Iterable[Sequence[View]]) -> list[People]:

@@ -36,19 +36,19 @@ def as_video(images: list[Image], fps: int, seconds: float, folder: Path) -> Pat
 
 def one_person(size: tuple[int, int], fps: int, seconds: float, folder: Path) -> Path:
     clip = assets.fetch(footage.SAMPLE) if fps > 30 or size[0] < size[1] else WALKER
-    return as_video(footage.pictures(clip, TURN_S, size, fps), fps, seconds, folder)
+    return as_video(footage.images(clip, TURN_S, size, fps), fps, seconds, folder)
 
 
 def crowd(columns: int, rows: int, seconds: float, folder: Path) -> Path:
     """The walker, cut out and tiled, each tile at its own point of the walk."""
-    walk = [image[:, 240:560] for image in footage.pictures(WALKER, TURN_S, (854, 480))]
+    walk = [image[:, 240:560] for image in footage.images(WALKER, TURN_S, (854, 480))]
     period = list(footage.there_and_back(walk, 2 * len(walk) - 2))
 
-    def picture(index: int) -> Image:
+    def tiled(index: int) -> Image:
         tiles = (period[(index + 7 * tile) % len(period)] for tile in itertools.count())
         return np.vstack([np.hstack(list(itertools.islice(tiles, columns))) for _ in range(rows)])
 
-    return as_video([picture(index) for index in range(len(walk))], 30, seconds, folder)
+    return as_video([tiled(index) for index in range(len(walk))], 30, seconds, folder)
 
 
 def photos(count: float, folder: Path) -> Path:
@@ -59,7 +59,7 @@ def photos(count: float, folder: Path) -> Path:
 
 
 def bag(seconds: float, folder: Path) -> Path:
-    images = footage.there_and_back(footage.pictures(WALKER, 3), round(seconds * 30))
+    images = footage.there_and_back(footage.images(WALKER, 3), round(seconds * 30))
     frames = (Frame("bag", index, index / 30, image) for index, image in enumerate(images))
     return write_bag(folder / "bag", camera_messages(frames, compressed=True))
 

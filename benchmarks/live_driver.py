@@ -1,4 +1,4 @@
-"""Stands outside a live graph as its camera drivers and its listener, and reads what it costs."""
+"""Acts as a live graph's camera drivers and subscriber, and measures its CPU and memory use."""
 
 import os
 import signal
@@ -18,7 +18,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import Image
 
 from hoi_bringup.nodes.dds import choose_profile
-from hoi_perception.nodes.messages.fields import seconds, stamp
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.util.stamps import seconds
 
 SIZE = (640, 480)
 _ENVIRONMENT = dict(os.environ)
@@ -26,7 +27,7 @@ _ENVIRONMENT = dict(os.environ)
 
 
 class Camera:
-    """Sends pictures, and notes the delay and the head count of each answer."""
+    """Sends images, and records each result's latency and number of people."""
 
     def __init__(self, node: Node, name: str) -> None:
         self.topic = f"/driver/{name}/image_raw"
@@ -89,7 +90,7 @@ def memory_mb(pid: int) -> float:
 
 
 def play(feeds: dict[Camera, list[Image]], rate_hz: float, duration_s: float) -> int:
-    """Cameras take turns, evenly spaced, and loop. Returns how many pictures each sent."""
+    """Cameras take turns, evenly spaced, and loop. Returns how many images each sent."""
     count, start_s, turns = round(duration_s * rate_hz), time.monotonic(), list(feeds.items())
     for tick in range(count * len(turns)):
         time.sleep(max(0, start_s + tick / len(turns) / rate_hz - time.monotonic()))

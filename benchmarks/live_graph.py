@@ -1,8 +1,8 @@
-"""Times the live ROS 2 graph from outside: this process is the camera driver and the listener.
+"""Times the live ROS 2 graph from outside: this process is the camera driver and the subscriber.
 
     ./hoi exec python benchmarks/live_graph.py PERSON_CLIP EMPTY_ROOM_CLIP [--seconds 20]
 
-Pictures are made 640x480 and sent at 30 Hz. The first clip plays forward and back; the second
+Images are made 640x480 and sent at 30 Hz. The first clip plays forward and back; the second
 gives its first frame, with sensor noise.
 """
 
@@ -23,7 +23,7 @@ from live_driver import SIZE, Camera, cpu_s, launched, memory_mb, play, spinning
 RATE_HZ = 30
 
 
-def pictures(path: Path, count: int) -> list[Any]:
+def images(path: Path, count: int) -> list[Any]:
     with open_source(str(path)) as source:
         return [cv2.resize(frame.image, SIZE) for frame in itertools.islice(source, count)]
 
@@ -53,9 +53,9 @@ def main() -> None:
     parser.add_argument("empty", type=Path)
     parser.add_argument("--seconds", type=float, default=20)
     options = parser.parse_args()
-    forward = [encode_image(picture) for picture in pictures(options.person, 90)]
+    forward = [encode_image(image) for image in images(options.person, 90)]
     moving = forward + forward[::-1]
-    [room] = pictures(options.empty, 1)
+    [room] = images(options.empty, 1)
     noises = np.random.default_rng(0).normal(0, 2, (8, *room.shape))
     still = [encode_image((room + noise).clip(0, 255).astype(np.uint8)) for noise in noises]
 

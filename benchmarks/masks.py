@@ -25,9 +25,8 @@ from rclpy.node import Node
 from tf2_msgs.msg import TFMessage
 
 from hoi_bringup.nodes.dds import choose_profile
-from hoi_mapping.nodes.messages.conversions import encode_people
+from hoi_mapping.nodes.messages.conversions import encode_people, encode_transforms
 from hoi_mapping.nodes.messages.rasters import decode_raster
-from hoi_mapping.nodes.messages.transforms import encode_transforms
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.masks import RIM
 from hoi_perception.geometry.transforms import Transform
@@ -40,10 +39,10 @@ RULES = [{"do": "keep_away", "activity": "calling"}, {"do": "slow_down", "activi
 
 def write_map(folder: Path) -> Path:
     """A hundred rooms with a door in each wall."""
-    picture = np.full((2000, 2000), 254, dtype=np.uint8)
+    image = np.full((2000, 2000), 254, dtype=np.uint8)
     has_wall = np.arange(2000) % 200 > 30
-    picture[::200, has_wall] = picture[has_wall, ::200] = 0
-    cv2.imwrite(str(folder / "map.png"), picture)
+    image[::200, has_wall] = image[has_wall, ::200] = 0
+    cv2.imwrite(str(folder / "map.png"), image)
     entries = {"image": "map.png", "resolution": 0.05, "origin": [0, 0, 0], "negate": 0}
     (folder / "map.yaml").write_text(
         json.dumps(entries | {"occupied_thresh": 0.65, "free_thresh": 0.196})

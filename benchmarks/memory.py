@@ -21,7 +21,7 @@ def main(minutes: float = 60) -> None:
     with tempfile.TemporaryDirectory() as folder:
         room = Path(folder, "room.mp4")
         turn_s = min(minutes * 60 / PARTS, 120)
-        footage.write_video(room, footage.pictures(public("room/one-by-one.mp4")[0], turn_s))
+        footage.write_video(room, footage.images(public("room/one-by-one.mp4")[0], turn_s))
         run = timed_run(repeated(room, math.ceil(minutes * 60 / turn_s)))
     last = run.samples[-1]
     print(f"{hardware.description()}: {last.frames} frames at {run.fps:.0f} fps")

@@ -1,4 +1,4 @@
-"""Times `hoi pain score` on HICO-DET's test set, with 100 noisy triplets for each picture.
+"""Times `hoi pain score` on HICO-DET's test set, with 100 noisy triplets for each image.
 
 ./hoi exec python benchmarks/pain_scoring.py instances_test2015.json [--kept PREDICTIONS]
 """
@@ -25,16 +25,16 @@ NEAR_TRUTH = 15
 
 
 def write_noisy_predictions(dataset: Dataset, path: Path) -> None:
-    """Some are a picture's truths with shaken boxes; the rest are other pictures' truths."""
+    """Some are an image's truths with shaken boxes; the rest are other images' truths."""
     random, truth = np.random.default_rng(0), dataset.triplets
 
     def shaken(xyxy: Floats) -> Floats:
         return xyxy + random.normal(0, 0.12, xyxy.shape) * np.tile(boxes.sizes(xyxy), 2)
 
     with path.open("w") as lines:
-        for picture, name in enumerate(dataset.names):
+        for image, name in enumerate(dataset.names):
             rows, scores = random.integers(len(truth), size=TRIPLETS), random.random(TRIPLETS)
-            if len(own := np.flatnonzero(truth.pictures == picture)):
+            if len(own := np.flatnonzero(truth.images == image)):
                 rows[:NEAR_TRUTH] = random.choice(own, NEAR_TRUTH)
                 scores[:NEAR_TRUTH] += 0.3
             drawn = truth[rows]

@@ -12,7 +12,8 @@ import typer
 from hoi_perception.networks.pain.runner import ExportedPain
 from hoi_perception.pain.data.detections import sighting
 from hoi_perception.pain.model.checkpoint import EagerPain
-from hoi_perception.sources.photos import in_natural_order, read_photo
+from hoi_perception.sources.photos import read_photo
+from hoi_perception.util.files import in_natural_order
 
 PHOTOS = 12
 

@@ -1,7 +1,7 @@
 """Scores predictions on a part of V-COCO beside a baseline, with intervals for the differences.
 
 The baseline pairs every person and object that DETR finds, and weighs each verb by how often
-the training pictures have it with that kind of object.
+the training images have it with that kind of object.
 
 ./hoi exec python benchmarks/pain_subset.py ANNOTATIONS IMAGES PREDICTIONS...
 """
@@ -13,13 +13,12 @@ from pathlib import Path
 import numpy as np
 
 from hoi_perception.learning.evaluation.metrics import bootstrap
-from hoi_perception.pain.data.dataset import Dataset, Triplets
+from hoi_perception.pain.data.dataset import OBJECT_OF_CATEGORY, Dataset, Triplets
 from hoi_perception.pain.data.detections import Sighting, sighting
-from hoi_perception.pain.data.names import OBJECT_OF_CATEGORY
 from hoi_perception.pain.data.reading import read_dataset
-from hoi_perception.pain.decoding import best_distinct
-from hoi_perception.pain.scoring.predictions import read_predictions
-from hoi_perception.pain.scoring.scores import Scores
+from hoi_perception.pain.predicting import best_distinct
+from hoi_perception.pain.scoring.benchmarks import Scores
+from hoi_perception.pain.scoring.report import read_predictions
 from hoi_perception.pain.settings import DataSettings
 from hoi_perception.util.arrays import Floats
 
@@ -57,13 +56,13 @@ def main(annotations: Path, images: Path, *files: Path) -> None:
     scores["baseline"] = Scores(test, baseline)
 
     def measure(weights: Floats) -> list[float]:
-        each = [scored.figures(weights)["scenario_1"] for scored in scores.values()]
+        each = [scored.metrics(weights)["scenario_1"] for scored in scores.values()]
         return [*each, *(first - second for first, second in combinations(each, 2))]
 
     names = [*scores, *(f"{first} minus {second}" for first, second in combinations(scores, 2))]
-    pictures = np.arange(len(test.names))
-    figures = zip(names, measure(np.ones(len(pictures))), bootstrap(measure, pictures), strict=True)
-    for name, value, (low, high) in figures:
+    indices = np.arange(len(test.names))
+    metrics = zip(names, measure(np.ones(len(indices))), bootstrap(measure, indices), strict=True)
+    for name, value, (low, high) in metrics:
         print(f"{value:5.1f} ({low:.1f} to {high:.1f})  {name}")
 
 

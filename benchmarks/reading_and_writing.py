@@ -20,10 +20,10 @@ from hoi_bringup.running.overlays import Overlays
 from hoi_bringup.running.recognition import Result
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.records import View
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body, Frame, Interaction, Interactions, Person
-from hoi_perception.sources.depth.registration import Registration
+from hoi_perception.sources.depth import Registration
 from hoi_perception.sources.open import open_source
 
 sys.path.append(str(Path(__file__).parents[1] / "test" / "support"))
@@ -56,12 +56,12 @@ def measure(frames: list[Frame], folder: Path) -> dict[str, float]:
     size, seen = frames[0].size, one_caller(frames[0].size)
     video = write_video(folder / "clip.mp4", [frame.image for frame in frames])
     bag = write_bag(folder / "bag", camera_messages(frames, compressed=True))
-    lens = Lens(
+    intrinsics = Intrinsics(
         size,
         np.array([[size[0], 0, size[0] / 2], [0, size[0], size[1] / 2], [0, 0, 1]]),
         np.zeros(5),
     )
-    registration = Registration(lens.fitted((640, 640 * size[1] // size[0])), lens)
+    registration = Registration(intrinsics.for_size((640, 640 * size[1] // size[0])), intrinsics)
     depth_m = np.full((640 * size[1] // size[0], 640), 2, np.float32)
 
     def read(path: Path) -> int:

@@ -24,12 +24,12 @@ from rclpy.node import Node
 from hoi_perception import records
 from hoi_perception.nodes import pose_node
 from hoi_perception.nodes.base.node_host import NodeHost
-from hoi_perception.nodes.messages.fields import seconds
 from hoi_perception.nodes.messages.images import encode_image
+from hoi_perception.util.stamps import seconds
 from live_driver import SIZE, Camera, launched, memory_mb, play, spinning_node, warm_up
 
 RATE_HZ = 30
-PICTURES = [encode_image(np.full((*SIZE[::-1], 3), grey, np.uint8)) for grey in (60, 180)]
+IMAGES = [encode_image(np.full((*SIZE[::-1], 3), grey, np.uint8)) for grey in (60, 180)]
 
 
 @contextmanager
@@ -70,9 +70,9 @@ def time_results(node: Node, camera: Camera, span_s: float) -> None:
         10,
     )
     with slow_pose(camera, 0.2):
-        sent = play({camera: PICTURES}, RATE_HZ, 2)
+        sent = play({camera: IMAGES}, RATE_HZ, 2)
         before_mb = memory_mb(os.getpid())
-        sent += play({camera: PICTURES}, RATE_HZ, span_s)
+        sent += play({camera: IMAGES}, RATE_HZ, span_s)
         growth_mb = memory_mb(os.getpid()) - before_mb
         time.sleep(1.5)
     print(
@@ -91,7 +91,7 @@ def time_answers(node: Node, camera: Camera) -> None:
     with slow_pose(camera, 2):
         client.wait_for_service(10)
         for _ in range(30):
-            play({camera: PICTURES}, RATE_HZ, 0.2)
+            play({camera: IMAGES}, RATE_HZ, 0.2)
             start_s = time.monotonic()
             client.call(GetParameters.Request(names=["device"]), 10)
             calls_s.append(time.monotonic() - start_s)
@@ -102,8 +102,8 @@ def time_answers(node: Node, camera: Camera) -> None:
 
 
 def time_message() -> None:
-    picture = np.ones((1080, 1920, 3), np.uint8)
-    took_s = np.median(timeit.repeat(lambda: encode_image(picture), number=1, repeat=50))
+    image = np.ones((1080, 1920, 3), np.uint8)
+    took_s = np.median(timeit.repeat(lambda: encode_image(image), number=1, repeat=50))
     checks = "on" if os.environ.get("ROS_PYTHON_CHECK_FIELDS") == "1" else "off"
     print(f"A 1080p message, with field checks {checks}: {took_s * 1000:.1f} ms")
 
@@ -117,7 +117,7 @@ def time_exits(camera: Camera) -> None:
                 if moment == "load":
                     time.sleep(2)
                 else:
-                    warm_up({camera: PICTURES}, RATE_HZ)
+                    warm_up({camera: IMAGES}, RATE_HZ)
                 start_s = time.monotonic()
                 for number in numbers:
                     os.kill(pid, number)

@@ -7,11 +7,11 @@ import numpy as np
 
 from hoi_mapping.records import View
 from hoi_perception.geometry import landmarks as parts
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body, Interaction, Interactions, Person
-from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.stages.classification.classifier import select_reported
 from hoi_perception.util.arrays import Floats
 
 THRESHOLD = 0.5
@@ -22,7 +22,7 @@ CLASSES = (
     ("calling", "cell phone"),
     ("reading", "book"),
 )
-LENS = Lens(
+INTRINSICS = Intrinsics(
     (1280, 720),
     np.array([[700.0, 0, 640], [0, 700, 360], [0, 0, 1]]),
     np.array([-0.2, 0.05, 0.001, 0.001, 0]),
@@ -74,12 +74,12 @@ def looking(at: tuple[float, float, float], start: tuple[float, float, float]) -
 
 
 class Camera:
-    """Its tracker gives a new id to anyone who was out of the last picture."""
+    """Its tracker gives a new id to anyone who was out of the last image."""
 
     def __init__(
-        self, name: str, pose: Transform, lens: Lens = LENS, noise_px: float = 1.5
+        self, name: str, pose: Transform, intrinsics: Intrinsics = INTRINSICS, noise_px: float = 1.5
     ) -> None:
-        self.name, self.pose, self.lens, self._noise_px = name, pose, lens, noise_px
+        self.name, self.pose, self.intrinsics, self._noise_px = name, pose, intrinsics, noise_px
         self.ids: dict[int, int] = {}
         self._last_id = 0
         self._random = np.random.default_rng(list(name.encode()))
@@ -91,17 +91,18 @@ class Camera:
             points = self.pose.inverse().apply(actor.landmarks_map)
             hips = points[parts.HIPS].mean(axis=0)
             if not (
-                np.abs(hips[:2]) < hips[2] * self.lens.matrix[:2, 2] / self.lens.matrix[0, 0]
+                np.abs(hips[:2])
+                < hips[2] * self.intrinsics.matrix[:2, 2] / self.intrinsics.matrix[0, 0]
             ).all():
                 continue
             self._last_id += actor.name not in earlier
             self.ids[actor.name] = earlier.get(actor.name, self._last_id)
             people.append(self._person(actor, points, hips))
-        interactions = Interactions(time_s, self.lens.size, THRESHOLD, tuple(people))
-        return View(self.name, interactions, *((self.lens, self.pose) if placed else ()))
+        interactions = Interactions(time_s, self.intrinsics.size, THRESHOLD, tuple(people))
+        return View(self.name, interactions, *((self.intrinsics, self.pose) if placed else ()))
 
     def _person(self, actor: Actor, points: Floats, hips: Floats) -> Person:
-        pixels = self.lens.project(points) + self._random.normal(0, self._noise_px, (33, 2))
+        pixels = self.intrinsics.project(points) + self._random.normal(0, self._noise_px, (33, 2))
         # Like the pose network, it sees a body of average size in a crop that faces the hips.
         ahead = hips / np.linalg.norm(hips)
         right = np.array([1.0, 0, 0]) - ahead[0] * ahead
@@ -118,4 +119,4 @@ class Camera:
             Interaction(*name, actor.scores.get(name, 0.02), held if name in actor.scores else None)
             for name in CLASSES
         )
-        return Person(body, actor.posture, 0.9, reported(candidates, THRESHOLD), candidates)
+        return Person(body, actor.posture, 0.9, select_reported(candidates, THRESHOLD), candidates)

@@ -25,9 +25,9 @@ from sensor_msgs.msg import Image
 from hoi_bringup import demo
 from hoi_mapping.store.reader import read_store
 from hoi_mapping.store.schema import PRESENCE
-from hoi_perception.nodes.messages.fields import seconds
 from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.sources.open import open_source
+from hoi_perception.util.stamps import seconds
 from live_driver import (
     SIZE,
     Camera,
@@ -45,18 +45,18 @@ HEADINGS = "Minute|MB|Files|Threads|Cores used|Load|Dropped|Median ms|p95 ms|Wor
 
 
 class Witness:
-    """Keeps its own account of what the store should hold."""
+    """Keeps its own record of what the store should hold."""
 
     def __init__(self, node: Node) -> None:
         self.episodes: set[tuple[int, str, float]] = set()
         self.head_counts: list[tuple[float, int]] = []
-        node.create_subscription(InteractionEvent, "/hoi/events", self._note_event, 1000)
-        node.create_subscription(People, "/hoi/people", self._note_people, 1000)
+        node.create_subscription(InteractionEvent, "/hoi/events", self._on_event, 1000)
+        node.create_subscription(People, "/hoi/people", self._on_people, 1000)
 
-    def _note_event(self, event: InteractionEvent) -> None:
+    def _on_event(self, event: InteractionEvent) -> None:
         self.episodes.add((event.person, event.verb, seconds(event.start)))
 
-    def _note_people(self, people: People) -> None:
+    def _on_people(self, people: People) -> None:
         self.head_counts.append((seconds(people.header.stamp), len(people.people)))
 
 
@@ -65,7 +65,7 @@ def footage(clip: Path) -> list[Image]:
         by_tick = {
             int(each.time_s * RATE_HZ + 0.25): cv2.resize(each.image, SIZE) for each in source
         }
-    return [encode_image(picture) for picture in by_tick.values()]
+    return [encode_image(image) for image in by_tick.values()]
 
 
 def write_site(folder: Path, topics: dict[str, str]) -> Path:
@@ -73,7 +73,7 @@ def write_site(folder: Path, topics: dict[str, str]) -> Path:
     cameras = {
         name: {
             "source": topic,
-            "calibration": str(examples / "call_lens.yaml"),
+            "calibration": str(examples / "call_intrinsics.yaml"),
             "pose": {"xyz": [x_m, 6.5, 1.2], "quaternion_xyzw": [0, 0.7604, -0.6494, 0]},
         }
         for (name, topic), x_m in zip(topics.items(), (2, 8), strict=True)

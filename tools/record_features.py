@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from hoi_perception.records import Bodies, Body, SeenObject
+from hoi_perception.records import Bodies, Body, ObjectDetection
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.stages.detection.stage import DetectionStage
@@ -57,7 +57,7 @@ def read(name: str) -> Iterator[Bodies]:
             tuple(Body(**with_arrays(each)) for each in frame["people"]),
             np.array(frame["appearance"], np.float32),
             frame["extractor"],
-            tuple(SeenObject(**with_arrays(each)) for each in frame["objects"]),
+            tuple(ObjectDetection(**with_arrays(each)) for each in frame["objects"]),
         )
 
 

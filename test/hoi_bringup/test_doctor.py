@@ -5,18 +5,18 @@ import numpy as np
 from bag_writing import START_S, camera_info, raw_image, tf_message, write_bag
 from hoi_bringup import doctor
 from hoi_bringup.site import Site
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.settings import PerceptionSettings
 from rtsp_camera import rtsp_camera
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
-LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+INTRINSICS = Intrinsics((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
 
 
 def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "rclpy", None)
     messages = [
-        ("/cam/camera_info", START_S, camera_info(LENS)),
+        ("/cam/camera_info", START_S, camera_info(INTRINSICS)),
         ("/tf_static", START_S, tf_message("base", "optical", (0, 0, 1))),
     ]
     for time_s in START_S + np.arange(20) / 10:
@@ -32,11 +32,11 @@ def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
         }
         cameras = {name: {"source": str(source)} for name, source in sources.items()}
         site = Site(cameras=cameras, perception={"model": tmp_path}, map=tmp_path / "map.yaml")
-        findings = list(doctor.examine(site, PerceptionSettings()))
+        findings = list(doctor.run_checks(site, PerceptionSettings()))
     for level, subject, words in [
         ("error", "graph", "lacks rclpy"),
         ("error", "typo", "no such file"),
-        ("ok", "bag", "64x48 pictures with a calibration"),
+        ("ok", "bag", "64x48 images with a calibration"),
         ("warning", "bag", "align_depth.enable:=true"),
         ("warning", "bag", "its tree ends at 'base'"),
         ("warning", "bag", "run `hoi calibrate`"),

@@ -1,6 +1,6 @@
 import pytest
 
-from hoi_perception.classes import VERBS, Label, meaning, objects_for
+from hoi_perception.classes import VERBS, Label, objects_for, parse_label
 from hoi_perception.stages.classification.logistic.model import load_model
 
 
@@ -19,8 +19,8 @@ from hoi_perception.stages.classification.logistic.model import load_model
         ("Лёжа", Label("лёжа")),
     ],
 )
-def test_what_words_mean(text, label):
-    assert meaning(text) == label
+def test_parse_label(text, label):
+    assert parse_label(text) == label
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_what_words_mean(text, label):
     ],
 )
 def test_which_class_a_label_names(text, verb, objects, expected):
-    assert meaning(text).names(verb, objects) == expected
+    assert parse_label(text).names(verb, objects) == expected
 
 
 def test_the_shipped_model_has_the_classes_of_the_table():

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 from bag_writing import compressed_image, raw_image
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_lens
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_intrinsics
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.learning.labels.files import read_labels
 from hoi_perception.learning.labels.numbers import parse_time_s
 from hoi_perception.learning.teaching.ranges import parse_range
 from hoi_perception.sources.ros_images import decode_depth, decode_image
-from hoi_perception.util.addresses import name_of, without_secrets
+from hoi_perception.util.addresses import name_of, redact_secrets
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.stamps import Timeline
 
@@ -34,13 +34,13 @@ def texts(*pieces):
 
 
 @st.composite
-def lenses(draw):
+def both_intrinsics(draw):
     focal_px, centre_px = draw(vectors(2, 500, 2000)), draw(vectors(2, -30, 30)) + np.r_[320, 240]
     matrix = np.array([[focal_px[0], 0, centre_px[0]], [0, focal_px[1], centre_px[1]], [0, 0, 1]])
     model, count = draw(
         st.sampled_from([("plumb_bob", 5), ("rational_polynomial", 8), ("equidistant", 4)])
     )
-    return Lens((640, 480), matrix, draw(vectors(count, -0.01, 0.01)), model)
+    return Intrinsics((640, 480), matrix, draw(vectors(count, -0.01, 0.01)), model)
 
 
 TRANSFORMS = st.builds(
@@ -71,7 +71,7 @@ def test_any_image_message_is_decoded_at_its_size_or_refused(encoding, width, he
     st.sampled_from(["jpeg", "bayer_rggb8; png compressed ", "32FC1; png compressed "]),
     st.dictionaries(st.integers(0, 199), st.integers(0, 255), max_size=3),
 )
-def test_a_damaged_picture_is_decoded_or_refused(suffix, format_text, damage):
+def test_a_damaged_image_is_decoded_or_refused(suffix, format_text, damage):
     encoded = cv2.imencode(suffix, np.eye(16, dtype=np.uint8)[..., None].repeat(3, 2))[1]
     for place, value in damage.items():
         encoded[place % len(encoded)] = value
@@ -84,7 +84,7 @@ def test_a_damaged_picture_is_decoded_or_refused(suffix, format_text, damage):
 def test_no_password_survives_masking(odd, is_in_a_sentence):
     url = f"rtsp://admin:hunter{odd}secret@door/live"
     assume(not is_in_a_sentence or url.split() == [url])
-    shown = without_secrets(f"cannot read {url} now") if is_in_a_sentence else name_of(url)
+    shown = redact_secrets(f"cannot read {url} now") if is_in_a_sentence else name_of(url)
     assert "rtsp://***@door/live" in shown
 
 
@@ -125,21 +125,21 @@ def test_any_label_table_is_read_or_explained_in_one_line(tmp_path_factory, rows
 
 
 @seeded
-@given(lenses(), vectors(2, 0, 479), st.sampled_from([0.25, 1, 3]))
-def test_a_pixel_goes_to_its_ray_and_back_at_any_resolution(lens, pixel, scale):
-    fitted = lens.fitted((int(640 * scale), int(480 * scale)))
+@given(both_intrinsics(), vectors(2, 0, 479), st.sampled_from([0.25, 1, 3]))
+def test_a_pixel_goes_to_its_ray_and_back_at_any_resolution(intrinsics, pixel, scale):
+    fitted = intrinsics.for_size((int(640 * scale), int(480 * scale)))
     expected = (pixel + 0.5) * scale - 0.5
-    assert fitted.project(lens.rays(pixel) * 2.5) == pytest.approx(expected, abs=0.05)
+    assert fitted.project(intrinsics.rays(pixel) * 2.5) == pytest.approx(expected, abs=0.05)
 
 
 @seeded
-@given(lenses())
-def test_a_calibration_survives_its_file(tmp_path_factory, lens):
-    path = tmp_path_factory.getbasetemp() / "lens.yaml"
-    path.write_text(calibration_yaml(lens))
-    read = load_lens(path)
-    assert read.matrix == pytest.approx(lens.matrix)
-    assert read.distortion == pytest.approx(lens.distortion, abs=1e-8)
+@given(both_intrinsics())
+def test_a_calibration_survives_its_file(tmp_path_factory, intrinsics):
+    path = tmp_path_factory.getbasetemp() / "intrinsics.yaml"
+    path.write_text(calibration_yaml(intrinsics))
+    read = load_intrinsics(path)
+    assert read.matrix == pytest.approx(intrinsics.matrix)
+    assert read.distortion == pytest.approx(intrinsics.distortion, abs=1e-8)
 
 
 @seeded

@@ -1,6 +1,6 @@
 """Writes rosbag2 recordings for tests.
 
-write_bag(tmp_path / "bag", camera_messages(open_source(clip), lens=lens, compressed=True))
+write_bag(tmp_path / "bag", camera_messages(open_source(clip), compressed=True))
 """
 
 import sqlite3
@@ -39,12 +39,17 @@ def compressed_image(payload, format_text="jpeg", stamp_s=START_S, frame_id="opt
     return message("sensor_msgs/CompressedImage", header(stamp_s, frame_id), format_text, data)
 
 
-def camera_info(lens, frame_id="optical"):
-    projection = np.column_stack([lens.matrix, np.zeros(3)])
+def camera_info(intrinsics, frame_id="optical"):
+    projection = np.column_stack([intrinsics.matrix, np.zeros(3)])
     return message(
         "sensor_msgs/CameraInfo",
-        *(header(0, frame_id), *lens.size[::-1], lens.distortion_model, lens.distortion),
-        *(lens.matrix.ravel(), np.eye(3).ravel(), projection.ravel(), 0, 0),
+        *(
+            header(0, frame_id),
+            *intrinsics.size[::-1],
+            intrinsics.distortion_model,
+            intrinsics.distortion,
+        ),
+        *(intrinsics.matrix.ravel(), np.eye(3).ravel(), projection.ravel(), 0, 0),
         message("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False),
     )
 
@@ -60,11 +65,17 @@ def tf_message(parent, child, xyz, quaternion_xyzw=(0, 0, 0, 1), stamp_s=0.0):
 
 
 def camera_messages(
-    frames, namespace="/camera", *, lens=None, compressed=False, frame_id="optical", start_s=START_S
+    frames,
+    namespace="/camera",
+    *,
+    intrinsics=None,
+    compressed=False,
+    frame_id="optical",
+    start_s=START_S,
 ):
     """(topic, recorded_s, message) for frames, as a driver would publish them."""
-    if lens:
-        yield f"{namespace}/camera_info", start_s, camera_info(lens, frame_id)
+    if intrinsics:
+        yield f"{namespace}/camera_info", start_s, camera_info(intrinsics, frame_id)
     for frame in frames:
         stamp_s = start_s + frame.time_s
         if compressed:

@@ -1,4 +1,4 @@
-"""Stands where a camera's nodes would, for the tests of the nodes that follow them."""
+"""Fake camera nodes, for the tests of the nodes downstream of them."""
 
 import time
 

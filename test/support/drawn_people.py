@@ -3,7 +3,7 @@
 import numpy as np
 
 from hoi_perception.geometry.landmarks import Landmark
-from hoi_perception.records import Bodies, Body, SeenObject
+from hoi_perception.records import Bodies, Body, ObjectDetection
 
 PIXELS_PER_M = 200
 _LEFT_SIDE_M = {
@@ -36,7 +36,9 @@ def body(id=1, hips_px=(320, 240), left_hand_m=None, pixels_per_m=PIXELS_PER_M):
 
 def thing(name, centre_px, side_px=20, score=0.9):
     centre = np.asarray(centre_px, dtype=np.float32)
-    return SeenObject(name, score, np.concatenate([centre - side_px / 2, centre + side_px / 2]))
+    return ObjectDetection(
+        name, score, np.concatenate([centre - side_px / 2, centre + side_px / 2])
+    )
 
 
 def scene(*people, objects=(), time_s=0.0, size=(640, 480)):

@@ -1,4 +1,4 @@
-"""Stands where fusion would, for the tests of the nodes that follow it."""
+"""A fake fusion node, for the tests of the nodes downstream of it."""
 
 from pathlib import Path
 

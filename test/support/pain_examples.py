@@ -7,7 +7,7 @@ import sys
 import numpy as np
 
 from hoi_perception.networks.pain.card import Architecture, Card
-from hoi_perception.pain.data.names import COCO_OBJECTS
+from hoi_perception.pain.data.dataset import COCO_OBJECTS
 
 SMALL = {"queries": 8, "encoder_layers": 1, "decoder_layers": 2, "short_side": 96}
 
@@ -32,9 +32,9 @@ def triplet(verb, human_box, object_box=None, name="cup", **more):
     return {"human_box": human_box, "verb": verb, "object": name, "object_box": object_box, **more}
 
 
-def write_lines(path, pictures):
-    """`pictures` maps each name to its triplets."""
-    records = ({"image": name, "triplets": triplets} for name, triplets in pictures.items())
+def write_lines(path, images):
+    """`images` maps each name to its triplets."""
+    records = ({"image": name, "triplets": triplets} for name, triplets in images.items())
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
 

@@ -19,12 +19,12 @@ DESCRIPTION = "v=0\r\ns=Küche\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000
 RATE_HZ = 5
 
 
-def nal_units(picture):
+def nal_units(image):
     encoder = av.CodecContext.create("libx264", "w")
-    encoder.height, encoder.width = picture.shape[:2]
+    encoder.height, encoder.width = image.shape[:2]
     encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, RATE_HZ)
     encoder.options = {"crf": "12", "x264-params": "slice-max-size=1200:bframes=0"}
-    packets = encoder.encode(av.VideoFrame.from_ndarray(picture, format="bgr24")) + encoder.encode()
+    packets = encoder.encode(av.VideoFrame.from_ndarray(image, format="bgr24")) + encoder.encode()
     return [unit.rstrip(b"\0") for unit in bytes(packets[0]).split(b"\0\0\1")[1:]]
 
 
@@ -55,10 +55,10 @@ class _Session(socketserver.StreamRequestHandler):
 
 
 @contextmanager
-def rtsp_camera(picture):
+def rtsp_camera(image):
     """Has a `url`. While `is_on` is false, it hangs up on everybody."""
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Session) as server:
-        server.daemon_threads, server.is_on, server.units = True, True, nal_units(picture)
+        server.daemon_threads, server.is_on, server.units = True, True, nal_units(image)
         server.handle_error = lambda *_: None  # Clients are killed on purpose.
         server.url = f"rtsp://admin:{PASSWORD}@127.0.0.1:{server.server_address[1]}/live"
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hoi_perception.records import Body, Interaction, Person, ScoredClass
-from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.stages.classification.classifier import select_reported
 
 OFFERED = {
     "phone": ScoredClass("holding", ("cell phone",)),
@@ -21,4 +21,4 @@ def person(posture=None, size=100, **scores):
     )
     box = np.array([0.0, 0, size, size])
     body = Body(1, box, np.zeros((33, 2)), np.zeros(33), np.zeros((33, 3)))
-    return Person(body, posture, 1.0, reported(candidates, 0.5), candidates)
+    return Person(body, posture, 1.0, select_reported(candidates, 0.5), candidates)

@@ -6,7 +6,7 @@ import av
 
 
 def write_video(
-    path, pictures, times_s=None, *, codec="libx264", turn=None, options=None, fps=25, **coding
+    path, images, times_s=None, *, codec="libx264", turn=None, options=None, fps=25, **coding
 ):
     """`turn` is (degrees anticlockwise, mirrored) for a player to apply, as phones record it.
 
@@ -14,15 +14,15 @@ def write_video(
     """
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate=fps)
-        stream.width, stream.height = (size := _frame(pictures[0])).width, size.height
+        stream.width, stream.height = (size := _frame(images[0])).width, size.height
         for name, value in coding.items():
             setattr(stream.codec_context, name, value)
         if times_s:
             stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         if turn:
             stream.set_display_rotation(turn[0], hflip=turn[1])
-        for index, picture in enumerate(pictures):
-            frame = _frame(picture)
+        for index, image in enumerate(images):
+            frame = _frame(image)
             if times_s:
                 frame.pts, frame.time_base = round(times_s[index] * 1000), Fraction(1, 1000)
             container.mux(stream.encode(frame))
@@ -30,6 +30,6 @@ def write_video(
     return path
 
 
-def _frame(picture):
-    is_frame = isinstance(picture, av.VideoFrame)
-    return picture if is_frame else av.VideoFrame.from_ndarray(picture, format="bgr24")
+def _frame(image):
+    is_frame = isinstance(image, av.VideoFrame)
+    return image if is_frame else av.VideoFrame.from_ndarray(image, format="bgr24")

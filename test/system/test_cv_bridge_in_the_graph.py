@@ -1,4 +1,4 @@
-"""Pictures go from cv_bridge through the graph and back, where ROS's own is installed."""
+"""Images go from cv_bridge through the graph and back, where ROS's own is installed."""
 
 import time
 
@@ -13,13 +13,13 @@ from hoi_perception.sources.open import open_source
 BRIDGE = pytest.importorskip("cv_bridge").CvBridge()
 
 
-def test_a_person_is_found_and_the_annotated_picture_keeps_its_colours(graph):
+def test_a_person_is_found_and_the_annotated_image_keeps_its_colours(graph):
     from hoi_msgs.msg import Interactions
     from sensor_msgs.msg import Image
 
     with open_source(str(assets.fetch(FOOTAGE))) as source:
-        picture = np.ascontiguousarray(next(iter(source)).image[::2, ::2])
-    message = BRIDGE.cv2_to_imgmsg(np.ascontiguousarray(picture[..., ::-1]), "rgb8")
+        image = np.ascontiguousarray(next(iter(source)).image[::2, ::2])
+    message = BRIDGE.cv2_to_imgmsg(np.ascontiguousarray(image[..., ::-1]), "rgb8")
     publisher = graph.probe.create_publisher(Image, "/driver/image_raw", 1)
     answers = graph.collect(Interactions, "/hoi/camera/interactions")
     annotated = graph.collect(Image, "/hoi/camera/annotated", 1)
@@ -31,6 +31,6 @@ def test_a_person_is_found_and_the_annotated_picture_keeps_its_colours(graph):
         time.sleep(0.1)
         return annotated and any(answer.people for answer in answers)
 
-    wait_until(is_answered, "a person and an annotated picture")
+    wait_until(is_answered, "a person and an annotated image")
     returned = BRIDGE.imgmsg_to_cv2(annotated[-1], "bgr8")
-    assert (returned == picture).all(axis=2).mean() > 0.8
+    assert (returned == image).all(axis=2).mean() > 0.8

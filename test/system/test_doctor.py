@@ -1,4 +1,4 @@
-"""Each cause of silence, as the log, /diagnostics and `hoi doctor` explain it."""
+"""Each cause of an input timeout, as the log, /diagnostics and `hoi doctor` explain it."""
 
 import re
 import sys
@@ -12,13 +12,13 @@ from sensor_msgs.msg import CameraInfo, Image, PointCloud2
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
-from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_lens
+from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_intrinsics
 
 GREY = np.full((48, 64, 3), 128, np.uint8)
-LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+INTRINSICS = Intrinsics((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
 CAMERAS = {
     "misspelt": {"source": "/plain/imgae"},
     "cloud": {"source": "/lidar/points"},
@@ -55,7 +55,9 @@ def drive(graph):
     probe = graph.probe
     probe.create_publisher(PointCloud2, "/lidar/points", 1)
     probe.create_publisher(Image, "/idle/image", qos_profile_sensor_data)
-    probe.create_publisher(CameraInfo, "/deep/camera_info", LATCHED).publish(encode_lens(LENS))
+    probe.create_publisher(CameraInfo, "/deep/camera_info", LATCHED).publish(
+        encode_intrinsics(INTRINSICS)
+    )
     streams = [
         (probe.create_publisher(Image, "/raw/depth", 1), encode_depth(np.ones((48, 64))), "depth"),
         (probe.create_publisher(Image, "/plain/image", 1), encode_image(GREY), "optical"),
@@ -94,7 +96,7 @@ def test_all_three_name_a_missing_model(graph):
     statuses, photo = graph.statuses(), graph.folder / "grey.png"
     cv2.imwrite(str(photo), GREY)
     code, findings = doctor(graph, photo, "--model", "gone")
-    assert (code, unsaid([*cause, "ok +grey.png: gives 64x48 pictures"], findings)) == (1, [])
+    assert (code, unsaid([*cause, "ok +grey.png: gives 64x48 images"], findings)) == (1, [])
 
     def last_words():
         """The node waits only briefly to be discovered, which on a busy machine can fall short."""

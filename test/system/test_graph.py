@@ -61,15 +61,15 @@ def test_a_real_clip_gives_its_triplet(graph, data, clip, processes, count, trip
 
 
 class Driver:
-    """A best-effort camera driver that sends a picture each time it is asked something."""
+    """A best-effort camera driver that sends an image each time it is asked something."""
 
     def __init__(self, graph):
         self.results = graph.collect(Interactions, "/hoi/camera/interactions")
         self.headers = []
         self._publisher = graph.probe.create_publisher(Image, "/usb/raw", qos_profile_sensor_data)
 
-    def show_until(self, picture, condition, what):
-        message = encode_image(picture)
+    def show_until(self, image, condition, what):
+        message = encode_image(image)
 
         def is_done():
             message.header = Header(stamp=stamp(1000 + len(self.headers) / 50), frame_id="usb")

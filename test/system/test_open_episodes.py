@@ -19,7 +19,7 @@ from hoi_perception.nodes.base.readiness import READY
 
 def start_call(graph):
     site, out = graph.folder / "site.yaml", graph.folder / "out"
-    # A slow machine is not a silent camera.
+    # A slow machine is not a timed-out camera.
     site.write_text("{cameras: {camera: {source: /image}}, fusion: {camera_timeout_s: 60}}")
     central = {"cameras": "none", "central": "fusion,recorder,map"}
     answers = graph.collect(Header, READY, QoSProfile(depth=100, durability=LATCHED.durability))

@@ -1,4 +1,4 @@
-"""The realsense launch file on real RealSense pictures, sent as realsense2_camera sends them."""
+"""The realsense launch file on real RealSense images, sent as realsense2_camera sends them."""
 
 import time
 
@@ -11,11 +11,11 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from graph import wait_until
-from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.geometry.calibration.camera_info import load_intrinsics
 from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
-from hoi_perception.nodes.messages.images import encode_lens
+from hoi_perception.nodes.messages.images import encode_intrinsics
 
 FRAME = "camera_color_optical_frame"
 CAMERA_X_M = 3.0
@@ -31,7 +31,7 @@ def test_people_are_placed_at_their_depth_once_tf_is_there(graph, data):
     rgbd = data / "rgbd"
     colour = cv2.imread(str(rgbd / "color" / "00020.jpg"))[..., ::-1]
     depth_mm = cv2.imread(str(rgbd / "depth" / "00020.png"), cv2.IMREAD_UNCHANGED)
-    info = encode_lens(load_lens(rgbd / "calibration.yaml"))
+    info = encode_intrinsics(load_intrinsics(rgbd / "calibration.yaml"))
     messages = {
         "color/camera_info": (CameraInfo, info),
         "aligned_depth_to_color/camera_info": (CameraInfo, info),

@@ -9,7 +9,7 @@ import pytest
 from rosgraph_msgs.msg import Clock
 
 from bag_writing import START_S, camera_messages, tf_message, write_bag
-from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.geometry.calibration.camera_info import load_intrinsics
 from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
 
@@ -44,7 +44,7 @@ def test_depth_and_tf_place_people_from_a_moving_camera(graph, data):
     settings = SourceSettings(depth=str(rgbd / "depth"), fps=5)
     frames = list(open_source(str(rgbd / "color"), settings))
     messages = itertools.chain(
-        camera_messages(frames, lens=load_lens(rgbd / "calibration.yaml")),
+        camera_messages(frames, intrinsics=load_intrinsics(rgbd / "calibration.yaml")),
         [("/tf_static", START_S, tf_message("base", "optical", (0, 0, 1), LEVEL_ALONG_X))],
         (
             ("/tf", START_S + t, tf_message("map", "base", (5, t / 4, 0), stamp_s=START_S + t))

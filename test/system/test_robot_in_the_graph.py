@@ -1,6 +1,6 @@
 """Real clips -> the whole graph over DDS -> a simulated robot that plans on the published masks.
 
-The clips are uncalibrated. Each camera's lens and pose in the example office are ASSUMED.
+The clips are uncalibrated. Each camera's intrinsics and pose in the example office are ASSUMED.
 """
 
 import json
@@ -46,7 +46,7 @@ def write_site(folder, data):
         },
         "map": str(OFFICE_MAP),
         "zones": {"Lounge": [[0, 0], [4, 0], [4, 3.25], [0, 3.25]]},
-        # The clips show two scenes. A slow machine is not a silent camera.
+        # The clips show two scenes. A slow machine is not a timed-out camera.
         "fusion": {"same_scene": False, "camera_timeout_s": 60},
         "robot": {
             "stale_s": 60,
@@ -60,7 +60,7 @@ def write_site(folder, data):
     return folder / "site.yaml"
 
 
-def test_the_robot_goes_round_a_caller_and_reaches_a_reader(graph, data, tmp_path):
+def test_the_robot_goes_around_a_caller_and_reaches_a_reader(graph, data, tmp_path):
     frames = graph.collect(TFMessage, "/tf")
     site = write_site(tmp_path, data)
     space = graph.launch("site", site=site, out=tmp_path / "out", loop=True)

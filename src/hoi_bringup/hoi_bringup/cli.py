@@ -10,7 +10,7 @@ import sys
 
 from hoi_bringup.interrupts import exit_on_interrupt
 from hoi_perception import __version__
-from hoi_perception.util.errors import UserError, explain, unknown_name
+from hoi_perception.util.errors import UserError, error_message, unknown_name
 
 COMMANDS = {
     "bench": "Time this product against the paper's recipe and a tuned peer.",
@@ -36,7 +36,7 @@ def main() -> None:
         try:
             _dispatch(sys.argv[1:] or ["--help"])
         except (UserError, ImportError) as error:
-            sys.exit(f"hoi: {' '.join(explain(error).splitlines())}")
+            sys.exit(f"hoi: {' '.join(error_message(error).splitlines())}")
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             sys.exit(f"hoi: {place}{error.strerror or error}")

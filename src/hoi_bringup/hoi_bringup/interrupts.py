@@ -44,7 +44,7 @@ def exit_on_interrupt() -> Iterator[None]:
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """Holds an interrupt back until a short block, such as a write to several files, is done."""
+    """Defers an interrupt until a short block, such as a write to several files, is done."""
     before, _interrupt.is_held = _interrupt.number, True
     try:
         yield

@@ -16,7 +16,7 @@ from hoi_bringup.site import Camera, Site, load_site
 from hoi_mapping.store.reader import ALWAYS, Period
 from hoi_perception.settings import PerceptionSettings, Settings, SourceSettings
 from hoi_perception.util.addresses import name_of
-from hoi_perception.util.errors import UserError, first_fault
+from hoi_perception.util.errors import UserError, first_error
 
 SiteOption = Annotated[Path | None, typer.Option(help="A site file, in place of SOURCE.")]
 
@@ -68,7 +68,7 @@ def _validated(model: type[Settings], options: dict[str, Any]) -> Settings:
     try:
         return model(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
-        field, cause = first_fault(error)
+        field, cause = first_error(error)
         raise UserError(f"{_flag(field)}: {cause}" if field else cause) from None
 
 

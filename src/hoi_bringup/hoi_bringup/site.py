@@ -5,11 +5,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from hoi_mapping.settings import FusionSettings, SpaceSettings, StoreSettings
+from hoi_mapping.settings import FusionSettings, SpaceSettings
 from hoi_perception.geometry.transforms import CameraPose
 from hoi_perception.settings import DETECTORS, PerceptionSettings, SourceSettings
 from hoi_perception.util import addresses
-from hoi_perception.util.user_yaml import beside_file, read_yaml
+from hoi_perception.util.user_yaml import read_yaml, resolve_path
 
 MAX_CAMERAS = 64
 
@@ -17,9 +17,9 @@ MAX_CAMERAS = 64
 def _with_located_models(settings: PerceptionSettings, info: ValidationInfo) -> PerceptionSettings:
     located: dict[str, object] = {}
     if settings.model:
-        located["model"] = beside_file(settings.model, info)
+        located["model"] = resolve_path(settings.model, info)
     if settings.detector not in DETECTORS:
-        located["detector"] = str(beside_file(settings.detector, info))
+        located["detector"] = str(resolve_path(settings.detector, info))
     return settings.model_copy(update=located)
 
 
@@ -49,7 +49,7 @@ class Camera(SourceSettings):
             raise ValueError("is empty")
         if text is None or text == "none" or info.context is None:
             return text
-        path = beside_file(text, info)
+        path = resolve_path(text, info)
         # A folder may well be called `01` or `realsense`.
         is_named_like_a_device = len(text) > 1 and not addresses.is_url(text) and path.is_dir()
         return str(path) if addresses.is_path(text) or is_named_like_a_device else text
@@ -62,18 +62,8 @@ class Site(SpaceSettings):
     )
     fusion: FusionSettings = FusionSettings()
 
-    @field_validator("map")
-    @classmethod
-    def _locate_map(cls, path: Path | None, info: ValidationInfo) -> Path | None:
-        return path and beside_file(path, info)
-
-    @field_validator("store")
-    @classmethod
-    def _locate_store(cls, store: StoreSettings, info: ValidationInfo) -> StoreSettings:
-        return store.model_copy(update={"path": store.path and beside_file(store.path, info)})
-
     def with_perception(self, given: PerceptionSettings) -> Self:
-        """What a command line gives explicitly goes before each camera's own."""
+        """Explicit command-line settings override each camera's own."""
         cameras = {
             name: camera.model_copy(update={"perception": _overridden(camera.perception, given)})
             for name, camera in self.cameras.items()

@@ -1,8 +1,8 @@
-"""What fusion takes in and tells the map and the robot. Positions are metres in `map`."""
+"""Fusion's inputs and outputs. Positions are metres in `map`."""
 
 from dataclasses import dataclass
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Interaction, Interactions
 from hoi_perception.util.arrays import Floats
@@ -14,7 +14,7 @@ class View:
 
     camera: str
     interactions: Interactions
-    lens: Lens | None = None
+    intrinsics: Intrinsics | None = None
     pose: Transform | None = None
     """The optical frame in `map`, at the frame's stamp."""
 
@@ -52,7 +52,7 @@ class People:
     time_s: float
     people: tuple[FusedPerson, ...]
     cameras: tuple[str, ...]
-    """The cameras heard from lately. With none, an empty room cannot be told from a blind one."""
+    """The cameras that reported recently. With none, the room is unobserved, not empty."""
 
     def seen_by(self, camera: str) -> dict[int, FusedPerson]:
         """By the ids that this camera has for them."""

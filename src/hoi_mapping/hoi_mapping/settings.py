@@ -40,7 +40,7 @@ class Rule(Settings):
     zone: str | None = Field(default=None, description="Only in this zone.")
     for_s: float = Field(default=0, ge=0, description="How long it must have lasted.")
     pause_s: float = Field(default=2, ge=0, description="A shorter break does not end it.")
-    radius_m: float = Field(default=1.5, gt=0, le=20, description="Reach round the person.")
+    radius_m: float = Field(default=1.5, gt=0, le=20, description="Radius around the person.")
     speed_percent: int = Field(default=30, ge=1, le=99, description="Of the robot's top speed.")
     distance_m: float = Field(default=1.2, ge=0.5, le=5, description="How near the robot comes.")
     cost: int = Field(default=50, ge=1, le=80, description="Mask value at the busiest places.")
@@ -65,24 +65,26 @@ class Rule(Settings):
 class RobotBodySettings(Settings):
     base_frame: str = Field(default="base_link", min_length=1, description="The robot's TF frame.")
     nav2_namespace: str = Field(
-        default="", pattern=r"^(/[A-Za-z]\w*)*$", description="Nav2's, if it has one: `/robot1`."
+        default="", pattern=r"^(/[A-Za-z]\w*)*$", description="Nav2's namespace, such as `/robot1`."
     )
     radius_m: float = Field(default=0.22, gt=0, le=2, description="Nav2's `robot_radius`.")
 
 
 class RobotSettings(RobotBodySettings):
-    rules: tuple[Rule, ...] = Field(default=(), description="With none, the robot is told nothing.")
+    rules: tuple[Rule, ...] = Field(
+        default=(), description="The rules. Without any, nothing is sent."
+    )
     clearance_m: float = Field(
-        default=0.15, ge=0, le=2, description="Free floor round the robot at a goal."
+        default=0.15, ge=0, le=2, description="Free floor around the robot at a goal."
     )
     braking_m: float = Field(
-        default=0.3, ge=0, le=5, description="Added to slow zones, to be slow on reaching them."
+        default=0.3, ge=0, le=5, description="Braking distance, added to slow zones."
     )
     stale_s: float = Field(
-        default=2, gt=0, description="Silence after which perception is stale: the goal ends."
+        default=2, gt=0, description="Time without results after which the goal is cancelled."
     )
     hold_s: float = Field(
-        default=10, ge=0, description="How long masks round people outlast stale perception."
+        default=10, ge=0, description="How long masks are kept once perception is stale."
     )
 
     def check_zones(self, zones: Zones) -> None:
@@ -118,7 +120,10 @@ class FusionSettings(Settings):
         default=2.5, gt=0, le=600, description="The longest pause that an episode bridges."
     )
     camera_timeout_s: float = Field(
-        default=3.0, gt=0, le=600, description="A camera that is silent this long counts as dead."
+        default=3.0,
+        gt=0,
+        le=600,
+        description="A camera is left out after this long without results.",
     )
     same_scene: bool = Field(
         default=True,

@@ -5,5 +5,5 @@ uint32 image_width      # pixels
 uint32 image_height
 Body[] people
 float32[] appearance    # one vector for each person in turn, from their latest keyframe
-string extractor        # fingerprint of what computed the appearance
+string extractor        # fingerprint of the appearance network
 SeenObject[] objects

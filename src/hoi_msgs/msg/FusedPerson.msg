@@ -3,9 +3,9 @@
 uint32 id
 string[] cameras          # the cameras that see them
 uint32[] track_ids        # for each of those cameras, its Body.id of this person
-float64[] position_map    # x, y, z of the floor under the hips; empty when no camera is placed
+float64[] position_map    # x, y, z of the floor under the hips; empty when no camera has a pose
 float32 position_sigma_m  # standard deviation of the position; NaN when there is none
 float32[] landmarks_map   # 33 times x, y, z, NaN where unknown; empty when all are
-string posture            # "walking", "standing", "sitting"; empty when it cannot be told
+string posture            # "walking", "standing", "sitting"; empty when unknown
 Activity[] interactions   # episodes under way: steady
 Interaction[] reported    # this instant's classes from all views together: they may flicker

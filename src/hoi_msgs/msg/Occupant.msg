@@ -1,4 +1,4 @@
-# One thing that a person is doing now. Someone who does nothing has one with no verb.
+# One thing that a person is doing now. Someone who does nothing has one entry with no verb.
 
 uint32 person       # FusedPerson.id
 string verb
@@ -8,4 +8,4 @@ string posture
 
 float64 x_m     # in the map frame; NaN when there is no position
 float64 y_m
-string[] zones  # those that hold the position
+string[] zones  # the zones that contain the position

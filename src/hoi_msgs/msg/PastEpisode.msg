@@ -10,4 +10,4 @@ float32 score                # 0 to 1
 
 float64 x_m     # in the map frame; NaN when there is no position
 float64 y_m
-string[] zones  # those that hold the position
+string[] zones  # the zones that contain the position

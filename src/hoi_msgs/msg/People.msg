@@ -2,4 +2,4 @@
 
 std_msgs/Header header  # the cameras' stamp, and the map frame
 FusedPerson[] people
-string[] cameras        # those heard from lately. With none, the room is unseen, not empty
+string[] cameras        # those that reported recently. With none, the room is unobserved

@@ -13,7 +13,7 @@ from hoi_perception.records import Frame, Interactions
 from hoi_perception.settings import PerceptionSettings, SourceSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.util.arrays import Image
-from hoi_perception.util.errors import UserError, first_fault, unknown_name
+from hoi_perception.util.errors import UserError, first_error, unknown_name
 from hoi_perception.util.user_yaml import Model
 
 
@@ -56,4 +56,4 @@ def _checked(model: type[Model], settings: dict[str, Any]) -> Model:
     try:
         return model(**settings)
     except ValidationError as error:
-        raise UserError(": ".join(first_fault(error))) from None
+        raise UserError(": ".join(first_error(error))) from None

@@ -9,10 +9,26 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hoi_perception.util.coco import CATEGORIES
-
 Captions = tuple[str, ...]
 """Each completes "a person ...". Training compares appearance with their text embeddings."""
+_COCO_NAMES = """
+-, person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,
+-, stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra,
+giraffe, -, backpack, umbrella, -, -, handbag, tie, suitcase, frisbee, skis, snowboard, sports ball,
+kite, baseball bat, baseball glove, skateboard, surfboard, tennis racket, bottle, -, wine glass,
+cup, fork, knife, spoon, bowl, banana, apple, sandwich, orange, broccoli, carrot, hot dog, pizza,
+donut, cake, chair, couch, potted plant, bed, -, dining table, -, -, toilet, -, tv, laptop, mouse,
+remote, keyboard, cell phone, microwave, oven, toaster, sink, refrigerator, -, book, clock, vase,
+scissors, teddy bear, hair drier, toothbrush
+"""
+
+CATEGORIES = {
+    category: name.strip()
+    for category, name in enumerate(_COCO_NAMES.split(","))
+    if name.strip() != "-"
+}
+"""The names of COCO's objects, by category id."""
+CATEGORY_IDS = {name: category for category, name in CATEGORIES.items()}
 
 
 @dataclass(frozen=True)
@@ -123,7 +139,7 @@ _VERB_AND_OBJECT = re.compile(
 @dataclass(frozen=True, slots=True)
 class Label:
     verb: str
-    """One of `VERBS` or `POSTURES`, or any other text in its `plain` form."""
+    """One of `VERBS` or `POSTURES`, or any other text in its `normalise_text` form."""
     object: str | None = None
 
     def __str__(self) -> str:
@@ -135,15 +151,15 @@ class Label:
 
     def names(self, verb: str, objects: Collection[str]) -> bool:
         """Whether this is a model's class `verb`, done with any one of `objects`."""
-        verb = plain(verb)
+        verb = normalise_text(verb)
         if self.object is None and self.verb == verb:
             return True
         return any(str(self) == f"{verb} {name}" for name in objects)
 
 
-def meaning(text: str, object_text: str = "") -> Label:
+def parse_label(text: str, object_text: str = "") -> Label:
     """`Holding_a_phone` is holding a cell phone. Unknown words stay text: they may be taught."""
-    words = plain(text)
+    words = normalise_text(text)
     words = _SYNONYMS.get(words, words)
     if match := _VERB_AND_OBJECT.fullmatch(words):
         name = _object_name(match[2])
@@ -152,14 +168,14 @@ def meaning(text: str, object_text: str = "") -> Label:
     return Label(words, _object_name(object_text) or None)
 
 
-def plain(text: str) -> str:
+def normalise_text(text: str) -> str:
     """Lower case, with single spaces between words and no full stop."""
     words = re.sub(r"[\s_\x00-\x1f]+", " ", unicodedata.normalize("NFKC", text).casefold())
     return words.strip(" .")
 
 
 def _object_name(text: str) -> str:
-    name = plain(text)
+    name = normalise_text(text)
     return "" if name in (NOTHING, "-") else _OBJECT_SYNONYMS.get(name, name)
 
 

@@ -8,14 +8,13 @@ from hoi_perception.networks.runtime import STREAMS
 from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
 from hoi_perception.stages.classification.classifier import create_classifier
-from hoi_perception.stages.detection.frame_detector import FrameDetector
-from hoi_perception.stages.detection.stage import DetectionStage
+from hoi_perception.stages.detection.stage import DetectionStage, FrameDetector
 from hoi_perception.stages.features.stage import FeatureStage
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.read_ahead import read_ahead
 
 LOOK_AHEAD_PIXELS = 32 * 1280 * 720
-"""Bounds the frames that wait for their keyframe, which is most of what a large video costs."""
+"""Limits the buffered frames, which take most of the memory for a large video."""
 
 
 class FeaturePipeline:
@@ -33,7 +32,7 @@ class FeaturePipeline:
     def run(
         self, frames: Iterable[Frame], live: bool = False
     ) -> Iterator[tuple[Frame, PairFeatures]]:
-        """A recording gives what `process` would, sooner. A live source never waits to detect."""
+        """For a recording, a faster `process`. For a live source, detection runs in parallel."""
         return self._run_live(frames) if live else self._run_recording(frames)
 
     def _after_detection(self, frame: Frame, detections: Detections | None) -> PairFeatures:
@@ -42,7 +41,7 @@ class FeaturePipeline:
         return self._features.process(self._pose.process(frame))
 
     def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
-        """Keyframes depend on pixels alone, so they are detected ahead of pose and side by side."""
+        """Keyframes depend only on pixels, so they are detected in parallel, ahead of pose."""
         idle: queue.SimpleQueue[FrameDetector] = queue.SimpleQueue()
         idle.put(self._detection.detector)
         for _ in range(STREAMS - 1):

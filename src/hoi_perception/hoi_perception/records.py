@@ -2,7 +2,7 @@
 
     Frame -> Detections -> Bodies -> PairFeatures -> Interactions
 
-Boxes are x0, y0, x1, y1 in the pixels of the upright source picture. `_camera_m` is metres in
+Boxes are x0, y0, x1, y1 in the pixels of the upright source image. `_camera_m` is metres in
 the camera's optical frame: x right, y down, z forward. Empty is a normal value everywhere.
 """
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import EARS, ELBOWS, HIPS, INDEX_FINGERS, SHOULDERS, WRISTS
 from hoi_perception.util.arrays import Floats, Image
 
@@ -34,7 +34,7 @@ class Frame:
     """Unrelated to the frames around it, so nothing is tracked into or out of it."""
     depth_m: Floats | None = None
     """Distance along z for each pixel of `image`; NaN where unknown."""
-    lens: Lens | None = None
+    intrinsics: Intrinsics | None = None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -43,7 +43,7 @@ class Frame:
 
 
 @dataclass(frozen=True, slots=True)
-class SeenObject:
+class ObjectDetection:
     name: str
     """COCO's name, such as `cell phone`."""
     score: float
@@ -65,7 +65,7 @@ class ScoreThresholds:
 
 @dataclass(frozen=True, slots=True)
 class Detections:
-    """One keyframe. Weak objects are kept, with their scores, for the classifier to weigh."""
+    """One keyframe. Objects with low scores are kept for the classifier."""
 
     time_s: float
     people_xyxy: Floats
@@ -75,7 +75,7 @@ class Detections:
     """(people, length); the length is 0 with no appearance network."""
     extractor: str
     """Fingerprint of what computed `appearance`; empty when there is none."""
-    objects: tuple[SeenObject, ...]
+    objects: tuple[ObjectDetection, ...]
     thresholds: ScoreThresholds = ScoreThresholds()
 
 
@@ -131,14 +131,14 @@ class Bodies:
     appearance: Floats
     """(people, length), from each person's latest keyframe."""
     extractor: str
-    objects: tuple[SeenObject, ...]
+    objects: tuple[ObjectDetection, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
     """A person and one object within their reach."""
 
-    object: SeenObject
+    object: ObjectDetection
     groups: FeatureGroups
 
 
@@ -158,13 +158,13 @@ class PairFeatures:
 
     @property
     def largest(self) -> PersonFeatures | None:
-        """Whoever is nearest the camera, which is whom a label with no box is taken to mean."""
+        """The person with the largest box. A label without a box refers to them."""
         return max(self.people, key=lambda each: float(boxes.areas(each.body.xyxy)), default=None)
 
 
 @dataclass(frozen=True, slots=True)
 class ScoredClass:
-    """A verb with one kind of object: a model does not answer for "bottle" and "cup" apart."""
+    """A verb with one kind of object: "bottle" and "cup" share one score."""
 
     verb: str
     objects: tuple[str, ...]

@@ -76,7 +76,7 @@ class DeviceSettings(Settings):
 class KeyframeSettings(DeviceSettings):
     every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
     keyframe_interval_s: float = Field(
-        default=0.48, gt=0, le=10, description="Time between detections while the picture moves."
+        default=0.48, gt=0, le=10, description="Time between detections while the image changes."
     )
 
 
@@ -90,14 +90,14 @@ class DetectionSettings(KeyframeSettings):
         default=512 * 384,
         ge=256 * 192,
         le=1920 * 1088,
-        description="Area that DETR scales pictures to. Raise it for people under 60 px in 480.",
+        description="Area that DETR scales images to. Raise it for people under 60 px in 480.",
     )
     appearance: Annotated[str, _one_of("appearance network", APPEARANCE_NETWORKS)] = Field(
         default="siglip",
         description=f"The appearance network: {_listed(APPEARANCE_NETWORKS)} (geometry only).",
     )
     max_people: int = Field(
-        default=32, ge=1, le=100, description="Most people followed in one camera at a time."
+        default=32, ge=1, le=100, description="Most people tracked in one camera at a time."
     )
 
 
@@ -117,8 +117,8 @@ class ClassifierSettings(KeyframeSettings):
 
 
 class FeatureSettings(DetectionSettings, PoseSettings):
-    """All that comes before the classifier. Fit a model with the settings that it will run with."""
+    """For the stages before the classifier. Fit a model with the settings it will run with."""
 
 
 class PerceptionSettings(FeatureSettings, ClassifierSettings):
-    """Everything that one camera's stages can be told."""
+    """All the settings of one camera's stages."""

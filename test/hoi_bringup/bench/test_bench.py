@@ -13,7 +13,7 @@ def test_footage_of_any_shape_and_rate_becomes_640x480_at_30_fps(tmp_path):
     levels = [0, 50, 100, 150, 200]
     tall = [np.full((320, 180, 3), level, dtype=np.uint8) for level in levels]
     clip = write_video(tmp_path / "tall.mp4", tall, [index / 15 for index in range(5)])
-    footage.write_video(tmp_path / "out.mp4", footage.there_and_back(footage.pictures(clip, 9), 12))
+    footage.write_video(tmp_path / "out.mp4", footage.there_and_back(footage.images(clip, 9), 12))
     with open_source(str(tmp_path / "out.mp4")) as source:
         frames = list(source)
     assert {frame.size for frame in frames} == {(640, 480)}

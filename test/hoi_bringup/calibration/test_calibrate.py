@@ -1,4 +1,4 @@
-"""`hoi calibrate` on rendered pictures of a floor, through a distorting lens."""
+"""`hoi calibrate` on rendered images of a floor, through a distorting lens."""
 
 import re
 import subprocess
@@ -11,10 +11,10 @@ import pytest
 
 from hoi_bringup.commands.calibrate import command
 from hoi_bringup.site import load_site
-from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_lens
+from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_intrinsics
 from hoi_perception.geometry.calibration.fit import on_floor
 from hoi_perception.util.errors import UserError
-from simulated_room import LENS, looking
+from simulated_room import INTRINSICS, looking
 
 POSE = looking((2, 1.5, 0), (0.5, -1, 2.2))
 FLOOR = [(1, 0.5), (3, 0.5), (3.5, 2), (1, 3), (2, 1.5)]
@@ -24,25 +24,25 @@ SITE = "# Office\ncameras:\n  desk:\n    source: desk.png  # a still\n    calibr
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    cv2.imwrite("desk.png", np.full((*LENS.size[::-1], 3), 120, np.uint8))
-    (tmp_path / "desk.yaml").write_text(calibration_yaml(LENS))
+    cv2.imwrite("desk.png", np.full((*INTRINSICS.size[::-1], 3), 120, np.uint8))
+    (tmp_path / "desk.yaml").write_text(calibration_yaml(INTRINSICS))
     (tmp_path / "site.yaml").write_text(SITE)
     return tmp_path / "site.yaml"
 
 
-def pixel(x, y, lens=LENS):
-    return lens.project(POSE.inverse().apply(np.array([x, y, 0.0]))).round().astype(int)
+def pixel(x, y, intrinsics=INTRINSICS):
+    return intrinsics.project(POSE.inverse().apply(np.array([x, y, 0.0]))).round().astype(int)
 
 
-def points(floor=FLOOR, lens=LENS, stated=None):
+def points(floor=FLOOR, intrinsics=INTRINSICS, stated=None):
     pairs = zip(floor, stated or floor, strict=True)
-    return ["{},{}={},{}".format(*pixel(*true, lens), *said) for true, said in pairs]
+    return ["{},{}={},{}".format(*pixel(*true, intrinsics), *said) for true, said in pairs]
 
 
-def floor_error_m(site, true_lens=LENS):
+def floor_error_m(site, true_intrinsics=INTRINSICS):
     camera = load_site(site).cameras["desk"]
-    pixels = np.array([pixel(*xy, true_lens) for xy in FLOOR], dtype=float)
-    found = on_floor(pixels, load_lens(camera.calibration), camera.pose.transform())
+    pixels = np.array([pixel(*xy, true_intrinsics) for xy in FLOOR], dtype=float)
+    found = on_floor(pixels, load_intrinsics(camera.calibration), camera.pose.transform())
     return np.linalg.norm(found[:, :2] - FLOOR, axis=1).max()
 
 
@@ -54,14 +54,14 @@ def photograph_sheet(svg, x_m, y_m, yaw_deg):
     cells = np.full((8, 8), 230, np.uint8)
     for column, row in re.findall(r"M(\d) (\d)h1", svg):
         cells[int(row) + 1, int(column) + 1] = 20
-    fine = LENS.fitted((2 * LENS.size[0], 2 * LENS.size[1]))
+    fine = INTRINSICS.for_size((2 * INTRINSICS.size[0], 2 * INTRINSICS.size[1]))
     grid = np.dstack(np.meshgrid(*map(np.arange, fine.size))).reshape(-1, 2)
     x, y, _ = np.nan_to_num(on_floor(grid, fine, POSE), nan=99).T
     on_page = (x - x_m + 1j * (y - y_m)) * np.exp(-1j * np.radians(yaw_deg))
     on_page *= 1000 * float(page_cells) / float(page_mm)
     column, row = np.floor([on_page.real + 4, 4 - on_page.imag]).astype(int)
-    picture = np.pad(cells, 1, constant_values=120)[row.clip(-1, 8) + 1, column.clip(-1, 8) + 1]
-    return cv2.resize(picture.reshape(fine.size[::-1]), LENS.size, interpolation=cv2.INTER_AREA)
+    image = np.pad(cells, 1, constant_values=120)[row.clip(-1, 8) + 1, column.clip(-1, 8) + 1]
+    return cv2.resize(image.reshape(fine.size[::-1]), INTRINSICS.size, interpolation=cv2.INTER_AREA)
 
 
 def test_four_points_place_the_camera_and_draw_the_floor(site):
@@ -71,8 +71,8 @@ def test_four_points_place_the_camera_and_draw_the_floor(site):
     assert re.search(r"2\.20 m high.*Error: 0\.\d px .* about \d cm", said, re.S)
     assert site.read_text().startswith(SITE)
     assert floor_error_m(site) < 0.02
-    picture = cv2.imread("desk-floor.png").astype(int)
-    on_a_line, between = (picture[v, u] for u, v in (pixel(2, 1.5), pixel(2.5, 1.5)))
+    image = cv2.imread("desk-floor.png").astype(int)
+    on_a_line, between = (image[v, u] for u, v in (pixel(2, 1.5), pixel(2.5, 1.5)))
     assert on_a_line[2] - on_a_line[0] > 50
     assert between.tolist() == [120] * 3
 
@@ -87,10 +87,12 @@ def test_the_printed_marker_places_the_camera(site, capsys):
 
 
 def test_with_no_calibration_the_focal_length_is_fitted(site):
-    plain = replace(LENS, distortion=np.zeros(5))
+    plain = replace(INTRINSICS, distortion=np.zeros(5))
     site.write_text(SITE.replace("    calibration: desk.yaml\n", ""))
-    command(site, point=points(lens=plain))
-    assert load_lens(site.with_name("desk-lens.yaml")).matrix[0, 0] == pytest.approx(700, rel=0.02)
+    command(site, point=points(intrinsics=plain))
+    assert load_intrinsics(site.with_name("desk-lens.yaml")).matrix[0, 0] == pytest.approx(
+        700, rel=0.02
+    )
     assert floor_error_m(site, plain) < 0.03
 
 

@@ -36,7 +36,7 @@ def photo_labels(data, tmp_path):
 
 
 def test_two_runs_agree_and_a_bad_photo_is_reported(photo_labels, tmp_path):
-    (tmp_path / "broken.jpg").write_text("not a picture")
+    (tmp_path / "broken.jpg").write_text("not an image")
     photo_labels.write_text(photo_labels.read_text() + "\nbroken.jpg,reading")
     out = tmp_path / "out"
     tables, document = (hoi_eval(photo_labels, "--out", out, *more) for more in ([], ["--json"]))
@@ -55,10 +55,10 @@ def test_photos_are_scored_as_hoi_run_scores_them(photo_labels, tmp_path):
     people = {name: line["people"][0] for name, line in zip(names, lines, strict=True)}
     rows = (f"train/{name},none,{str(person['box'])[1:-1]}" for name, person in people.items())
     photo_labels.write_text("\n".join(["file,label,x0,y0,x1,y1", *rows]))
-    figures = evaluate_photos(read_labels(photo_labels), PerceptionSettings()).interactions
+    metrics = evaluate_photos(read_labels(photo_labels), PerceptionSettings()).interactions
     tops = [p["interactions"][0]["score"] for p in people.values() if p["interactions"]]
-    assert sum(each.count for each in figures.calibration) == len(tops) > 0
-    assert sum(each.count * each.mean_score for each in figures.calibration) == pytest.approx(
+    assert sum(each.count for each in metrics.calibration) == len(tops) > 0
+    assert sum(each.count * each.mean_score for each in metrics.calibration) == pytest.approx(
         sum(tops), abs=0.01
     )
 

@@ -11,7 +11,7 @@ import pytest
 from hoi_bringup.commands.experiments import command as experiments
 from hoi_perception.learning.experiments import photos
 from hoi_perception.learning.experiments.cross_validation import cross_validate
-from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import read_people
 from hoi_perception.learning.training.recipes import PAPER
 from hoi_perception.networks.detr.detector import DetrDetector
@@ -62,7 +62,7 @@ def test_one_command_prints_every_table(little, monkeypatch, capsys):
 
 def test_an_ablated_model_lacks_the_variable_and_folds_are_even(little):
     people = read_people(little / "photos/train.csv")
-    examples = Observer(PerceptionSettings(), little / "cache").examples(people, "near")
+    examples = PhotoFeatures(PerceptionSettings(), little / "cache").examples(people, "near")
     fitted = cross_validate(
         PAPER.without("d_so"), examples, DetrDetector.thresholds.confident_object
     )

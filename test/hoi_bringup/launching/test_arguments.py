@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from hoi_bringup.launching.arguments import LAUNCHES, plan_launch
-from hoi_bringup.launching.processes import ProcessPlan, Sequel
+from hoi_bringup.launching.processes import ExitAction, ProcessPlan
 from hoi_perception.nodes.namespaces import ros_name
-from hoi_perception.util.errors import USER_ERROR, UserError
+from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, UserError
 
 ROOT = Path(__file__).parents[3]
 OFFICE = str(ROOT / "config" / "office" / "site.yaml")
@@ -122,12 +122,12 @@ def test_cameras_may_have_any_names_that_ros_can_tell_apart(tmp_path):
 @pytest.mark.parametrize(
     ("source", "code", "was_restarted", "sequel"),
     [
-        ("clip.mp4", 0, False, Sequel.FINISH),
-        ("clip.mp4", -9, False, Sequel.FAIL),
-        ("0", -9, False, Sequel.RESTART),
-        ("0", USER_ERROR, False, Sequel.FAIL),
-        ("0", USER_ERROR, True, Sequel.RESTART),
+        ("clip.mp4", 0, False, ExitAction.FINISH),
+        ("clip.mp4", -9, False, ExitAction.FAIL),
+        ("0", -9, False, ExitAction.RESTART),
+        ("0", USER_ERROR_EXIT_CODE, False, ExitAction.FAIL),
+        ("0", USER_ERROR_EXIT_CODE, True, ExitAction.RESTART),
     ],
 )
-def test_what_follows_an_exit(source, code, was_restarted, sequel):
-    assert plan_launch("one_camera", {"source": source}).after_exit(code, was_restarted) is sequel
+def test_what_follows_an_exit(source, code, was_restarted, action):
+    assert plan_launch("one_camera", {"source": source}).after_exit(code, was_restarted) is action

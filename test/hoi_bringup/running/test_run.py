@@ -56,7 +56,7 @@ def photo(data):
 
 @pytest.fixture(scope="module")
 def still(photo):
-    """A picture to hold still as a video, so that these tests do not hang on the model's skill."""
+    """An image to hold still as a video, so that these tests do not hang on the model's skill."""
     return cv2.resize(cv2.imread(str(photo)), (400, 300), interpolation=cv2.INTER_AREA)
 
 
@@ -122,7 +122,7 @@ def test_a_robots_depth_camera_places_people_from_a_bag(data, tmp_path):
     )
     frames = list(itertools.islice(open_source(str(rgbd / "color"), settings), 4))
     messages = [
-        *camera_messages(frames, lens=frames[0].lens),
+        *camera_messages(frames, intrinsics=frames[0].intrinsics),
         ("/tf_static", START_S, tf_message("base", "optical", (0, 0, 1), LEVEL_CAMERA_XYZW)),
         *(
             ("/tf", t, tf_message("map", "base", (10, 5, 0), stamp_s=t))
@@ -178,8 +178,8 @@ def test_photos_and_a_video_cannot_share_a_site(still, photo, tmp_path):
 
 
 def test_a_camera_that_is_off_at_the_start_joins_the_others(caplog):
-    picture, deadline_s = np.full((48, 64, 3), 90, np.uint8), time.monotonic() + 120
-    with rtsp_camera(picture) as desk, rtsp_camera(picture) as door:
+    image, deadline_s = np.full((48, 64, 3), 90, np.uint8), time.monotonic() + 120
+    with rtsp_camera(image) as desk, rtsp_camera(image) as door:
         door.is_on = False
         with pytest.raises(UserError, match=r"camera is on; there is no camera /dev/video250"):
             Recognition(site_of(door=door.url, usb=250))

@@ -13,8 +13,8 @@ GREYS = np.array([[0, 254, 205], [128, 100, 255]], dtype=np.uint8)
 
 @pytest.fixture
 def load(tmp_path):
-    def load(picture=GREYS, **changes):
-        cv2.imwrite(str(tmp_path / "map.png"), picture)
+    def load(image=GREYS, **changes):
+        cv2.imwrite(str(tmp_path / "map.png"), image)
         entries = {"image": "map.png", "resolution": "5e-1", "origin": "[10, 20, 0]", "negate": 0}
         entries |= {"occupied_thresh": 0.65, "free_thresh": 0.196} | changes
         (tmp_path / "map.yaml").write_text("".join(f"{k}: {v}\n" for k, v in entries.items()))
@@ -36,9 +36,9 @@ def test_modes(load, changes, top_row_first):
     assert load(**changes).cells[::-1].tolist() == top_row_first
 
 
-@pytest.mark.parametrize("picture", [np.dstack([GREYS] * 3), GREYS.astype(np.uint16) * 257])
-def test_colour_and_16_bit_pictures_read_as_grey(load, picture):
-    assert np.array_equal(load(picture).cells, load().cells)
+@pytest.mark.parametrize("image", [np.dstack([GREYS] * 3), GREYS.astype(np.uint16) * 257])
+def test_colour_and_16_bit_images_read_as_grey(load, image):
+    assert np.array_equal(load(image).cells, load().cells)
 
 
 def test_any_transparency_is_unknown(load):
@@ -85,7 +85,7 @@ def test_unexplored_space_never_loads_as_free(data, caplog):
         ({"origin": "[0, 0]"}, "origin"),
         ({"resolution": 0}, "resolution"),
         ({"image": "gone.pgm"}, "gone.pgm does not exist"),
-        ({"image": "map.yaml"}, "not a picture"),
+        ({"image": "map.yaml"}, "not an image"),
         ({"free_thresh": 0.9}, "below occupied_thresh"),
     ],
 )

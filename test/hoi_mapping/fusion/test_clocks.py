@@ -22,9 +22,10 @@ def test_cameras_with_different_clocks_fuse(run, cameras, offset_s, wrong_first)
     (person,) = run.instants[-1].people
     assert person.cameras == ("a", "b")
     assert person.position_map == pytest.approx([2.4, 0, 0], abs=0.15)
-    assert run.fusion.notes().keys() == {"b"}
+    assert run.fusion.warnings().keys() == {"b"}
     assert (
-        f"{abs(offset_s):.1f} s {'ahead' if offset_s > 0 else 'behind'}" in run.fusion.notes()["b"]
+        f"{abs(offset_s):.1f} s {'ahead' if offset_s > 0 else 'behind'}"
+        in run.fusion.warnings()["b"]
     )
     (episode,) = run.finish()
     assert episode.end_s - NOW_S == pytest.approx(4.9, abs=0.11)
@@ -68,7 +69,7 @@ def test_the_death_of_the_only_camera_ends_its_episodes(run, cameras):
     assert run.step(NOW_S + 5) == ()
     assert run.instants[-1].cameras == ()
     assert [event.end_s for event in run.events] == [None, 1.9]
-    assert "silent" in run.fusion.notes()["a"]
+    assert "silent" in run.fusion.warnings()["a"]
 
 
 @pytest.mark.parametrize("offset_after_s", [0, -6, -NOW_S, 3 * 3600])

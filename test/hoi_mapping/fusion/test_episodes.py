@@ -8,7 +8,7 @@ CUP, BOTTLE = ("drinking", "cup"), ("drinking", "bottle")
 
 
 def play(run, camera, scores_at, seconds, rate_hz=30):
-    """`scores_at` gives None while the person is out of sight."""
+    """`scores_at` gives None while the person is not visible."""
     for time_s in np.arange(seconds * rate_hz) / rate_hz:
         scores = scores_at(time_s)
         run.feed(camera.view(time_s, [] if scores is None else [Actor(0, (0, 0), scores)], False))

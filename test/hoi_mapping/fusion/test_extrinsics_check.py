@@ -16,11 +16,13 @@ def test_a_knocked_camera_is_named_until_it_is_put_right(run, cameras, count, bl
         for time_s in times_s:
             a, b, *others = (camera.view(time_s, [pacing(time_s)]) for camera in cameras[:count])
             people = run.together(a, replace(b, pose=pose_of_b), *others)
-        return len(people), run.fusion.notes()
+        return len(people), run.fusion.warnings()
 
-    people, notes = watch(np.arange(0, 10, 0.1), looking((1, 1, 0.5), cameras[1].pose.translation))
-    assert (people, sorted(notes)) == (2, blamed)
-    assert "hoi calibrate" in notes["b"]
+    people, warnings = watch(
+        np.arange(0, 10, 0.1), looking((1, 1, 0.5), cameras[1].pose.translation)
+    )
+    assert (people, sorted(warnings)) == (2, blamed)
+    assert "hoi calibrate" in warnings["b"]
     assert watch(np.arange(10, 13, 0.1), cameras[1].pose) == (1, {})
 
 
@@ -28,7 +30,7 @@ def test_people_who_walk_together_under_good_cameras_raise_no_doubt(run, cameras
     for time_s in np.arange(0, 12, 0.1):
         group = [pacing(time_s, name, y_m=name) for name in range(3)]
         run.together(*(camera.view(time_s, group) for camera in cameras))
-    assert run.fusion.notes() == {}
+    assert run.fusion.warnings() == {}
 
 
 @pytest.mark.parametrize(
@@ -39,4 +41,4 @@ def test_neighbours_behind_a_wall_raise_no_doubt(run, cameras, neighbour):
         run.together(
             cameras[0].view(time_s, [pacing(time_s)]), cameras[2].view(time_s, [neighbour(time_s)])
         )
-        assert run.fusion.notes() == {}
+        assert run.fusion.warnings() == {}

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simulated_room import LENS, Actor, Camera, looking
+from simulated_room import INTRINSICS, Actor, Camera, looking
 
 
 @pytest.mark.parametrize("placed", [False, True])
@@ -72,12 +72,12 @@ def test_someone_counted_twice_at_first_becomes_one_under_the_older_id(run, came
 
 
 def test_cameras_may_differ_in_rate_and_size(run, cameras):
-    slow = Camera("slow", cameras[1].pose, LENS.fitted((320, 180)), noise_px=0.5)
+    slow = Camera("slow", cameras[1].pose, INTRINSICS.for_size((320, 180)), noise_px=0.5)
     for step in range(120):
         walker = [Actor(0, (step / 30 - 2, 0))]
         run.feed(cameras[0].view(step / 30, walker))
         if step % 10 == 0:
-            run.feed(replace(slow.view(step / 30 + 0.01, walker), lens=LENS))
+            run.feed(replace(slow.view(step / 30 + 0.01, walker), intrinsics=INTRINSICS))
     assert run.ids == {1}
     assert len(run.instants) > 30
     for instant in run.instants:
@@ -108,13 +108,13 @@ def test_a_newcomer_across_the_room_is_not_taken_for_someone_last_seen_a_while_a
 ):
     run.together(cameras[0].view(0, [Actor(0, (-2, 0))]), cameras[1].view(0, []))
     for time_s in np.arange(1, 2.9, 0.1):
-        newcomer = [Actor(1, (2.5, 0))] * bool(time_s > 2.3)
+        unmatched = [Actor(1, (2.5, 0))] * bool(time_s > 2.3)
         empty = [cameras[0].view(time_s, [])] * still_reports
-        people = run.together(*empty, cameras[1].view(time_s, newcomer))
+        people = run.together(*empty, cameras[1].view(time_s, unmatched))
     assert (people[-1].id, people[-1].cameras) == (2, ("b",))
 
 
-def test_a_stalled_camera_leaves_no_double_behind_a_walker(run, cameras):
+def test_a_stalled_camera_leaves_no_duplicate_behind_a_walker(run, cameras):
     for time_s in np.arange(0, 4, 0.1):
         walker = [Actor(0, (1.3 * time_s - 2.5, 0))]
         views = [camera.view(time_s, walker) for camera in cameras[: 2 if time_s < 1 else 1]]

@@ -66,7 +66,7 @@ def test_hoi_run_follows_three_people_through_four_cameras(data, tmp_path):
 
 
 @pytest.mark.parametrize("holes", [0, 0.5])
-def test_depth_places_both_figures(data, holes):
+def test_depth_places_both_people(data, holes):
     errors_m = accuracy.depth_errors_m(data / "rgbd", holes)
     assert errors_m.shape == (20, 2)
     assert np.abs(errors_m).max() < 0.10
@@ -81,16 +81,18 @@ def test_two_constructed_views_beat_the_better_one(data):
 
 
 def test_a_camera_that_pans_in_a_bag_is_placed_by_tf_at_each_stamp(data, one_person, tmp_path):
-    """Turning about the lens only warps the picture, so a fixed camera can stand in."""
+    """Rotating a camera only warps its image, so a fixed camera can stand in."""
     camera = load_site(data / "multiview/one_person/site.yaml").cameras["cam03"]
     with open_source(camera.source, camera) as source:
         frames = list(islice(source, 0, 60, 5))
-    lens = frames[0].lens.fitted((544, 960))
+    intrinsics = frames[0].intrinsics.for_size((544, 960))
     messages = []
     for index, frame in enumerate(frames):
         pan = cv2.Rodrigues(np.array([0, 0.2 * (frame.time_s - 0.5), 0]))[0]
-        warp = lens.matrix @ pan.T @ np.linalg.inv(frame.lens.matrix)
-        frames[index] = replace(frame, image=cv2.warpPerspective(frame.image, warp, lens.size))
+        warp = intrinsics.matrix @ pan.T @ np.linalg.inv(frame.intrinsics.matrix)
+        frames[index] = replace(
+            frame, image=cv2.warpPerspective(frame.image, warp, intrinsics.size)
+        )
         if index % 4 == 0 or index == len(frames) - 1:
             pose, stamp_s = (
                 camera.pose.transform() @ Transform(pan, np.zeros(3)),
@@ -98,7 +100,7 @@ def test_a_camera_that_pans_in_a_bag_is_placed_by_tf_at_each_stamp(data, one_per
             )
             tf = tf_message("map", "optical", pose.translation, pose.quaternion_xyzw, stamp_s)
             messages.append(("/tf", stamp_s, tf))
-    bag = write_bag(tmp_path / "bag", [*messages, *camera_messages(frames, lens=lens)])
+    bag = write_bag(tmp_path / "bag", [*messages, *camera_messages(frames, intrinsics=intrinsics)])
     lines = hoi_run(bag, out=tmp_path / "out", file="frames.jsonl")
     positions = np.array([line["people"][0]["position"] for line in lines])
     fixed = accuracy.path_near(accuracy.SUBJECT_XY, accuracy.fuse(one_person))[:60:5]

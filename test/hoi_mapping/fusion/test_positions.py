@@ -5,7 +5,7 @@ import pytest
 
 from hoi_perception.geometry.landmarks import HIPS, Landmark
 from hoi_perception.geometry.transforms import Transform
-from simulated_room import LENS, Actor, Camera, looking
+from simulated_room import INTRINSICS, Actor, Camera, looking
 
 LEGS = list(range(Landmark.LEFT_HIP, len(Landmark)))
 
@@ -61,7 +61,7 @@ def test_depth_places_someone_whose_hips_a_desk_hides(run, cameras):
     assert error_m(person, child) < 0.1
 
 
-def test_depth_with_no_valid_pixel_falls_back_on_the_picture(run, cameras):
+def test_depth_with_no_valid_pixel_falls_back_on_the_image(run, cameras):
     actor = Actor(0, (0, 0))
     view = with_body(cameras[0].view(0, [actor]), landmarks_camera_m=np.full((33, 3), np.nan))
     assert error_m(run.together(view)[0], actor) < 0.1
@@ -113,9 +113,9 @@ def test_each_camera_s_people_get_the_fused_position(run, cameras):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"lens": None}, "no calibration"),
+        ({"intrinsics": None}, "no calibration"),
         ({"pose": None}, "no pose"),
-        ({"lens": replace(LENS, size=(640, 480))}, "640x480"),
+        ({"intrinsics": replace(INTRINSICS, size=(640, 480))}, "640x480"),
     ],
 )
 def test_without_geometry_recognition_goes_on_and_says_why(run, cameras, change, reason):
@@ -123,9 +123,9 @@ def test_without_geometry_recognition_goes_on_and_says_why(run, cameras, change,
     (person,) = run.together(replace(view, **change))
     assert (person.position_map, person.position_sigma_m, person.landmarks_map) == (None,) * 3
     assert person.reported[0].verb == "reading"
-    assert reason in run.fusion.notes()["a"]
+    assert reason in run.fusion.warnings()["a"]
 
 
 def test_a_body_frame_given_as_the_optical_one_is_noticed(run, cameras):
     run.together(replace(cameras[0].view(0, [Actor(0, (0, 0))]), pose=Transform.identity()))
-    assert "ceiling" in run.fusion.notes()["a"]
+    assert "ceiling" in run.fusion.warnings()["a"]

@@ -10,14 +10,16 @@ from hoi_bringup.launching.plan import central_nodes
 from hoi_bringup.nodes.kinds import node_class
 from hoi_bringup.site import Site
 from hoi_mapping.nodes.fusion_node import FusionNode
-from hoi_mapping.nodes.messages.transforms import encode_transforms
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_mapping.nodes.messages.conversions import encode_transforms
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.nodes.base.pubsub import LATCHED
-from hoi_perception.nodes.messages.fields import seconds
-from hoi_perception.nodes.messages.images import encode_lens
+from hoi_perception.nodes.messages.images import encode_intrinsics
+from hoi_perception.util.stamps import seconds
 
-LENS = Lens((640, 480), np.array([[500, 0, 320], [0, 500, 240], [0, 0, 1.0]]), np.zeros(5))
+INTRINSICS = Intrinsics(
+    (640, 480), np.array([[500, 0, 320], [0, 500, 240], [0, 0, 1.0]]), np.zeros(5)
+)
 
 
 def says(statuses, text):
@@ -30,9 +32,9 @@ def test_a_wrong_frame_is_named_and_can_be_overridden(graph):
     graph.probe.create_publisher(TFMessage, "/tf_static", LATCHED).publish(mounts)
     frames = {"blank": "", "lost": "nowhere", "upward": "body", "mended": "body"}
     for camera, frame in frames.items():
-        lens = encode_lens(LENS)
-        lens.header.frame_id = frame
-        graph.probe.create_publisher(CameraInfo, f"/hoi/{camera}/lens", LATCHED).publish(lens)
+        intrinsics = encode_intrinsics(INTRINSICS)
+        intrinsics.header.frame_id = frame
+        graph.probe.create_publisher(CameraInfo, f"/hoi/{camera}/lens", LATCHED).publish(intrinsics)
         Caller(graph, camera, frame)
     cameras = {camera: {"source": f"/{camera}/image"} for camera in frames}
     cameras["mended"]["frame"] = "optical"
@@ -42,7 +44,7 @@ def test_a_wrong_frame_is_named_and_can_be_overridden(graph):
     statuses, markers = graph.statuses(), graph.collect(MarkerArray, "/hoi/markers/site")
     graph.host(*(node_class(k)(planned[k], context=graph.context) for k in ("fusion", "markers")))
 
-    says(statuses, "blank: no position: it has no `pose`, and the picture's frame_id is empty")
+    says(statuses, "blank: no position: it has no `pose`, and the image's frame_id is empty")
     says(statuses, "lost: no position: it has no `pose`, and no transform from 'map' to 'nowhere'")
     says(statuses, "upward: the camera points at the ceiling")
     wait_until(lambda: "mended" not in statuses["/hoi/fusion"].message, "the override to count")

@@ -15,7 +15,8 @@ from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.store.reader import read_store
 from hoi_perception.nodes.base.pubsub import LATCHED
-from hoi_perception.nodes.messages.fields import seconds, stamp
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.util.stamps import seconds
 
 
 def test_the_four_services_answer_from_a_continued_store(graph, tmp_path):

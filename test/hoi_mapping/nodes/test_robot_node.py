@@ -109,7 +109,7 @@ def test_an_absent_server_a_rejection_and_an_abort_are_reported(graph):
     assert len(nav2.goals) == 1
 
 
-def test_silence_cancels_the_goal_and_then_clears_the_masks(graph):
+def test_a_timeout_cancels_the_goal_and_then_clears_the_masks(graph):
     nav2, masks = Nav2(graph.probe), graph.collect(OccupancyGrid, "/keepout_filter_mask", LATCHED)
     start(graph, map=OFFICE_MAP, stale_s=2, hold_s=0.5)
     feed = Feed(graph, WORKER, CALLER)

@@ -1,6 +1,6 @@
 import pytest
 
-from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.folder import locked_output
 from hoi_perception.util.errors import UserError
 
 
@@ -8,7 +8,7 @@ def test_earlier_results_move_aside_and_everything_else_stays(tmp_path):
     for name in ("space.db", "notes.txt"):
         (tmp_path / name).write_text("kept")
     for run in "abc":
-        with claimed(tmp_path):
+        with locked_output(tmp_path):
             (tmp_path / "overlay").mkdir()
             for name in ("frames.jsonl", "overlay/a.jpg"):
                 (tmp_path / name).write_text(run)
@@ -22,5 +22,9 @@ def test_earlier_results_move_aside_and_everything_else_stays(tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with claimed(tmp_path), pytest.raises(UserError, match="another run"), claimed(tmp_path):
+    with (
+        locked_output(tmp_path),
+        pytest.raises(UserError, match="another run"),
+        locked_output(tmp_path),
+    ):
         pass

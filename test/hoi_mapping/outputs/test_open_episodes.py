@@ -14,23 +14,23 @@ def calls(monkeypatch):
     """One, from 10 to 12 s."""
     monkeypatch.setattr("hoi_mapping.outputs.open_episodes._GRACE_S", -1)
     calls = OpenEpisodes(end_after_s=2.5)
-    calls.note_event(ended(CALLER, None))
-    calls.note_people(people(12.0, CALLER))
+    calls.add_event(ended(CALLER, None))
+    calls.add_people(people(12.0, CALLER))
     return calls
 
 
 @pytest.mark.parametrize("later", [people(15.0), people(1.0), People(12.0, (), ())])
 def test_it_is_abandoned_only_once_fusion_should_have_ended_it(calls, later):
-    calls.note_people(people(14.0))
+    calls.add_people(people(14.0))
     assert calls.take_abandoned() == []
-    calls.note_people(later)
+    calls.add_people(later)
     assert [(each.start_s, each.end_s) for each in calls.take_abandoned()] == [(10, 12)]
     assert calls.take_all() == []
 
 
 def test_people_that_come_after_its_end_do_not_open_it_again(calls):
-    calls.note_event(ended(CALLER, 12.0))
-    calls.note_people(people(12.1, CALLER))
+    calls.add_event(ended(CALLER, 12.0))
+    calls.add_people(people(12.1, CALLER))
     assert calls.take_all() == []
 
 

@@ -7,7 +7,7 @@ from fused_people import ZONES, cell_at, people, person, record_morning, room
 from hoi_mapping.floor.grid import UNKNOWN, Grid, Raster
 from hoi_mapping.records import People
 from hoi_mapping.robot.controller import Controller
-from hoi_mapping.robot.quiet import quiet_cost
+from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.simulator import plan_path, speed_share
 from hoi_mapping.settings import RobotSettings, Rule
 from hoi_mapping.store.reader import read_store
@@ -66,7 +66,7 @@ def test_with_no_rule_the_robot_is_told_nothing():
     assert scene.goals == scene.told == []
 
 
-def test_the_robot_goes_round_a_call_until_it_ends():
+def test_the_robot_goes_around_a_call_until_it_ends():
     scene = Scene(KEEP_AWAY | {"for_s": 2}).see(CALLER, for_s=1.5)
     assert scene.is_clear()
     scene.see(CALLER)
@@ -149,7 +149,7 @@ def test_a_disc_closes_only_while_the_robot_is_known_to_be_outside():
         assert scene.see(CALLER).masks.keepout.cells.max() == highest
 
 
-def test_the_robot_still_goes_round_a_disc_that_is_only_costly():
+def test_the_robot_still_goes_around_a_disc_that_is_only_costly():
     scene = Scene(KEEP_AWAY, robot=None).see(CALLER)
     scene.robot = (9, 3)
     assert nearest_m(scene.path_to((1, 3)), (5, 3)) > 1.5
@@ -214,7 +214,7 @@ def test_a_goal_is_cancelled_and_not_sent_again(then, reason):
     assert (len(scene.see(WORKER, for_s=5).goals), scene.cancels) == (1, 1)
 
 
-def test_when_cameras_go_silent_masks_are_held_then_cleared():
+def test_when_cameras_time_out_masks_are_held_then_cleared():
     scene = Scene(KEEP_AWAY, SLOW_DOWN).see(CALLER, WORKER).see(for_s=11, is_blind=True)
     assert cell_at(scene.masks.keepout, (5, 3)) == 100
     assert cell_at(scene.masks.speed, (2, 3)) == 70

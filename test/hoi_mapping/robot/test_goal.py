@@ -8,17 +8,17 @@ from fused_people import person, room
 from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.robot.goal import choose_goal
-from hoi_mapping.robot.reachability import Disc, Reach
-from hoi_mapping.robot.rules import Spell
+from hoi_mapping.robot.reachability import Disc, Reachability
+from hoi_mapping.robot.rules import RuleActivation
 from hoi_mapping.settings import Rule
 from hoi_perception.geometry.landmarks import SHOULDERS
 
 
 def goal_for(xy, floor, robot=None, avoid=(), landmarks=None):
     rule, who = Rule(do="approach", activity="working"), person(1, xy, landmarks=landmarks)
-    spell = Spell(rule, who, np.array(xy, dtype=float), 0, 0, 0, None)
-    reach = floor if isinstance(floor, Reach) else Reach(floor, 0.22)
-    return choose_goal(spell, reach, 0.15, avoid, robot and np.array(robot, dtype=float))
+    activation = RuleActivation(rule, who, np.array(xy, dtype=float), 0, 0, 0, None)
+    reach = floor if isinstance(floor, Reachability) else Reachability(floor, 0.22)
+    return choose_goal(activation, reach, 0.15, avoid, robot and np.array(robot, dtype=float))
 
 
 def test_the_goal_is_on_the_robots_side_and_faces_the_person():
@@ -64,7 +64,7 @@ def test_no_goal_in_unknown_space_off_the_map_or_behind_a_shut_door():
 @pytest.mark.parametrize("name", ["depot", "tb3_sandbox"])
 def test_goals_on_real_maps_keep_every_promise(data, name):
     floor = load_map(data / f"maps/{name}.yaml")
-    reach = Reach(floor, 0.22)
+    reach = Reachability(floor, 0.22)
     free, blocked = (
         floor.grid.to_map(np.argwhere(cells)[:, ::-1] + 0.5)
         for cells in (floor.cells == FREE, floor.cells != FREE)

@@ -18,7 +18,7 @@ from hoi_mapping.records import People
 from hoi_mapping.store.queries import past_episodes
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
-from hoi_mapping.store.recording import Recording, identify
+from hoi_mapping.store.timeline import Recording, identify
 from hoi_perception.util.errors import UserError
 
 CLIP = Recording("clip", NINE_S, is_start_known=False)
@@ -257,9 +257,9 @@ def test_a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room(
     with full():
         recorder = recorder or Recorder(path)
         stay(recorder, NINE_S, NINE_S + 10, person(1, (1, 1), "calling", NINE_S))
-        wait_for(lambda: recorder.fault)
+        wait_for(lambda: recorder.error)
         stay(recorder, NINE_S + 100, NINE_S + 105, person(2, (1, 1), "reading", NINE_S + 100))
-    wait_for(lambda: not recorder.fault)
+    wait_for(lambda: not recorder.error)
     recorder.close()
     assert caplog.text.count("disk full") == 1
     assert episodes(path) == [("calling", 0, 10), ("reading", 100, 105)]

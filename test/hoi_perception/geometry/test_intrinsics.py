@@ -5,8 +5,8 @@ import pytest
 
 from hoi_perception.geometry.calibration.camera_info import (
     calibration_yaml,
-    lens_from_camera_info,
-    load_lens,
+    intrinsics_from_camera_info,
+    load_intrinsics,
 )
 from hoi_perception.util.errors import UserError
 
@@ -40,85 +40,93 @@ def camera_info(model="plumb_bob", **changes):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_corner_pixels_go_to_rays_and_back(model):
-    lens = lens_from_camera_info(camera_info(model))
+    intrinsics = intrinsics_from_camera_info(camera_info(model))
     corners = np.array([[[0.0, 0], [639, 0]], [[0, 479], [639, 479]]])
-    rays = lens.rays(corners)
-    assert lens.project(3 * rays) == pytest.approx(corners, abs=0.05)
+    rays = intrinsics.rays(corners)
+    assert intrinsics.project(3 * rays) == pytest.approx(corners, abs=0.05)
     assert abs(rays[0, 0, 0] + 320 / 440) > 0.02, "the distortion was ignored"
-    assert lens.project(lens.rays(np.empty((0, 2)))).shape == (0, 2)
+    assert intrinsics.project(intrinsics.rays(np.empty((0, 2)))).shape == (0, 2)
 
 
-def test_an_equidistant_lens_maps_angles_to_radii():
-    lens = lens_from_camera_info(camera_info("equidistant", d=[0, 0, 0, 0]))
-    assert lens.project(np.array([np.tan(0.6), 0, 1])) == pytest.approx([320 + 440 * 0.6, 240])
+def test_the_equidistant_model_maps_angles_to_radii():
+    intrinsics = intrinsics_from_camera_info(camera_info("equidistant", d=[0, 0, 0, 0]))
+    assert intrinsics.project(np.array([np.tan(0.6), 0, 1])) == pytest.approx(
+        [320 + 440 * 0.6, 240]
+    )
 
 
 def test_another_resolution_sees_the_same_rays():
-    lens = lens_from_camera_info(camera_info())
+    intrinsics = intrinsics_from_camera_info(camera_info())
     corner = np.array([-0.5, -0.5])
-    assert lens.fitted((1280, 960)).rays(corner) == pytest.approx(lens.rays(corner), abs=1e-4)
+    assert intrinsics.for_size((1280, 960)).rays(corner) == pytest.approx(
+        intrinsics.rays(corner), abs=1e-4
+    )
     with pytest.raises(UserError, match=r"640x480.*1280x720"):
-        lens.fitted((1280, 720))
+        intrinsics.for_size((1280, 720))
 
 
-def test_a_cropped_and_binned_picture():
+def test_a_cropped_and_binned_image():
     roi = SimpleNamespace(x_offset=120, y_offset=40, width=400, height=400)
-    lens = lens_from_camera_info(camera_info(roi=roi, binning_x=2, binning_y=2))
-    assert lens.size == (200, 200)
-    assert lens.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
+    intrinsics = intrinsics_from_camera_info(camera_info(roi=roi, binning_x=2, binning_y=2))
+    assert intrinsics.size == (200, 200)
+    assert intrinsics.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
 
 
-def test_a_rectified_picture_takes_p_and_no_distortion():
+def test_a_rectified_image_takes_p_and_no_distortion():
     info = camera_info(p=[400, 0, 310, -24, 0, 410, 250, 0, 0, 0, 1, 0])
-    assert lens_from_camera_info(info, "/left/image_raw").distortion.any()
-    rectified = lens_from_camera_info(info, "/left/image_rect_color")
+    assert intrinsics_from_camera_info(info, "/left/image_raw").distortion.any()
+    rectified = intrinsics_from_camera_info(info, "/left/image_rect_color")
     assert rectified.rays(np.array([630.0, 45.0])) == pytest.approx([0.8, -0.5, 1])
 
 
 def test_so_does_a_file_that_is_given_for_a_rectified_topic(tmp_path):
     projection = "projection_matrix: {data: [400, 0, 310, 0, 0, 410, 250, 0, 0, 0, 1, 0]}"
-    (tmp_path / "lens.yaml").write_text(FILE + projection)
-    assert load_lens(tmp_path / "lens.yaml", "/left/image_raw").distortion.any()
-    rectified = load_lens(tmp_path / "lens.yaml", "/left/image_rect_color")
+    (tmp_path / "intrinsics.yaml").write_text(FILE + projection)
+    assert load_intrinsics(tmp_path / "intrinsics.yaml", "/left/image_raw").distortion.any()
+    rectified = load_intrinsics(tmp_path / "intrinsics.yaml", "/left/image_rect_color")
     assert rectified.rays(np.array([630.0, 45.0])) == pytest.approx([0.8, -0.5, 1])
 
 
 def test_zero_k_means_uncalibrated():
-    assert lens_from_camera_info(camera_info("", k=[0] * 9)) is None
+    assert intrinsics_from_camera_info(camera_info("", k=[0] * 9)) is None
 
 
 def test_a_files_crop_and_binning_count_too(tmp_path):
     crop = "binning_x: 2\nbinning_y: 2\nroi: {x_offset: 120, y_offset: 40, width: 400, height: 300}"
-    (tmp_path / "lens.yaml").write_text(FILE + crop)
-    lens = load_lens(tmp_path / "lens.yaml")
-    assert lens.size == (200, 150)
-    assert lens.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
+    (tmp_path / "intrinsics.yaml").write_text(FILE + crop)
+    intrinsics = load_intrinsics(tmp_path / "intrinsics.yaml")
+    assert intrinsics.size == (200, 150)
+    assert intrinsics.rays(np.array([99.75, 99.75])) == pytest.approx([0, 0, 1])
 
 
 def test_a_file_that_opencv_wrote(tmp_path):
-    (tmp_path / "lens.yaml").write_text(
+    (tmp_path / "intrinsics.yaml").write_text(
         "%YAML:1.0\n---\nimage_width: 640\nimage_height: 480\n"
         "camera_matrix: !!opencv-matrix\n   dt: d\n   data: [ 440., 0., 3.2e+02, 0., 440.,\n"
         "       240., 0., 0., 1. ]\n"
         "distortion_coefficients: !!opencv-matrix\n   data: [ -5.0e-02, 0., 0., 0., 0. ]\n"
     )
-    lens = load_lens(tmp_path / "lens.yaml")
-    assert (lens.matrix[0].tolist(), lens.distortion[0]) == ([440, 0, 320], -0.05)
+    intrinsics = load_intrinsics(tmp_path / "intrinsics.yaml")
+    assert (intrinsics.matrix[0].tolist(), intrinsics.distortion[0]) == ([440, 0, 320], -0.05)
 
 
 def test_a_file_of_zeros_says_that_it_is_no_calibration(tmp_path, caplog):
-    (tmp_path / "lens.yaml").write_text(FILE.replace("440", "0"))
-    assert load_lens(tmp_path / "lens.yaml") is None
-    assert "lens.yaml: camera_matrix is zero" in caplog.text
+    (tmp_path / "intrinsics.yaml").write_text(FILE.replace("440", "0"))
+    assert load_intrinsics(tmp_path / "intrinsics.yaml") is None
+    assert "intrinsics.yaml: camera_matrix is zero" in caplog.text
 
 
 def test_a_file_is_read_and_written(tmp_path):
-    path = tmp_path / "lens.yaml"
+    path = tmp_path / "intrinsics.yaml"
     path.write_text(FILE)
-    path.write_text(calibration_yaml(load_lens(path)))
-    lens = load_lens(path)
-    assert (lens.size, lens.distortion_model, lens.matrix[1, 2]) == ((640, 480), "plumb_bob", 240)
-    assert lens.distortion.tolist() == [-0.05, 1e-5, 0, 0, 0]
+    path.write_text(calibration_yaml(load_intrinsics(path)))
+    intrinsics = load_intrinsics(path)
+    assert (intrinsics.size, intrinsics.distortion_model, intrinsics.matrix[1, 2]) == (
+        (640, 480),
+        "plumb_bob",
+        240,
+    )
+    assert intrinsics.distortion.tolist() == [-0.05, 1e-5, 0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +141,7 @@ def test_a_file_is_read_and_written(tmp_path):
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, old, new, cause):
-    path = tmp_path / "lens.yaml"
+    path = tmp_path / "intrinsics.yaml"
     path.write_text(FILE.replace(old, new))
-    with pytest.raises(UserError, match=f"lens.yaml.*{cause}"):
-        load_lens(path)
+    with pytest.raises(UserError, match=f"intrinsics.yaml.*{cause}"):
+        load_intrinsics(path)

@@ -3,7 +3,7 @@ from types import SimpleNamespace as Message
 import numpy as np
 import pytest
 
-from hoi_perception.geometry.transform_buffer import MissingTransformError, TransformBuffer
+from hoi_perception.geometry.transforms import MissingTransformError, TransformBuffer
 
 
 def tf(parent, child, time_s, x=0.0, yaw=0.0):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file
 
+from hoi_perception.classes import CATEGORIES
 from hoi_perception.geometry import boxes
 from hoi_perception.networks import assets
 from hoi_perception.networks.detr import detector as detr
@@ -15,7 +16,6 @@ from hoi_perception.networks.runtime import ov
 from hoi_perception.networks.siglip import embedder
 from hoi_perception.networks.siglip import text as captions
 from hoi_perception.settings import DetectionSettings
-from hoi_perception.util.coco import CATEGORIES
 
 PHOTOS = ["phoning", "drinking", "using_a_computer"]
 PIXELS = 512 * 384

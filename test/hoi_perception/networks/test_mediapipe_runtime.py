@@ -29,14 +29,16 @@ def box_of(pose, image):
     return xyxy + np.tile(boxes.sizes(xyxy), 2) * [-0.1, -0.1, 0.1, 0.05]
 
 
-def followed(follower, images, xyxy):
-    first = follower.find(images[0], 0, xyxy)
-    later = (follower.follow(image, index * FRAME_S) for index, image in enumerate(images[1:], 1))
+def followed(pose_tracker, images, xyxy):
+    first = pose_tracker.find(images[0], 0, xyxy)
+    later = (
+        pose_tracker.follow(image, index * FRAME_S) for index, image in enumerate(images[1:], 1)
+    )
     return [first, *later]
 
 
 def errors(poses, references):
-    """For each visible landmark, as a share of the body's length in the picture."""
+    """For each visible landmark, as a share of the body's length in the image."""
     return np.concatenate(
         [
             np.linalg.norm(pose.landmarks_px - known.landmarks_px, axis=1)[
@@ -59,7 +61,7 @@ def test_our_blazepose_agrees_with_mediapipe(data, clip):
     images = first_images(data / "clips" / f"{clip}.mp4", 60)
     graph = MediaPipeGraph()
     theirs = [graph.process(image) for image in images]
-    ours = followed(BlazePose(PoseSettings()).follower(), images, box_of(theirs[0], images[0]))
+    ours = followed(BlazePose(PoseSettings()).pose_tracker(), images, box_of(theirs[0], images[0]))
     ours, theirs = ours[10:], theirs[10:]  # Each starts from its own first region.
 
     apart = errors(ours, theirs)
@@ -72,7 +74,7 @@ def test_our_blazepose_agrees_with_mediapipe(data, clip):
     assert np.abs(visibility).mean() < 0.03
 
 
-def test_the_back_end_follows_the_person_it_is_given_across_the_picture(data):
+def test_the_back_end_follows_the_person_it_is_given_across_the_image(data):
     walker = first_images(data / "clips" / "subject3_adl20.mp4", 1)[0]
     other = first_images(data / "clips" / "subject1_fall15.mp4", 1)[0]
     steps_px = range(0, 400, 10)
@@ -82,9 +84,9 @@ def test_the_back_end_follows_the_person_it_is_given_across_the_picture(data):
     alone = [MediaPipeGraph().process(image) for image in (other, walker)]
     back_end = MediaPipePose(PoseSettings())
 
-    still = followed(back_end.follower(), images[:10], box_of(alone[0], other))
+    still = followed(back_end.pose_tracker(), images[:10], box_of(alone[0], other))
     moving = followed(
-        back_end.follower(), images, box_of(alone[1], walker) + np.array([640, 0] * 2)
+        back_end.pose_tracker(), images, box_of(alone[1], walker) + np.array([640, 0] * 2)
     )
 
     for pose, x in zip(moving, steps_px, strict=True):
@@ -97,7 +99,9 @@ def test_the_back_end_follows_the_person_it_is_given_across_the_picture(data):
 def test_the_back_end_finds_nobody_where_nobody_is(xyxy):
     empty = np.full((480, 640, 3), 128, dtype=np.uint8)
     assert (
-        MediaPipePose(PoseSettings()).follower().find(empty, 0, np.array(xyxy, dtype=np.float32))
+        MediaPipePose(PoseSettings())
+        .pose_tracker()
+        .find(empty, 0, np.array(xyxy, dtype=np.float32))
         is None
     )
 
@@ -105,7 +109,7 @@ def test_the_back_end_finds_nobody_where_nobody_is(xyxy):
 def test_people_who_come_and_go_leave_no_memory_behind():
     def resident_mb_after(visits):
         for _ in range(visits):
-            MediaPipePose(PoseSettings()).follower().find(image, 0, np.array([0.0, 0, 64, 64]))
+            MediaPipePose(PoseSettings()).pose_tracker().find(image, 0, np.array([0.0, 0, 64, 64]))
         return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 1e6
 
     image = np.zeros((64, 64, 3), np.uint8)

@@ -52,7 +52,7 @@ def cache(tmp_path, monkeypatch):
     return tmp_path
 
 
-DAMAGE = {
+DECODE_ERRORS = {
     "emptied": lambda path: path.write_bytes(b""),
     "cut": lambda path: path.write_bytes(path.read_bytes()[:50]),
     "overwritten": lambda path: path.write_bytes(b"\xff" * path.stat().st_size),
@@ -60,11 +60,11 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("damage", DECODE_ERRORS)
 @pytest.mark.parametrize("name", ["graph.xml", "graph.bin", "graph.sha256"])
 def test_a_damaged_graph_is_built_again_once(cache, name, damage):
     assert [was_built(), was_built()] == [True, False]
-    DAMAGE[damage](next(cache.rglob(name)))
+    DECODE_ERRORS[damage](next(cache.rglob(name)))
     assert [was_built(), was_built()] == [True, False]
 
 
@@ -77,7 +77,7 @@ def test_a_read_only_cache_serves_whether_whole_or_damaged(cache):
     read_only = in_namespace("mount", 'mount --bind -o ro "$HOI_CACHE" "$HOI_CACHE"')
     was_built()
     assert said(start(*read_only)) == "False"
-    DAMAGE["cut"](next(cache.rglob("graph.bin")))
+    DECODE_ERRORS["cut"](next(cache.rglob("graph.bin")))
     assert said(start(*read_only)) == "True"
 
 

@@ -27,14 +27,14 @@ def torch():
 
 
 @pytest.fixture(scope="module")
-def picture():
+def image():
     coarse = np.random.default_rng(0).integers(0, 256, (12, 16, 3), dtype=np.uint8)
     return cv2.resize(coarse, (640, 480))
 
 
 @pytest.fixture(scope="module")
-def checkpoint(torch, picture, tmp_path_factory):
-    """An untrained YOLOv5n whose scores depend on the picture, under an awkward name."""
+def checkpoint(torch, image, tmp_path_factory):
+    """An untrained YOLOv5n whose scores depend on the image, under an awkward name."""
     torch.manual_seed(0)
     network = yolo_checkpoint.ultralytics_tasks().DetectionModel("yolov5n.yaml", nc=2)
     network.names = NAMES
@@ -45,7 +45,7 @@ def checkpoint(torch, picture, tmp_path_factory):
     for branch in network.model[-1].cv3:
         branch[-1].weight.data *= 20
     with torch.no_grad():
-        network.train()(torch.from_numpy(as_ultralytics_feeds(picture)))
+        network.train()(torch.from_numpy(as_ultralytics_feeds(image)))
     path = tmp_path_factory.mktemp("it") / "Ann's yolov5n.pt"
     torch.save({"model": network.eval()}, path)
     return path
@@ -90,7 +90,7 @@ def test_weak_objects_are_kept_under_their_coco_names(data, exported):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("form", ["pt", "onnx"])
 def test_a_checkpoint_and_its_onnx_export_agree_with_pytorch(
-    checkpoint, picture, torch, form, tmp_path, monkeypatch
+    checkpoint, image, torch, form, tmp_path, monkeypatch
 ):
     path = checkpoint
     if form == "onnx":
@@ -101,10 +101,10 @@ def test_a_checkpoint_and_its_onnx_export_agree_with_pytorch(
         path = path.with_suffix(".onnx")
     exact = {"INFERENCE_PRECISION_HINT": "f32"}  # Random weights make much of BF16's rounding.
     monkeypatch.setattr(yolo, "compiled", lambda _, build, on: ov.compile_model(build(), on, exact))
-    found = YoloDetector(path, "CPU").detect(picture)
+    found = YoloDetector(path, "CPU").detect(image)
     with torch.no_grad():
-        output = yolo_checkpoint.load(checkpoint)(torch.from_numpy(as_ultralytics_feeds(picture)))
-    assert_agrees_with_ultralytics(found, output[0], picture, NAMES, torch)
+        output = yolo_checkpoint.load(checkpoint)(torch.from_numpy(as_ultralytics_feeds(image)))
+    assert_agrees_with_ultralytics(found, output[0], image, NAMES, torch)
 
 
 @pytest.mark.parametrize("head", ["anchor-free", "objectness", "final"])

@@ -2,11 +2,10 @@ import pytest
 
 
 @pytest.fixture
-def short_silence(monkeypatch):
+def short_timeout(monkeypatch):
     for module in (
-        "base.watchdog",
+        "base.diagnostics",
         "inputs.frame_input",
         "inputs.intrinsics_and_depth",
-        "inputs.stamps",
     ):
-        monkeypatch.setattr(f"hoi_perception.nodes.{module}.SILENCE_S", 0.5)
+        monkeypatch.setattr(f"hoi_perception.nodes.{module}.INPUT_TIMEOUT_S", 0.5)

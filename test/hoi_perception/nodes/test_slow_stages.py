@@ -22,7 +22,7 @@ from hoi_perception.nodes.messages.images import encode_image
 from hoi_perception.nodes.pose_node import PoseNode
 
 SIZE, NONE = (64, 48), np.empty((0, 0), np.float32)
-PICTURE = Image, "/hoi/image", encode_image(np.zeros((48, 64, 3), np.uint8))
+IMAGE = Image, "/hoi/image", encode_image(np.zeros((48, 64, 3), np.uint8))
 FEATURES = (
     msg.PairFeatures,
     "/hoi/pair_features",
@@ -44,9 +44,9 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "pose": Case(PoseNode, {}, "TrackingStage", PICTURE, NOBODY, (msg.Bodies, "/hoi/bodies")),
+    "pose": Case(PoseNode, {}, "TrackingStage", IMAGE, NOBODY, (msg.Bodies, "/hoi/bodies")),
     "detection": Case(
-        DetectionNode, {}, "DetectionStage", PICTURE, NO_BOXES, (msg.Detections, "/hoi/detections")
+        DetectionNode, {}, "DetectionStage", IMAGE, NO_BOXES, (msg.Detections, "/hoi/detections")
     ),
     "classifier": Case(
         ClassifierNode,
@@ -105,9 +105,9 @@ def test_a_busy_node_answers_and_then_takes_only_the_newest_frame(graph, monkeyp
     status = wait_until(lambda: rig.statuses.get(f"/hoi/{kind}"), "the figures")
     assert [result.header for result in rig.results] == [first, newest]
     assert rig.taken == [FUTURE_S, FUTURE_S + 5]
-    figures = {each.key: each.value for each in status.values}
-    assert kind == "detection" or figures["frames_dropped"] == "4"
-    assert not [value for value in figures.values() if value.startswith("-")]
+    metrics = {each.key: each.value for each in status.values}
+    assert kind == "detection" or metrics["frames_dropped"] == "4"
+    assert not [value for value in metrics.values() if value.startswith("-")]
 
 
 def test_nothing_is_drawn_until_somebody_looks(graph, monkeypatch):

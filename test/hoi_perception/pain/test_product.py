@@ -1,4 +1,4 @@
-"""A small model is fitted to real pictures, then exported and used as a user would use it."""
+"""A small model is fitted to real images, then exported and used as a user would use it."""
 
 import json
 import subprocess
@@ -10,7 +10,7 @@ import pytest
 
 from hoi_perception.geometry.boxes import iou
 from hoi_perception.networks.pain.runner import ExportedPain
-from hoi_perception.pain.data.detections import sighting
+from hoi_perception.pain.data.detections import detections_in
 from hoi_perception.pain.model.checkpoint import EagerPain
 from hoi_perception.pain.model.export import export
 from hoi_perception.pipeline import Pipeline
@@ -27,11 +27,11 @@ VERBS = "talk_on_phone instr", "work_on_computer instr", "skateboard instr", "sk
 
 @pytest.fixture(scope="module")
 def chosen(data):
-    """For each verb, the first training picture that shows one actor, whom the detector finds."""
+    """For each verb, the first training image that shows one actor, whom the detector finds."""
     records = json.loads((data / "vcoco/images.json").read_text())
 
     def is_found(record):
-        found = sighting(data / "vcoco/images" / record["file_name"]).people_xyxy
+        found = detections_in(data / "vcoco/images" / record["file_name"]).people_xyxy
         return (iou(np.array([record["triplets"][0]["human"]]), found) > 0.7).any()
 
     return [
@@ -66,8 +66,8 @@ def caller(data, chosen):
 
 @pytest.fixture
 def clip(caller, tmp_path):
-    picture = read_photo(caller)
-    even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2].copy()
+    image = read_photo(caller)
+    even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2].copy()
     return write_video(tmp_path / "call.mp4", [even] * 12, [step / 5 for step in range(12)])
 
 
@@ -77,7 +77,7 @@ def episodes(out):
 
 
 @pytest.mark.parametrize("file", ["model.safetensors", "model.xml"])
-def test_it_fits_its_pictures_and_draws_them(model, file, data, caller, tmp_path):
+def test_it_fits_its_images_and_draws_them(model, file, data, caller, tmp_path):
     labels = "--annotations", model / "labels.json"
     hoi("pain", "predict", model / file, data / "vcoco/images", *labels, "--out", tmp_path)
     result = hoi(
@@ -89,15 +89,15 @@ def test_it_fits_its_pictures_and_draws_them(model, file, data, caller, tmp_path
 
 
 def test_the_export_agrees_with_pytorch_at_any_size_and_head_count(model, caller, tmp_path):
-    eager, image, keypoints = EagerPain(model), read_photo(caller), sighting(caller).keypoints
+    eager, image, keypoints = EagerPain(model), read_photo(caller), detections_in(caller).keypoints
     exported = ExportedPain(export(model / "model.safetensors", tmp_path, False, []), "CPU")
     for scene in (image, keypoints), (image[:150], keypoints[:0]), (image, keypoints.repeat(9, 0)):
         for ours, theirs in zip(exported.run(*scene), eager.run(*scene), strict=True):
             assert np.abs(ours - theirs).mean() < 0.01
 
 
-def test_int8_from_the_users_own_pictures_finds_the_same_triplet(model, caller, tmp_path):
-    image, keypoints = read_photo(caller), sighting(caller).keypoints
+def test_int8_from_the_users_own_images_finds_the_same_triplet(model, caller, tmp_path):
+    image, keypoints = read_photo(caller), detections_in(caller).keypoints
     exported = ExportedPain(export(model / "model.safetensors", tmp_path, True, [image]), "CPU")
     ours, theirs = (each.run(image, keypoints) for each in (exported, EagerPain(model)))
     sure = theirs.humans > 0.9

@@ -6,15 +6,17 @@ import pytest
 from mcap.writer import CompressionType, IndexType, Writer
 
 from bag_writing import START_S, TYPES, as_humble, camera_messages, raw_image, tf_message, write_bag
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.records import Frame
 from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.util.errors import UserError
 
-PICTURES = np.random.default_rng(0).integers(0, 256, (30, 240, 320, 3), np.uint8)
-FRAMES = [Frame("", index, index / 10, picture) for index, picture in enumerate(PICTURES)]
-LENS = Lens((320, 240), np.array([[300.0, 0, 160], [0, 300, 120], [0, 0, 1]]), np.zeros(5))
+IMAGES = np.random.default_rng(0).integers(0, 256, (30, 240, 320, 3), np.uint8)
+FRAMES = [Frame("", index, index / 10, image) for index, image in enumerate(IMAGES)]
+INTRINSICS = Intrinsics(
+    (320, 240), np.array([[300.0, 0, 160], [0, 300, 120], [0, 0, 1]]), np.zeros(5)
+)
 
 
 def frames_of(path, **settings):
@@ -24,7 +26,7 @@ def frames_of(path, **settings):
 
 def assert_are_first_frames(frames, count=30):
     assert [frame.time_s for frame in frames] == pytest.approx(np.arange(count) / 10, abs=1e-5)
-    assert np.array_equal([frame.image for frame in frames], PICTURES[:count])
+    assert np.array_equal([frame.image for frame in frames], IMAGES[:count])
 
 
 def storage_file(bag):
@@ -130,24 +132,24 @@ def test_without_stamps_the_recorders_clock_counts(tmp_path, caplog):
 def test_one_camera_is_found_among_its_copies_depth_and_infrared(tmp_path):
     frames = [replace(f, depth_m=np.full((240, 320), 1.0 + f.index)) for f in FRAMES[:4]]
     messages = [
-        *camera_messages(frames, lens=LENS),
+        *camera_messages(frames, intrinsics=INTRINSICS),
         *camera_messages(FRAMES[:4], compressed=True),
-        ("/camera/infra1/image_rect_raw", START_S, raw_image(PICTURES[0, ..., 0], "mono8")),
+        ("/camera/infra1/image_rect_raw", START_S, raw_image(IMAGES[0, ..., 0], "mono8")),
         ("/camera/a_raw_depth", START_S, raw_image(np.ones((4, 4), "u2"), "16UC1", frame_id="d")),
     ]
     bag = write_bag(tmp_path / "bag", messages)
     read = frames_of(bag)
     assert_are_first_frames(read, 4)
     assert [frame.depth_m[0, 0] for frame in read] == [1, 2, 3, 4]
-    assert np.array_equal(read[0].lens.matrix, LENS.matrix)
+    assert np.array_equal(read[0].intrinsics.matrix, INTRINSICS.matrix)
     assert frames_of(bag, depth="none")[0].depth_m is None
     with pytest.raises(UserError, match="is a depth topic"):
         frames_of(bag, topic="/camera/depth/image_raw")
 
 
-def test_depth_that_is_seconds_off_costs_no_picture(tmp_path, caplog):
+def test_depth_that_is_seconds_off_costs_no_image(tmp_path, caplog):
     depth = raw_image(np.ones((240, 320), "u2"), "16UC1", START_S - 2)
-    messages = [*camera_messages(FRAMES[:3], lens=LENS), ("/depth", START_S, depth)]
+    messages = [*camera_messages(FRAMES[:3], intrinsics=INTRINSICS), ("/depth", START_S, depth)]
     assert [frame.depth_m for frame in frames_of(write_bag(tmp_path / "bag", messages))] == [
         None
     ] * 3
@@ -173,9 +175,11 @@ def test_a_camera_on_a_moving_robot_is_placed_at_each_stamp(tmp_path, caplog):
         ("/tf", START_S + t + 0.05, tf_message("map", "base", (t, 0, 0), stamp_s=START_S + t))
         for t in np.arange(-0.07, 3.1, 0.15)
     ]
-    mount = "/tf_static", START_S + 2, tf_message("base", "lens", (0, 0, 1))
-    bag = write_bag(tmp_path / "bag", [*camera_messages(FRAMES, lens=LENS), *odometry, mount])
-    with open_source(str(bag), SourceSettings(frame="lens")) as source:
+    mount = "/tf_static", START_S + 2, tf_message("base", "intrinsics", (0, 0, 1))
+    bag = write_bag(
+        tmp_path / "bag", [*camera_messages(FRAMES, intrinsics=INTRINSICS), *odometry, mount]
+    )
+    with open_source(str(bag), SourceSettings(frame="intrinsics")) as source:
         places = [source.take_pose(frame).translation for frame in source]
     np.testing.assert_allclose(places, [(frame.time_s, 0, 1) for frame in FRAMES], atol=1e-4)
     with open_source(str(bag)) as source:

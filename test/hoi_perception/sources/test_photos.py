@@ -122,7 +122,7 @@ def test_a_folder_with_depth_and_a_rate_is_a_recording(data):
     )
     last = list(open_source(str(rgbd / "color"), settings))[-1]
     millimetres = np.asarray(Image.open(rgbd / "depth/00039.png"))
-    assert (last.time_s, last.is_photo, last.lens.matrix[0, 0]) == (1.9, False, 617.25)
+    assert (last.time_s, last.is_photo, last.intrinsics.matrix[0, 0]) == (1.9, False, 617.25)
     np.testing.assert_allclose(
         last.depth_m, np.where(millimetres, millimetres / 1000, np.nan), 1e-6
     )
@@ -153,7 +153,7 @@ def test_a_calibration_for_another_size(data, tmp_path, caplog, shape, focal_px,
     (frame,) = open_source(
         str(tmp_path), SourceSettings(calibration=data / "rgbd/calibration.yaml")
     )
-    assert (frame.lens and frame.lens.matrix[0, 0]) == focal_px
+    assert (frame.intrinsics and frame.intrinsics.matrix[0, 0]) == focal_px
     assert warning in caplog.text
 
 

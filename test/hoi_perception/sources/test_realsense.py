@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hoi_perception.sources.open import open_source
-from hoi_perception.sources.realsense.device import RealSenseCamera
+from hoi_perception.sources.realsense import RealSenseCamera
 from hoi_perception.util.errors import UserError
 
 rs = pytest.importorskip("pyrealsense2", exc_type=ImportError)
@@ -49,11 +49,11 @@ class SoftwareCamera:
             sensor.on_video_frame(frame)
 
     def _add_stream(self, index, kind, pixel_format, bytes_per_pixel):
-        lens, stream = rs.intrinsics(), rs.video_stream()
-        lens.width, lens.height = stream.width, stream.height = 160, 120
-        lens.fx, lens.fy, lens.ppx, lens.ppy = 200, 200, 80, 60
+        intrinsics, stream = rs.intrinsics(), rs.video_stream()
+        intrinsics.width, intrinsics.height = stream.width, stream.height = 160, 120
+        intrinsics.fx, intrinsics.fy, intrinsics.ppx, intrinsics.ppy = 200, 200, 80, 60
         stream.type, stream.fmt, stream.bpp = kind, pixel_format, bytes_per_pixel
-        stream.uid, stream.fps, stream.intrinsics = 100 + index, 30, lens
+        stream.uid, stream.fps, stream.intrinsics = 100 + index, 30, intrinsics
         return self.sensors[index].add_video_stream(stream, True)
 
 
@@ -105,7 +105,7 @@ def test_a_device_goes_on_while_many_frames_are_kept(tmp_path):
         kept = list(itertools.islice(source, 100))
     assert len({frame.index for frame in kept}) == 100
     assert all(1 < post_of(frame) < 2.6 for frame in kept)
-    assert kept[0].lens.matrix[0, 0] == 200
+    assert kept[0].intrinsics.matrix[0, 0] == 200
 
 
 def test_a_real_cameras_recording_agrees_with_the_sdks_own_alignment(data):

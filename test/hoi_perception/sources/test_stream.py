@@ -9,7 +9,7 @@ import pytest
 
 from hoi_perception.sources import stream
 from hoi_perception.sources.open import open_source
-from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError
 from rtsp_camera import PASSWORD, nal_units, rtsp_camera
 from video_writing import write_video
@@ -83,11 +83,11 @@ def test_a_stall_is_noticed_and_the_stream_returns_at_a_new_size(
         server.shape = (60, 80, 3)
         server.is_sending.clear()
         wait_until(lambda: "reconnecting" in caplog.text)
-        problem, silent_s = source.problem, time.time()
+        problem, idle_s = source.problem, time.time()
         server.is_sending.set()
         before = list(itertools.takewhile(lambda frame: frame.size != (80, 60), frames))
         back = next(frames)
-    assert all(frame.time_s < silent_s for frame in before), "a frame was made up"
+    assert all(frame.time_s < idle_s for frame in before), "a frame was made up"
     assert (back.size, back.image.mean()) == ((80, 60), pytest.approx(90, abs=2))
     assert "***@127.0.0.1" in problem
     assert "hunter2" not in first.source + problem + caplog.text + "".join(capfd.readouterr())
@@ -132,8 +132,8 @@ def test_a_file_over_http_is_read_whole_and_once(server, tmp_path):
     ],
 )
 def test_secrets_are_masked(text):
-    assert "hunter2" not in without_secrets(text)
-    assert "door" in without_secrets(text)
+    assert "hunter2" not in redact_secrets(text)
+    assert "door" in redact_secrets(text)
 
 
 def test_a_camera_that_is_not_there():

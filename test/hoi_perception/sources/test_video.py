@@ -114,7 +114,7 @@ def test_pixels_agree_with_opencvs_decoder(data):
         ("empty.mp4", b"", "is empty"),
         ("words.mp4", b"not a video" * 99, "not a video"),
         ("notes.txt", b"some notes\n" * 99, "no video|not a video"),
-        ("words.jpg", b"not a photo", "not a picture"),
+        ("words.jpg", b"not a photo", "not an image"),
         ("words.mcap", b"not a bag" * 9, "cannot be read as a bag"),
         ("words.db3", b"not a bag" * 99, "cannot be read as a bag"),
         ("old.bag", b"#ROSBAG V2.0\n", "rosbags-convert"),
@@ -158,13 +158,13 @@ def test_a_title_in_another_code_page(tmp_path):
     ids=["BT.709", "full range", "10-bit BT.2020"],
 )
 def test_a_phones_colour_spaces(tmp_path, pixel_format, colourspace, colour_range):
-    picture = np.full((48, 64, 3), (40, 200, 90), np.uint8)
+    image = np.full((48, 64, 3), (40, 200, 90), np.uint8)
     coding = {"pix_fmt": pixel_format, "colorspace": colourspace, "color_range": colour_range}
-    frame = av.VideoFrame.from_ndarray(picture, format="bgr24").reformat(
+    frame = av.VideoFrame.from_ndarray(image, format="bgr24").reformat(
         format=pixel_format, dst_colorspace=colourspace, dst_color_range=colour_range
     )
     [decoded] = frames_of(write_video(tmp_path / "a.mov", [frame], **coding))
-    np.testing.assert_allclose(decoded.image, picture, atol=4)
+    np.testing.assert_allclose(decoded.image, image, atol=4)
 
 
 def hdr_video(path, signal_bgr, transfer):

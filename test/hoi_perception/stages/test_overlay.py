@@ -20,17 +20,17 @@ def scene(size, xyxy, visibility=1.0):
         ((8, 2), None, (480, 120)),
     ],
 )
-def test_a_label_stays_inside_the_picture_at_any_size(size, limit, drawn):
+def test_a_label_stays_inside_the_image_at_any_size(size, limit, drawn):
     image = np.zeros((size[1], size[0], 3), np.uint8)
-    picture = draw(image, scene(size, (size[0] - 1, 0, *size), visibility=0), limit)
-    assert picture.shape[1::-1] == drawn
-    assert picture[2, drawn[0] * 9 // 10 - 60 :].any(axis=-1).mean() > 0.2
+    drawn = draw(image, scene(size, (size[0] - 1, 0, *size), visibility=0), limit)
+    assert drawn.shape[1::-1] == drawn
+    assert drawn[2, drawn[0] * 9 // 10 - 60 :].any(axis=-1).mean() > 0.2
     assert not image.any()
 
 
 @pytest.mark.parametrize(("visibility", "is_drawn"), [(1.0, True), (0.2, False)])
 def test_only_visible_limbs_are_drawn(visibility, is_drawn):
-    picture = draw(
+    drawn = draw(
         np.zeros((480, 640, 3), np.uint8), scene((640, 480), (9, 99, 630, 470), visibility)
     )
-    assert picture[200:400, 200:440].any() == is_drawn
+    assert drawn[200:400, 200:440].any() == is_drawn

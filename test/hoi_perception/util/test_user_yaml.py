@@ -33,8 +33,8 @@ def test_a_value_means_what_its_field_says(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(tmp_path, encoding):
-    room = read(tmp_path, "shelves:\r\n  ü: {label: a, photo: pictures\\a.jpg}\r\n", encoding)
-    assert room.shelves["ü"].photo == tmp_path / "pictures/a.jpg"
+    room = read(tmp_path, "shelves:\r\n  ü: {label: a, photo: images\\a.jpg}\r\n", encoding)
+    assert room.shelves["ü"].photo == tmp_path / "images/a.jpg"
 
 
 def test_text_pasted_with_non_breaking_spaces(tmp_path):

@@ -22,9 +22,7 @@ SIZE = (640, 480)
 FPS = 30
 
 
-def pictures(
-    clip: Path, seconds: float, size: tuple[int, int] = SIZE, fps: int = FPS
-) -> list[Image]:
+def images(clip: Path, seconds: float, size: tuple[int, int] = SIZE, fps: int = FPS) -> list[Image]:
     """The clip's start as a camera of that size and rate would have given it."""
     taken: list[Image] = []
     with open_source(str(clip)) as source:

@@ -1,4 +1,4 @@
-"""Describes the processor, and holds the libraries to its older instructions."""
+"""Describes the processor, and can limit the libraries to AVX2."""
 
 import os
 import platform
@@ -28,7 +28,7 @@ def description() -> str:
 
 
 def limit_to_avx2() -> None:
-    """Holds for OpenVINO and PyTorch if neither has been imported. MediaPipe has no such switch."""
+    """Works for OpenVINO and PyTorch if neither has been imported. MediaPipe has no such switch."""
     for switch in "OV_CPU_MAX_ISA", "ONEDNN_MAX_CPU_ISA", "MKL_ENABLE_INSTRUCTIONS":
         os.environ[switch] = "AVX2"
     os.environ["ATEN_CPU_CAPABILITY"] = "avx2"

@@ -13,8 +13,8 @@ from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.util import terminal
 
-Contender = Callable[[Iterable[Frame]], Iterator[bool]]
-"""Yields for every frame whether it saw a person's pose, which shows that the work was done."""
+Candidate = Callable[[Iterable[Frame]], Iterator[bool]]
+"""Yields for every frame whether it found a person's pose, which shows that the work was done."""
 
 WARM_UP_FRAMES = 10
 
@@ -29,7 +29,7 @@ class Result:
         return statistics.median(self.rounds_fps)
 
 
-def ours(settings: PerceptionSettings) -> Contender:
+def ours(settings: PerceptionSettings) -> Candidate:
     pipeline = Pipeline(settings)
     return lambda frames: (
         any(person.body.has_pose for person in interactions.people)
@@ -37,17 +37,17 @@ def ours(settings: PerceptionSettings) -> Contender:
     )
 
 
-def race(
-    contenders: dict[str, Contender], video: Path, rounds: int, announce: Callable[[str], None]
+def time_in_turn(
+    candidates: dict[str, Candidate], video: Path, rounds: int, announce: Callable[[str], None]
 ) -> dict[str, Result]:
-    for contender in contenders.values():
+    for candidate in candidates.values():
         with open_source(str(video)) as source:
-            list(contender(itertools.islice(source, WARM_UP_FRAMES)))
-    results = {name: Result() for name in contenders}
-    for number, (name, contender) in itertools.product(range(rounds), contenders.items()):
+            list(candidate(itertools.islice(source, WARM_UP_FRAMES)))
+    results = {name: Result() for name in candidates}
+    for number, (name, candidate) in itertools.product(range(rounds), candidates.items()):
         started = time.perf_counter()
         with open_source(str(video)) as source:
-            found = list(contender(source))
+            found = list(candidate(source))
         result = results[name]
         result.rounds_fps.append(len(found) / (time.perf_counter() - started))
         result.share_with_pose = statistics.mean(found)

@@ -46,25 +46,22 @@ def command(
 ) -> None:
     if settings.avx2:
         hardware.limit_to_avx2()
-    from hoi_bringup.bench import (
-        baselines,  # After the limit, which is read on import.
-        timing,
-    )
+    from hoi_bringup.bench import baselines, timing
 
     clip = clip or assets.fetch(footage.SAMPLE)
-    pictures = footage.pictures(clip, settings.seconds)
+    images = footage.images(clip, settings.seconds)
     frame_count = round(settings.seconds * footage.FPS)
-    peer_pipelines: dict[str, timing.Contender] = {PAPER: baselines.PaperRecipe()}
+    peer_pipelines: dict[str, timing.Candidate] = {PAPER: baselines.PaperRecipe()}
     if settings.yolo or YOLO_BESIDE_CHECKOUT.is_dir():
         peer_pipelines[PEER] = baselines.TunedPeer(settings.yolo or YOLO_BESIDE_CHECKOUT)
-    contenders = peer_pipelines | {
+    candidates = peer_pipelines | {
         "hoi": timing.ours(PerceptionSettings()),
         "hoi --every-frame": timing.ours(PerceptionSettings(every_frame=True)),
     }
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "footage.mp4")
-        footage.write_video(video, footage.there_and_back(pictures, frame_count))
-        results = timing.race(contenders, video, settings.rounds, _announce)
+        footage.write_video(video, footage.there_and_back(images, frame_count))
+        results = timing.time_in_turn(candidates, video, settings.rounds, _announce)
 
     limit = ", with OpenVINO and PyTorch held to AVX2" if settings.avx2 else ""
     print(f"Hardware: {hardware.description()}{limit}")

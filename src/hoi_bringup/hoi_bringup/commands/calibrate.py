@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hoi_bringup.calibration.calibrate import Clues, calibrate
+from hoi_bringup.calibration.calibrate import Measurements, calibrate
 from hoi_perception.geometry.calibration.marker import corners_map, sheet_svg
 from hoi_perception.util.errors import UserError
 
@@ -32,7 +32,7 @@ def command(
     picture: Annotated[
         Path | None, typer.Option(help="A photo, video or bag to use for the camera's source.")
     ] = None,
-    out: Annotated[Path, typer.Option(help="Folder for the picture with the grid.")] = Path(),
+    out: Annotated[Path, typer.Option(help="Folder for the image with the grid.")] = Path(),
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier pose or file.")
     ] = False,
@@ -48,7 +48,7 @@ def command(
     if marker is not None:
         x_m, y_m, yaw_deg = _numbers(marker, "--marker", "X,Y,YAW")
         marker_map = corners_map(x_m, y_m, yaw_deg, marker_size)
-    calibrate(site, camera, Clues(points, marker_map, picture), out, overwrite)
+    calibrate(site, camera, Measurements(points, marker_map, picture), out, overwrite)
 
 
 def _write_sheet(path: Path, size_m: float, overwrite: bool) -> None:

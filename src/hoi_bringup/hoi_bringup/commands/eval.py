@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hoi_bringup.running.evaluation import evaluate_intervals
-from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.folder import locked_output
 from hoi_perception.learning.evaluation.confusion import plot_confusion
 from hoi_perception.learning.evaluation.photos import evaluate_photos
 from hoi_perception.learning.evaluation.text import as_text
@@ -16,7 +16,7 @@ from hoi_perception.settings import PerceptionSettings, SourceSettings
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.terminal import progress
 
-JSON_FILE, PICTURE_FILE = "evaluation.json", "confusion.png"
+JSON_FILE, IMAGE_FILE = "evaluation.json", "confusion.png"
 
 
 def command(
@@ -63,10 +63,10 @@ def command(
             report = evaluate_intervals(intervals, perception, reading, on_progress)
     if not report.coverage.frames_scored:
         others = "".join(f"; not its class: {each}" for each in report.coverage.other_labels[:1])
-        raise UserError(f"{labels} leaves nothing to score this model on{others}")
+        raise UserError(f"{labels} has no labels that this model can be scored on{others}")
     document = report.model_dump_json(indent=2)
     print(document if json else as_text(report))
-    with claimed(out, (JSON_FILE, PICTURE_FILE)):
+    with locked_output(out, (JSON_FILE, IMAGE_FILE)):
         (out / JSON_FILE).write_text(document + "\n", encoding="utf-8")
-        plot_confusion(report, out / PICTURE_FILE)
-    print(f"Wrote {out / JSON_FILE} and {out / PICTURE_FILE}", file=sys.stderr)
+        plot_confusion(report, out / IMAGE_FILE)
+    print(f"Wrote {out / JSON_FILE} and {out / IMAGE_FILE}", file=sys.stderr)

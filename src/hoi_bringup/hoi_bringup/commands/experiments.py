@@ -8,7 +8,7 @@ import typer
 from hoi_perception.learning.experiments.photos import PhotoExperiments, whole_recipe
 from hoi_perception.learning.experiments.subjects import subjects
 from hoi_perception.learning.labels.files import Interval, read_labels
-from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import read_people
 from hoi_perception.settings import PerceptionSettings
 
@@ -22,17 +22,17 @@ def command(
         Path | None, typer.Option(help="A YOLO model: adds the paper's whole recipe.")
     ] = None,
     cache: Annotated[
-        Path | None, typer.Option(help="Folder that keeps what was seen, shared with `hoi train`.")
+        Path | None, typer.Option(help="Folder that caches features, as in `hoi train`.")
     ] = None,
 ) -> None:
     people = read_people(data / "photos/train.csv")
     intervals = [row for row in read_labels(data / "clips/labels.csv") if isinstance(row, Interval)]
-    observer = Observer(PerceptionSettings(), cache)
+    photo_features = PhotoFeatures(PerceptionSettings(), cache)
     if yolo:
         settings = PerceptionSettings(detector=str(yolo), appearance="none", pose="mediapipe")
-        papers = Observer(settings, cache)
-        _show("The whole recipe", whole_recipe(people, papers, observer))
-    photos = PhotoExperiments(people, observer)
+        papers = PhotoFeatures(settings, cache)
+        _show("The whole recipe", whole_recipe(people, papers, photo_features))
+    photos = PhotoExperiments(people, photo_features)
     _show("Ablation (table 6)", photos.ablation())
     _show("Frame sizes (table 4): accuracy / mean AP", photos.frame_sizes())
     _show("Subjects (table 2): posture accuracy", subjects(intervals))

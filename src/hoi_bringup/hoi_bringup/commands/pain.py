@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from hoi_perception.networks.pain.card import Architecture, Benchmark
-from hoi_perception.networks.pain.files import EXPORT, model_file
+from hoi_perception.networks.pain.card import EXPORT, Architecture, Benchmark, model_file
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.scoring.report import ScoringSettings, as_text, score_file
-from hoi_perception.pain.settings import DataSettings, PictureSettings, Preset, Recipe, with_preset
+from hoi_perception.pain.settings import DataSettings, KeypointSettings, Preset, Recipe, with_preset
 from hoi_perception.settings import DeviceSettings
 from hoi_perception.util.errors import UserError, import_extra
 
@@ -28,7 +27,7 @@ def train(
     preset: Annotated[Preset | None, Option(help="Default: the paper's for this data.")] = None,
     *,
     data: DataSettings,
-    pictures: PictureSettings,
+    keypoints: KeypointSettings,
     architecture: Architecture,
     recipe: Recipe,
 ) -> None:
@@ -38,18 +37,18 @@ def train(
     preset = preset or ("hico-det" if dataset.benchmark == "hico-det" else "v-coco")
     settings = with_preset(preset, architecture, recipe)
     folder = images or annotations.parent
-    training.train(dataset, folder, pictures.openpose, *settings, out, _say)
+    training.train(dataset, folder, keypoints.openpose, *settings, out, _say)
 
 
 def predict(
     model: Annotated[Path, Argument(help="A run's folder, its model.safetensors or model.xml.")],
     images: Annotated[Path, Argument(help="A photo, or a folder of photos.")],
     out: Annotated[Path, Option(help="Folder for predictions.jsonl and the drawings.")],
-    annotations: Annotated[Path | None, Option(help="Only the pictures that it names.")] = None,
+    annotations: Annotated[Path | None, Option(help="Only the images that it names.")] = None,
     draw: Annotated[bool, Option(help="Draw the likelier triplets on each photo.")] = True,
     *,
     data: DataSettings,
-    pictures: PictureSettings,
+    keypoints: KeypointSettings,
     runtime: DeviceSettings,
 ) -> None:
     """Write and draw each photo's triplets. A folder's export is used if it has one."""
@@ -59,7 +58,7 @@ def predict(
     if annotations:
         photos = {name: images / name for name in read_dataset(annotations, data, images).names}
     runner = _runner(model, runtime.device)
-    if not (count := predicting.predict(runner, photos, pictures.openpose, out, draw)):
+    if not (count := predicting.predict(runner, photos, keypoints.openpose, out, draw)):
         raise UserError(f"no photo could be read from {images}")
     _say(f"Wrote the triplets of {count} photos to {out / predicting.PREDICTIONS}")
 
@@ -118,7 +117,8 @@ def _runner(model: Path, device: str) -> "Runner":
 
 
 def _photos(path: Path) -> list[Path]:
-    from hoi_perception.sources.photos import SUFFIXES, in_natural_order
+    from hoi_perception.sources.photos import SUFFIXES
+    from hoi_perception.util.files import in_natural_order
 
     files = in_natural_order(path) if not path.is_file() else [path]
     if not (photos := [file for file in files if file.suffix.lower() in SUFFIXES]):

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 from filelock import FileLock
 
-from hoi_perception.classes import meaning
+from hoi_perception.classes import parse_label
 from hoi_perception.learning.evaluation.text import percent
-from hoi_perception.learning.teaching.collection import Watcher
+from hoi_perception.learning.teaching.collection import ExampleCollector
 from hoi_perception.learning.teaching.ranges import parse_range
 from hoi_perception.learning.teaching.teach import check_teachable, teach
 from hoi_perception.settings import FeatureSettings, SourceSettings
@@ -50,24 +50,24 @@ def command(
     settings: FeatureSettings,
     reading: SourceSettings,
 ) -> None:
-    label, ranges = meaning(verb, object), [parse_range(text) for text in when or ()]
+    label, ranges = parse_label(verb, object), [parse_range(text) for text in when or ()]
     check_teachable(label, _base(model, out))
-    out.mkdir(parents=True, exist_ok=True)  # Fails now, not after the performance.
+    out.mkdir(parents=True, exist_ok=True)  # Fails now, not after recording.
     if settings.appearance != "siglip":  # The captions and the background samples are SigLIP's.
         settings = settings.model_copy(update={"appearance": "none"})
-    watcher = Watcher(label, settings, reading, partial(print, flush=True))
-    samples = [sample for text in sources for sample in watcher.samples(text, ranges, True)]
-    samples += [sample for text in counter or () for sample in watcher.samples(text, [], False)]
-    with FileLock(out / ".lock"):  # Two lessons at once must not lose one another's class.
+    collector = ExampleCollector(label, settings, reading, partial(print, flush=True))
+    samples = [sample for text in sources for sample in collector.samples(text, ranges, True)]
+    samples += [sample for text in counter or () for sample in collector.samples(text, [], False)]
+    with FileLock(out / ".lock"):  # Two runs at once must not lose each other's class.
         outcome = teach(label, samples, _base(model, out), out)
-    marks = outcome.marks
+    validation = outcome.validation
     print(
         f"Taught '{label}' from {outcome.examples} examples"
         f" and {outcome.counter_examples} counter-examples.\n"
-        f"On held-back stretches, in percent: accuracy {percent(marks.accuracy)},"
-        f" examples found {percent(marks.found)},"
-        f" counter-examples rejected {percent(marks.rejected)},"
-        f" strangers rejected {percent(marks.rejected_strangers)}.\n"
+        f"On held-out frames, in percent: accuracy {percent(validation.accuracy)},"
+        f" examples found {percent(validation.found)},"
+        f" counter-examples rejected {percent(validation.rejected)},"
+        f" background samples rejected {percent(validation.rejected_background)}.\n"
         f"Wrote {model_file(out)}. Use it with --model {out}",
         flush=True,
     )

@@ -27,7 +27,7 @@ def command(
     out: Annotated[Path, typer.Option(help="Folder for the model.")] = Path("hoi_model"),
     features: Annotated[Features, typer.Option(help="Ours, or the paper's.")] = Features.DEFAULT,
     cache: Annotated[
-        Path | None, typer.Option(help="Folder that keeps what was seen, to make a rerun quick.")
+        Path | None, typer.Option(help="Folder that caches features, to speed up a rerun.")
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a model in OUT.")] = False,
     *,
@@ -41,11 +41,11 @@ def command(
         print(
             f"\nAP {name}, by {FOLDS}-fold cross-validation. Threshold {fit.variant.threshold}.\n"
         )
-        print(_figures(fit))
+        print(_metrics_table(fit))
     print(f"\nWrote {model_file(out)}. Use it with --model {out}")
 
 
-def _figures(fit: Fit) -> str:
+def _metrics_table(fit: Fit) -> str:
     views = [view for view in ("near", "room", "far") if view in fit.views]
     rows = []
     for index, name in enumerate(fit.classes):

@@ -20,7 +20,7 @@ from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.settings import PerceptionSettings, SourceSettings
 from hoi_perception.util import addresses
-from hoi_perception.util.errors import UserError, first_fault, unknown_name
+from hoi_perception.util.errors import UserError, first_error, unknown_name
 
 _ANY_SOURCE = "An image topic, camera index, stream URL, video, photo folder or bag."
 _SERIAL = re.compile(r"_?[0-9]{8,}")
@@ -180,12 +180,12 @@ def plan_launch(name: str, arguments: Mapping[str, str]) -> Plan:
     try:
         return launch.model_validate({key: text for key, text in given.items() if text}).plan()
     except ValidationError as error:
-        key, cause = first_fault(error)
+        key, cause = first_error(error)
         is_missing = error.errors()[0]["type"] == "missing"
         raise UserError(f"{key}:=... is needed" if is_missing else f"{key}: {cause}") from None
 
 
-def meanings(name: str) -> dict[str, str]:
+def argument_help(name: str) -> dict[str, str]:
     """Each argument's description, with its default."""
     fields = LAUNCHES[known("launch file", name, LAUNCHES)].model_fields
     return {

@@ -9,7 +9,7 @@ from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
-from hoi_perception.util.errors import USERS_TO_MEND, UserError, explain
+from hoi_perception.util.errors import USER_ERRORS, UserError, error_message
 
 
 @contextmanager
@@ -17,13 +17,13 @@ def _explained() -> Iterator[None]:
     """`ros2 launch` prints an error's text as it is."""
     try:
         yield
-    except USERS_TO_MEND as error:
-        raise UserError(explain(error)) from None
+    except USER_ERRORS as error:
+        raise UserError(error_message(error)) from None
 
 
 with _explained():  # Launch files are read on the system's Python, which may lack the libraries.
-    from hoi_bringup.launching.arguments import LAUNCHES, meanings, plan_launch
-    from hoi_bringup.launching.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
+    from hoi_bringup.launching.arguments import LAUNCHES, argument_help, plan_launch
+    from hoi_bringup.launching.processes import RESTART_DELAY_S, ExitAction, Plan, ProcessPlan
 
 
 def describe(name: str) -> LaunchDescription:
@@ -38,7 +38,7 @@ def describe(name: str) -> LaunchDescription:
 
     arguments = [
         DeclareLaunchArgument(key, default_value="", description=meaning)
-        for key, meaning in meanings(name).items()
+        for key, meaning in argument_help(name).items()
     ]
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
@@ -47,10 +47,10 @@ def _node(plan: Plan, process: ProcessPlan, was_restarted: bool = False) -> Node
     def on_exit(event: Any, context: LaunchContext) -> list[Any]:
         if context.is_shutdown:
             return []
-        sequel = plan.after_exit(event.returncode, was_restarted)
-        if sequel is Sequel.FAIL:
+        action = plan.after_exit(event.returncode, was_restarted)
+        if action is ExitAction.FAIL:
             raise UserError(f"the {process.name} process failed")
-        if sequel is Sequel.FINISH:
+        if action is ExitAction.FINISH:
             return [Shutdown(reason="the recordings have played")]
         return [TimerAction(period=RESTART_DELAY_S, actions=[_node(plan, process, True)])]
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from hoi_bringup.interrupts import uninterrupted
-from hoi_bringup.launching.processes import RESTART_DELAY_S, Plan, ProcessPlan, Sequel
-from hoi_perception.util.errors import USER_ERROR, UserError
+from hoi_bringup.launching.processes import RESTART_DELAY_S, ExitAction, Plan, ProcessPlan
+from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, UserError
 
 _STOP_S = 2.4
 _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
@@ -20,7 +20,7 @@ _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
 
 def run_plan(plan: Plan) -> None:
     """Returns when the recordings have played. Whatever ends it, no process is left behind."""
-    if lack := lack_of_ros():
+    if lack := missing_ros_message():
         raise UserError(lack)
     launcher = _Launcher()
     try:
@@ -36,7 +36,7 @@ def run_plan(plan: Plan) -> None:
             launcher.stop()
 
 
-def lack_of_ros() -> str | None:
+def missing_ros_message() -> str | None:
     if find_spec("rclpy") and find_spec("hoi_msgs"):
         return None
     return f"{sys.executable} lacks rclpy or hoi_msgs: for ROS 2, use ./hoi or source a workspace"
@@ -66,13 +66,13 @@ class _Launcher:
         restarted: set[str] = set()
         while True:
             process, code = self._exits.get()
-            sequel = plan.after_exit(code, process.name in restarted)
-            if sequel is Sequel.FINISH:
+            action = plan.after_exit(code, process.name in restarted)
+            if action is ExitAction.FINISH:
                 return
-            if sequel is Sequel.FAIL and code == USER_ERROR:
+            if action is ExitAction.FAIL and code == USER_ERROR_EXIT_CODE:
                 raise SystemExit(1)  # The node has said why.
             news = f"the {process.name} process ended with code {code}"
-            if sequel is Sequel.FAIL:
+            if action is ExitAction.FAIL:
                 raise UserError(news)
             time.sleep(RESTART_DELAY_S)
             print(f"hoi: {news}; starting it again", file=sys.stderr)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from hoi_bringup.launching.processes import CAMERA_KINDS, NodePlan, Plan, ProcessPlan
 from hoi_bringup.site import Camera, Site
-from hoi_perception.nodes.namespaces import SPACE, camera_namespace
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, camera_namespace
 from hoi_perception.nodes.settings import LosslessSettings, PaceSettings
 from hoi_perception.settings import (
     ClassifierSettings,
@@ -151,7 +151,7 @@ def _check_namespaces(cameras: Iterable[str]) -> None:
 def _process_of(node: NodePlan, settings: GraphSettings) -> str:
     if settings.processes == "host":
         return "hoi"
-    name = node.namespace if node.kind in CAMERA_KINDS else SPACE
+    name = node.namespace if node.kind in CAMERA_KINDS else ROOT_NAMESPACE
     if settings.processes == "node" or node.kind == "bag":
         name = node.full_name
     return name.strip("/").replace("/", ".")

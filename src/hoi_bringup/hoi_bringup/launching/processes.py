@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from hoi_perception.nodes.namespaces import SPACE, camera_namespace
-from hoi_perception.util.errors import USER_ERROR
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, camera_namespace
+from hoi_perception.util.errors import USER_ERROR_EXIT_CODE
 
 NODES_VARIABLE = "HOI_NODES"
 """Hands a process its plan. A command line would show a stream's password to everybody."""
@@ -17,7 +17,7 @@ CENTRAL_KINDS = ("fusion", "recorder", "map", "markers", "robot")
 
 class NodePlan(BaseModel):
     kind: str
-    namespace: str = SPACE
+    namespace: str = ROOT_NAMESPACE
     parameters: dict[str, Any] = {}
     remappings: dict[str, str] = {}
 
@@ -25,7 +25,8 @@ class NodePlan(BaseModel):
     def alone(cls, kind: str) -> Self:
         """With defaults that make hand-started nodes find each other."""
         return cls(
-            kind=kind, namespace=camera_namespace("camera") if kind in CAMERA_KINDS else SPACE
+            kind=kind,
+            namespace=camera_namespace("camera") if kind in CAMERA_KINDS else ROOT_NAMESPACE,
         )
 
     @property
@@ -46,7 +47,7 @@ class ProcessPlan(BaseModel):
         return {NODES_VARIABLE: self.model_dump_json()}
 
 
-class Sequel(Enum):
+class ExitAction(Enum):
     FINISH = auto()
     FAIL = auto()
     RESTART = auto()
@@ -59,8 +60,12 @@ class Plan(BaseModel):
     rviz_arguments: tuple[str, ...] = ()
     """Empty for no rviz."""
 
-    def after_exit(self, code: int, was_restarted: bool) -> Sequel:
-        """A live graph outlasts any one process, unless that cannot even start."""
+    def after_exit(self, code: int, was_restarted: bool) -> ExitAction:
+        """A live graph restarts any process, unless it failed at start-up with a user error."""
         if self.is_finite:
-            return Sequel.FAIL if code else Sequel.FINISH
-        return Sequel.FAIL if code == USER_ERROR and not was_restarted else Sequel.RESTART
+            return ExitAction.FAIL if code else ExitAction.FINISH
+        return (
+            ExitAction.FAIL
+            if code == USER_ERROR_EXIT_CODE and not was_restarted
+            else ExitAction.RESTART
+        )

@@ -26,7 +26,7 @@ def start_ros(arguments: list[str]) -> None:
     free_dead_segments()
     choose_profile()
     try:
-        # ROS's own handlers would end the context before the nodes have said their last words.
+        # ROS's own handlers would end the context before the nodes have sent their final messages.
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise UserError(f"ROS 2 does not start: {str(error).partition(', at /')[0]}") from None

@@ -1,4 +1,4 @@
-"""`hoi doctor` in the graph: it reads /diagnostics, and tries image topics as a camera would."""
+"""`hoi doctor` in the graph: it reads /diagnostics, and subscribes to image topics to test them."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -10,53 +10,57 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.logging import LoggingSeverity
 from std_msgs.msg import Header
 
-from hoi_bringup.doctor import Finding, of_picture, of_placing
+from hoi_bringup.doctor import Finding, check_frame, check_position
 from hoi_bringup.launching.plan import driver_topics
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS
 from hoi_bringup.site import Camera
-from hoi_mapping.fusion.observations import note_on_transform
+from hoi_mapping.fusion.observations import transform_warning
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME
-from hoi_perception.geometry.calibration.camera_info import load_lens
-from hoi_perception.geometry.transform_buffer import MissingTransformError
-from hoi_perception.nodes.base.diagnostics import DIAGNOSTICS, SILENCE_S, Problem
+from hoi_perception.geometry.calibration.camera_info import load_intrinsics
+from hoi_perception.geometry.transforms import MissingTransformError
+from hoi_perception.nodes.base.diagnostics import DIAGNOSTICS, INPUT_TIMEOUT_S, Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.node_host import NodeHost
-from hoi_perception.nodes.base.topic_checks import SHARED_MEMORY, images_in_sight, reach
+from hoi_perception.nodes.base.topic_checks import (
+    SHARED_MEMORY,
+    advertised_image_topics,
+    discovery_scope,
+)
 from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES
 from hoi_perception.nodes.inputs.frame_input import FrameInput
-from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
-from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
-from hoi_perception.nodes.namespaces import SPACE, ros_name
+from hoi_perception.nodes.inputs.intrinsics_and_depth import IntrinsicsAndDepth
+from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, ros_name
 from hoi_perception.records import Frame
 from hoi_perception.settings import Settings
 
-_NAMESPACE = f"{SPACE}_doctor"
+_NAMESPACE = f"{ROOT_NAMESPACE}_doctor"
 _DISCOVERY_S = 3.0
-_PATIENCE_S = 30.0
+_TIMEOUT_S = 30.0
 
 
-def examine_graph(cameras: dict[str, Camera]) -> list[Finding]:
+def check_graph(cameras: dict[str, Camera]) -> list[Finding]:
     """`cameras` are topics."""
     start_ros([])
     with ExitStack() as at_the_end:
         at_the_end.callback(rclpy.shutdown)
-        listener = _Listener()
-        visitors = [listener, *(_Viewer(name, camera) for name, camera in cameras.items())]
-        host = NodeHost(visitors)
+        diagnostics = _DiagnosticsProbe()
+        probes = [diagnostics, *(_ImageProbe(name, camera) for name, camera in cameras.items())]
+        host = NodeHost(probes)
         at_the_end.callback(host.stop)
         if not host.start():
-            return [Finding("error", v.subject, v.failure.text) for v in visitors if v.failure]
-        start_s, least_s = time.monotonic(), SILENCE_S + 1 if cameras else _DISCOVERY_S
+            return [Finding("error", v.subject, v.failure.text) for v in probes if v.failure]
+        start_s, least_s = time.monotonic(), INPUT_TIMEOUT_S + 1 if cameras else _DISCOVERY_S
         while time.monotonic() - start_s < least_s or (
-            time.monotonic() - start_s < _PATIENCE_S and listener.unheard()
+            time.monotonic() - start_s < _TIMEOUT_S and diagnostics.without_status()
         ):
             host.executor.spin_once(0.1)
-        return [finding for visitor in visitors for finding in visitor.findings()]
+        return [finding for probe in probes for finding in probe.findings()]
 
 
-class _Visitor(ManagedNode[Settings]):
-    """Says nothing in the log or in /diagnostics."""
+class _DoctorNode(ManagedNode[Settings]):
+    """Writes nothing to the log or to /diagnostics."""
 
     kind, settings_type = "doctor", Settings
 
@@ -69,22 +73,24 @@ class _Visitor(ManagedNode[Settings]):
         raise NotImplementedError
 
 
-class _Listener(_Visitor):
+class _DiagnosticsProbe(_DoctorNode):
     def __init__(self) -> None:
-        super().__init__("graph", _NAMESPACE, {"heard": DIAGNOSTICS})
+        super().__init__("graph", _NAMESPACE, {"statuses": DIAGNOSTICS})
         self._statuses: dict[str, DiagnosticStatus] = {}
-        self.create_subscription(DiagnosticArray, "heard", self._note, 100)
+        self.create_subscription(DiagnosticArray, "statuses", self._on_diagnostics, 100)
 
-    def unheard(self) -> set[str]:
+    def without_status(self) -> set[str]:
         publishers = self.get_publishers_info_by_topic(DIAGNOSTICS)
         names = {f"{each.node_namespace}/{each.node_name}" for each in publishers}
-        return {name for name in names if name.startswith(f"{SPACE}/")} - self._statuses.keys()
+        return {
+            name for name in names if name.startswith(f"{ROOT_NAMESPACE}/")
+        } - self._statuses.keys()
 
     def findings(self) -> Iterator[Finding]:
-        names = sorted({*self._statuses, *self.unheard()}, key=_place_in_flow)
+        names = sorted({*self._statuses, *self.without_status()}, key=_place_in_flow)
         if not names:
-            sights = f"{images_in_sight(self, IMAGE_TYPES)}; {reach(self)}"
-            yield Finding("note", self.subject, f"none is running; {sights}")
+            details = f"{advertised_image_topics(self, IMAGE_TYPES)}; {discovery_scope(self)}"
+            yield Finding("note", self.subject, f"none is running; {details}")
             return
         alike: dict[Finding, list[str]] = {}
         for name in names:
@@ -92,21 +98,27 @@ class _Listener(_Visitor):
         for finding, (first, *others) in alike.items():
             yield finding._replace(subject=f"{first} and {len(others)} more" if others else first)
 
-    def _note(self, array: DiagnosticArray) -> None:
-        self._statuses |= {s.name: s for s in array.status if s.name.startswith(f"{SPACE}/")}
+    def _on_diagnostics(self, array: DiagnosticArray) -> None:
+        self._statuses |= {
+            s.name: s for s in array.status if s.name.startswith(f"{ROOT_NAMESPACE}/")
+        }
 
 
-class _Viewer(_Visitor):
+class _ImageProbe(_DoctorNode):
     """Takes one camera's topics as the pose node does, and its transform as fusion does."""
 
     def __init__(self, name: str, camera: Camera) -> None:
         super().__init__(name, f"{_NAMESPACE}/{ros_name(name)}", driver_topics(camera))
-        self._camera, self._frames, self._tf = camera, FrameInput(self), listen_to_tf(self)
+        self._camera, self._frames, self._tf = camera, FrameInput(self), subscribe_to_tf(self)
         self._newest: tuple[Frame, Header] | None = None
 
     def activate(self) -> None:
-        lens = load_lens(file, self._camera.source) if (file := self._camera.calibration) else None
-        self._frames.open(self._keep, partial(Geometry, self, lens))
+        intrinsics = (
+            load_intrinsics(file, self._camera.source)
+            if (file := self._camera.calibration)
+            else None
+        )
+        self._frames.open(self._keep, partial(IntrinsicsAndDepth, self, intrinsics))
 
     def problems(self) -> Iterable[Problem]:
         return self._frames.problems()
@@ -118,14 +130,14 @@ class _Viewer(_Visitor):
         if self._newest is None:
             return
         (frame, header), camera = self._newest, self._camera
-        yield of_picture(self.subject, frame)
+        yield check_frame(self.subject, frame)
         pose = camera.pose.transform() if camera.pose else None
         try:
-            if frame.lens and not pose:
+            if frame.intrinsics and not pose:
                 pose = self._tf.lookup(MAP_FRAME, camera.frame or header.frame_id, frame.time_s)
-            yield from of_placing(self.subject, frame, pose)
+            yield from check_position(self.subject, frame, pose)
         except MissingTransformError as error:
-            yield Finding("warning", self.subject, note_on_transform(error))
+            yield Finding("warning", self.subject, transform_warning(error))
 
     def _keep(self, frame: Frame, header: Header) -> None:
         self._newest = frame, header
@@ -141,6 +153,6 @@ def _finding(status: DiagnosticStatus | None) -> Finding:
 
 
 def _place_in_flow(name: str) -> tuple[int, str]:
-    """The first fault in this order is the likeliest cause of the rest."""
+    """The first problem in this order is the likeliest cause of the rest."""
     kinds = [*KINDS, kind := name.rpartition("/")[2]]
     return kinds.index(kind), name

@@ -14,14 +14,14 @@ KINDS = {
     "detection": "hoi_perception.nodes.detection_node:DetectionNode",
     "features": "hoi_perception.nodes.feature_node:FeatureNode",
     "classifier": "hoi_perception.nodes.classifier_node:ClassifierNode",
-    "replay": "hoi_bringup.nodes.replay_node:ReplayNode",
+    "replay": "hoi_bringup.nodes.demo_nodes:ReplayNode",
     "fusion": "hoi_mapping.nodes.fusion_node:FusionNode",
     "recorder": "hoi_mapping.nodes.recorder_node:RecorderNode",
     "map": "hoi_mapping.nodes.map_node:MapNode",
     "markers": "hoi_mapping.nodes.marker_node:MarkerNode",
     "robot": "hoi_mapping.nodes.robot_node:RobotNode",
     "simulated_robot": "hoi_mapping.nodes.simulated_robot_node:SimulatedRobotNode",
-    "narrator": "hoi_bringup.nodes.narrator_node:NarratorNode",
+    "narrator": "hoi_bringup.nodes.demo_nodes:NarratorNode",
 }
 
 

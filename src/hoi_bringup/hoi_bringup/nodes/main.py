@@ -4,7 +4,7 @@ import os
 import sys
 
 from hoi_bringup.interrupts import exit_on_interrupt
-from hoi_perception.util.errors import USER_ERROR, USERS_TO_MEND, explain
+from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, USER_ERRORS, error_message
 
 
 def main() -> None:
@@ -21,8 +21,8 @@ def _run() -> int:
 
         return run(sys.argv)
     except Exception as error:
-        print(f"hoi: {explain(error)}", file=sys.stderr)
-        return USER_ERROR if isinstance(error, USERS_TO_MEND) else 1
+        print(f"hoi: {error_message(error)}", file=sys.stderr)
+        return USER_ERROR_EXIT_CODE if isinstance(error, USER_ERRORS) else 1
 
 
 if __name__ == "__main__":

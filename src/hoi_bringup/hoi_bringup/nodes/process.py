@@ -1,4 +1,4 @@
-"""The life of one process of nodes."""
+"""Starts, spins and stops one process of nodes."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ from hoi_bringup.launching.processes import NODES_VARIABLE, NodePlan, ProcessPla
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS, node_class
 from hoi_perception.nodes.base.node_host import NodeHost
-from hoi_perception.util.errors import USER_ERROR, UserError
+from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, UserError
 
 
 def run(arguments: list[str]) -> int:
@@ -46,7 +46,7 @@ def _host(plans: tuple[NodePlan, ...]) -> int:
     )
     try:
         if not host.start():
-            return USER_ERROR
+            return USER_ERROR_EXIT_CODE
         while True:
             with uninterrupted():
                 host.executor.spin_once()

@@ -7,8 +7,7 @@ from pathlib import Path
 from hoi_bringup.running.recognition import Recognition, Step
 from hoi_bringup.site import Camera, Site
 from hoi_perception.learning.evaluation.classes import Classes
-from hoi_perception.learning.evaluation.episodes import Span
-from hoi_perception.learning.evaluation.recordings import Recognised, evaluate_recordings
+from hoi_perception.learning.evaluation.recordings import RecordingScorer, Span, evaluate_recordings
 from hoi_perception.learning.evaluation.report import Report
 from hoi_perception.learning.labels.files import Interval
 from hoi_perception.settings import PerceptionSettings, SourceSettings
@@ -26,9 +25,9 @@ def evaluate_intervals(
     by_file: defaultdict[Path, list[Interval]] = defaultdict(list)
     for interval in intervals:
         by_file[interval.file.absolute()].append(interval)
-    recordings: list[Recognised] = []
+    recordings: list[RecordingScorer] = []
     for file, its_intervals in by_file.items():
-        recognised = Recognised(file.name, its_intervals, classes)
+        scorer = RecordingScorer(file.name, its_intervals, classes)
         camera = Camera(source=str(file), **reading.model_dump())
         with Recognition(Site(cameras={file.name: camera}, perception=perception)) as recognition:
             source = recognition.sources[file.name]
@@ -37,28 +36,28 @@ def evaluate_intervals(
                     f"{its_intervals[0].place}: {file.name} is not a recording. Labels of photos"
                     " have no times; --fps makes a recording of a folder of frames"
                 )
-            for done in _collect(recognition, recognised):
+            for done in _collect(recognition, scorer):
                 share = min(done / source.frame_count, 1) if source.frame_count else 0
                 on_progress((len(recordings) + share) / len(by_file))
-            recognised.frames_unreadable = source.skipped
-        recognised.check_labels()
-        recordings.append(recognised)
+            scorer.frames_unreadable = source.skipped
+        scorer.check_labels()
+        recordings.append(scorer)
     return evaluate_recordings(recordings, classes)
 
 
-def _collect(recognition: Recognition, recognised: Recognised) -> Iterator[int]:
+def _collect(recognition: Recognition, scorer: RecordingScorer) -> Iterator[int]:
     """Yields the number of steps so far."""
     announced_s: dict[tuple[int, str, float], float] = {}
     for done, step in enumerate(_steps(recognition), 1):
         for result in step.results:
-            recognised.add_frame(result.view.interactions)
+            scorer.add_frame(result.view.interactions)
         for episode in step.episodes:
             key = episode.person, episode.verb, episode.start_s
             if episode.end_s is None:
                 announced_s[key] = step.people.time_s
             else:
                 span = Span(episode.start_s, episode.end_s, announced_s.pop(key))
-                recognised.add_episode(episode.verb, episode.object, span)
+                scorer.add_episode(episode.verb, episode.object, span)
         yield done
 
 

@@ -22,7 +22,7 @@ class Interleaving(Generic[Item]):
             thread.start()
 
     def __iter__(self) -> Iterator[list[Item]]:
-        """Never ends. An empty list marks a moment of silence."""
+        """Never ends. Yields an empty list when nothing arrives in time."""
         while True:
             try:
                 arrival = self._ready.get(timeout=_TICK_S)

@@ -2,9 +2,9 @@
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from fractions import Fraction
 from pathlib import Path
-from typing import Self
 from urllib.parse import quote
 
 import av
@@ -20,7 +20,7 @@ _MAX_WAITING = 6
 _TICK_S = Fraction(1, 90_000)
 
 
-class Overlays:
+class Overlays(AbstractContextManager["Overlays"]):
     """overlay.mp4 for one camera; photos, and the videos of several cameras, go in overlay/."""
 
     def __init__(self, out: Path, has_one_camera: bool) -> None:
@@ -34,9 +34,6 @@ class Overlays:
         if len(self._waiting) > _MAX_WAITING:
             self._waiting.popleft().result()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self._worker.shutdown()
         for video in self._videos.values():
@@ -46,11 +43,11 @@ class Overlays:
 
     def _write(self, result: Result) -> None:
         frame, camera = result.frame, quote(result.view.camera, safe=" ")
-        picture = draw(frame.image, result.view.interactions, _MAX_SIDE_PX)
+        image = draw(frame.image, result.view.interactions, _MAX_SIDE_PX)
         if frame.is_photo:
             name = frame.source if self._has_one_camera else f"{camera}-{frame.source}"
             path = self._in_folder(f"{name.removesuffix('.jpg')}.jpg")
-            path.write_bytes(cv2.imencode(".jpg", picture)[1].data)
+            path.write_bytes(cv2.imencode(".jpg", image)[1].data)
             return
         if camera not in self._videos:
             path = (
@@ -58,8 +55,8 @@ class Overlays:
                 if self._has_one_camera
                 else self._in_folder(f"{camera}.mp4")
             )
-            self._videos[camera] = _Video(path, picture, frame.time_s)
-        self._videos[camera].add(picture, frame.time_s)
+            self._videos[camera] = _Video(path, image, frame.time_s)
+        self._videos[camera].add(image, frame.time_s)
 
     def _in_folder(self, name: str) -> Path:
         (self._out / "overlay").mkdir(exist_ok=True)
@@ -67,7 +64,7 @@ class Overlays:
 
 
 class _Video:
-    """H.264 that keeps each frame's own time, at the first picture's size."""
+    """H.264 that keeps each frame's own time, at the first image's size."""
 
     def __init__(self, path: Path, first: Image, start_s: float) -> None:
         self._container = av.open(str(path.absolute()), "w")
@@ -81,8 +78,8 @@ class _Video:
         self._stream.codec_context.colorspace = 6  # BT.601, which is what OpenCV converts to.
         self._start_s, self._tick = start_s, -1
 
-    def add(self, picture: Image, time_s: float) -> None:
-        sized = picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size)
+    def add(self, image: Image, time_s: float) -> None:
+        sized = image if image.shape[1::-1] == self._size else cv2.resize(image, self._size)
         planes = np.asarray(cv2.cvtColor(sized, cv2.COLOR_BGR2YUV_I420), np.uint8)
         frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
         self._tick = max(self._tick + 1, round((time_s - self._start_s) / _TICK_S))

@@ -5,9 +5,8 @@ import itertools
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
-from typing import Self
 
 from hoi_bringup.running.interleaving import Interleaving
 from hoi_bringup.site import Site
@@ -38,7 +37,7 @@ class Step:
     """Those that started or ended."""
 
 
-class Recognition:
+class Recognition(AbstractContextManager["Recognition"]):
     """`fuse` each of `arrivals()`, which is where the time goes, and `finish` at the end."""
 
     def __init__(self, site: Site) -> None:
@@ -47,7 +46,7 @@ class Recognition:
                 name: opened.enter_context(open_source(camera.source, camera, may_be_absent=True))
                 for name, camera in site.cameras.items()
             }
-            _report_absences(self.sources)
+            _report_unreachable(self.sources)
             _check_one_kind(self.sources)
             # Imported here, so that a mistyped source is reported before the models' runtime loads.
             from hoi_perception.pipeline import Pipeline
@@ -89,9 +88,6 @@ class Recognition:
         step = self._step(None)
         return replace(step, episodes=step.episodes + self.fusion.finish())
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self._opened.close()
         if self._live:
@@ -106,7 +102,7 @@ class Recognition:
         fixed_pose, delay_s = pose and pose.transform(), self._delay_s(source)
         frames = (replace(frame, time_s=frame.time_s + delay_s) for frame in source)
         for frame, interactions in self._pipelines[name].run(frames, live=source.is_live):
-            view = View(name, interactions, frame.lens, fixed_pose or source.take_pose(frame))
+            view = View(name, interactions, frame.intrinsics, fixed_pose or source.take_pose(frame))
             yield Result(frame, view)
 
     def _delay_s(self, source: Source) -> float:
@@ -120,13 +116,17 @@ class Recognition:
         return max(delay_s for delay_s in delays_s if delay_s < _SAME_OCCASION_S)
 
 
-def _report_absences(sources: dict[str, Source]) -> None:
+def _report_unreachable(sources: dict[str, Source]) -> None:
     """Cameras that are not there yet are waited for, as long as another is running."""
-    absences = {name: source.absence for name, source in sources.items() if source.absence}
-    if absences and not any(source.is_live and not source.absence for source in sources.values()):
-        raise UserError("; ".join(absences.values()))
-    for name, absence in absences.items():
-        _log.warning("%s: %s; going on without it until it comes", name, absence)
+    errors = {
+        name: source.connection_error for name, source in sources.items() if source.connection_error
+    }
+    if errors and not any(
+        source.is_live and not source.connection_error for source in sources.values()
+    ):
+        raise UserError("; ".join(errors.values()))
+    for name, connection_error in errors.items():
+        _log.warning("%s: %s; continuing without it until it connects", name, connection_error)
 
 
 def _check_one_kind(sources: dict[str, Source]) -> None:

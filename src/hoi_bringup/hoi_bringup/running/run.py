@@ -13,13 +13,12 @@ from hoi_bringup.running.recognition import Recognition, Step
 from hoi_bringup.running.terminal import Terminal
 from hoi_bringup.site import Site
 from hoi_mapping.floor.nav2_map import load_map
-from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.report.page import write_report
 from hoi_mapping.store.recorder import Recorder
-from hoi_mapping.store.recording import Recording, identify
-from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
-from hoi_perception.util.addresses import at_home, name_of
+from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S, Recording, identify
+from hoi_perception.util.addresses import expand_home, name_of
 from hoi_perception.util.errors import UserError
 
 
@@ -32,7 +31,7 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
         arrivals = recognition.arrivals()
         first = next(arrivals, [])  # A source or model that fails does so before `out` is touched.
         with uninterrupted():
-            files.enter_context(claimed(out))
+            files.enter_context(locked_output(out))
             recorder = Recorder(
                 store,
                 _recording(site, recognition),
@@ -59,15 +58,15 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 files.close()
                 elsewhere = f" and {store}" if site.store.path else ""
                 print(f"{terminal.summary()}; results in {out}{elsewhere}", file=sys.stderr)
-    if lines.lost or recorder.fault:
+    if lines.lost or recorder.error:
         raise UserError(f"not all results could be written to {out}")
 
 
 def _recording(site: Site, recognition: Recognition) -> Recording | None:
-    """What the store knows these recordings by, so that it counts them once."""
+    """Identifies these recordings in the store, so that it counts them once."""
     if recognition.is_live:
         return None
-    paths = [at_home(camera.source) for camera in site.cameras.values()]
+    paths = [expand_home(camera.source) for camera in site.cameras.values()]
     starts_s = [source.start_stamp_s for source in recognition.sources.values()]
     dates_s = [start_s for start_s in starts_s if start_s and start_s >= UNIX_TIMES_FROM_S]
     has_files = any(path.exists() for path in paths)
@@ -83,13 +82,13 @@ class Outputs:
     recorder: Recorder
     overlays: Overlays | None
     terminal: Terminal
-    is_placed: bool = False
+    has_position: bool = False
     is_photos: bool = False
 
     def write(self, step: Step) -> None:
         for result in step.results:
             frame, view = result.frame, result.view
-            self.is_placed |= bool(view.pose and view.lens)
+            self.has_position |= bool(view.pose and view.intrinsics)
             self.is_photos = frame.is_photo
             names = {self._photo_key(view.camera): frame.source} if frame.is_photo else {}
             self.lines.write_frame(
@@ -97,7 +96,7 @@ class Outputs:
             )
             if self.overlays:
                 self.overlays.add(result)
-        if self.is_placed and step.results:
+        if self.has_position and step.results:
             self.lines.write_people(step.people)
         self.lines.write_episodes(step.episodes)
         if not self.is_photos:  # A photo has no time to account for.

@@ -1,4 +1,4 @@
-"""What a run prints: findings on standard output; progress and remarks on standard error."""
+"""What a run prints: results on standard output; progress and warnings on standard error."""
 
 import logging
 import re
@@ -39,7 +39,7 @@ class Terminal:
         self._task = self._bar.add_task("", total=self._expected)
 
     def show(self, step: Step) -> None:
-        self._show_notes()
+        self._show_warnings()
         photos = (_photo_line(result) for result in step.results if result.frame.is_photo)
         for line in (*photos, *map(episode_line, step.episodes)):
             print(line, flush=True)
@@ -69,12 +69,12 @@ class Terminal:
         if not self._bar.disable:
             self._bar.stop()
 
-    def _show_notes(self) -> None:
-        for camera, note in self._recognition.fusion.notes().items():
-            kind = camera + re.sub(r"[\d.]+", "", note)
+    def _show_warnings(self) -> None:
+        for camera, warning in self._recognition.fusion.warnings().items():
+            kind = camera + re.sub(r"[\d.]+", "", warning)
             if kind not in self._noted:
                 self._noted.add(kind)
-                _log.warning("%s: %s", camera, note)
+                _log.warning("%s: %s", camera, warning)
 
 
 def _counted(count: int, noun: str) -> str:

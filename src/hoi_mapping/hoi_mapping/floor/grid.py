@@ -11,9 +11,9 @@ from hoi_perception.util.arrays import Bools, Floats, Ints
 Cells = NDArray[np.int8]
 FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 
-PLAIN_RESOLUTION_M = 0.05
-PLAIN_MARGIN_M = 10
-PLAIN_REACH_M = 100
+EMPTY_RESOLUTION_M = 0.05
+EMPTY_MARGIN_M = 10
+EMPTY_RADIUS_M = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Grid:
         return clipped[..., 1], clipped[..., 0], np.asarray((cells == clipped).all(axis=-1))
 
     def window(self, xy_map: Floats, reach_m: float) -> tuple[tuple[slice, slice], Floats]:
-        """The cells of a square round a point, and each one's distance from it in metres."""
+        """The cells of a square around a point, and each one's distance from it in metres."""
         centre, reach = self.to_cells(xy_map), reach_m / self.resolution_m
         low, high = np.clip([centre - reach, centre + reach + 1], 0, self.shape[::-1]).astype(int)
         columns, rows = (np.arange(low[axis], high[axis]) + 0.5 - centre[axis] for axis in (0, 1))
@@ -60,11 +60,11 @@ class Raster:
     cells: Cells
 
 
-def plain_floor(xy_map: Floats) -> Raster:
-    """Stands in for a map: open floor round (N, 2) points, less any that stray absurdly far."""
+def empty_floor(xy_map: Floats) -> Raster:
+    """Used when there is no map: free floor around (N, 2) points, ignoring far outliers."""
     middle = np.median(xy_map, axis=0)
-    low = np.floor(np.maximum(xy_map.min(axis=0), middle - PLAIN_REACH_M) - PLAIN_MARGIN_M)
-    high = np.ceil(np.minimum(xy_map.max(axis=0), middle + PLAIN_REACH_M) + PLAIN_MARGIN_M)
-    columns, rows = np.rint((high - low) / PLAIN_RESOLUTION_M).astype(int).tolist()
-    grid = Grid(PLAIN_RESOLUTION_M, (float(low[0]), float(low[1])), (rows, columns))
+    low = np.floor(np.maximum(xy_map.min(axis=0), middle - EMPTY_RADIUS_M) - EMPTY_MARGIN_M)
+    high = np.ceil(np.minimum(xy_map.max(axis=0), middle + EMPTY_RADIUS_M) + EMPTY_MARGIN_M)
+    columns, rows = np.rint((high - low) / EMPTY_RESOLUTION_M).astype(int).tolist()
+    grid = Grid(EMPTY_RESOLUTION_M, (float(low[0]), float(low[1])), (rows, columns))
     return Raster(grid, np.full(grid.shape, FREE, dtype=np.int8))

@@ -93,7 +93,7 @@ def busiest_spots(seconds: Floats, grid: Grid) -> Iterator[tuple[tuple[float, fl
 def heat(seconds: Floats, source: Grid, target: Grid) -> Floats:
     """Seconds by cell, smoothed onto another grid: 0 for never, 1 at the busiest place.
 
-    The square root keeps a corridor in sight beside a desk that is used all day.
+    The square root keeps a corridor visible beside a desk that is used all day.
     """
     smooth = cv2.GaussianBlur(seconds.astype(np.float32), (0, 0), BLUR_M / source.resolution_m)
     levels = np.sqrt(smooth / max(float(smooth.max()), 1e-9))

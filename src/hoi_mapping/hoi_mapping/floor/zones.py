@@ -23,7 +23,7 @@ def _check_shape(corners: Corners) -> Corners:
         raise ValueError("the corners lie on one line")
     straddles = sides * np.roll(sides, -1, axis=1) < -1e-12
     if (straddles & straddles.T).any():
-        raise ValueError("the edges cross; list the corners in order round the zone")
+        raise ValueError("the edges cross; list the corners in order around the zone")
     return corners
 
 

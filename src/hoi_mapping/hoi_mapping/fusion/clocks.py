@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from hoi_perception.util.stamps import JUMP_S
 
 _IN_STEP_S = 0.3
-"""Lags that differ by less are taken for delays, and the stamps are believed."""
+"""Lags that differ by less are taken for delays, and the stamps are not corrected."""
 _WINDOW_S = 3.0
 
 
@@ -26,9 +26,9 @@ class _Clock:
     def lag_s(self) -> float:
         return min(self.window_lag_s, self.earlier_lag_s)
 
-    def note(self, stamp_s: float, arrival_s: float) -> None:
+    def update(self, stamp_s: float, arrival_s: float) -> None:
         if arrival_s - self.window_start_s > _WINDOW_S:
-            # The old lag outlives a silence, or a mended link's backlog would pass for the present.
+            # The old lag is kept over a gap, or a reconnected link's backlog would seem current.
             self.earlier_lag_s = self.window_lag_s
             self.window_start_s, self.window_lag_s = arrival_s, math.inf
         self.window_lag_s = min(self.window_lag_s, arrival_s - stamp_s)
@@ -47,7 +47,7 @@ class Tick:
 
 class Clocks:
     def __init__(self) -> None:
-        # Dead cameras stay, so that the timeline does not move when the best clock goes.
+        # Timed-out cameras stay, so that the timeline does not move when the best clock goes.
         self._clocks: dict[str, _Clock] = {}
 
     def tick(self, camera: str, stamp_s: float, arrival_s: float) -> Tick | None:
@@ -58,7 +58,7 @@ class Clocks:
             clock = self._clocks[camera] = _Clock(stamp_s, arrival_s, arrival_s)
         if stamp_s < clock.stamp_s:
             return None
-        clock.note(stamp_s, arrival_s)
+        clock.update(stamp_s, arrival_s)
         delayed = arrival_s - stamp_s > clock.lag_s + _IN_STEP_S
         return Tick(stamp_s + self.shift_s(camera), restarted, delayed)
 
@@ -68,5 +68,5 @@ class Clocks:
         shift_s = self._clocks[camera].lag_s - best_lag_s
         return shift_s if abs(shift_s) > _IN_STEP_S else 0.0
 
-    def silence_s(self, camera: str, now_s: float) -> float:
+    def idle_s(self, camera: str, now_s: float) -> float:
         return abs(now_s - self._clocks[camera].arrival_s)

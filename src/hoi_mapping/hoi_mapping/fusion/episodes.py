@@ -12,12 +12,12 @@ from hoi_perception.util.arrays import Floats
 _KEEP_FRACTION = 0.7
 """Once begun, an interaction goes on while its score is over this share of the threshold."""
 _DRAIN_RATE = 0.5
-"""Time without a class takes back this much of the time with it, until its episode opens."""
+"""Before an episode starts, each second without the class cancels this many seconds with it."""
 
 
 @dataclass(slots=True)
 class _Run:
-    """One person's stretch of one verb, which may or may not grow into an episode."""
+    """An interval in which one person does one verb. It may become an episode."""
 
     start_s: float
     last_s: float
@@ -89,7 +89,7 @@ class Episodes:
         return [run.episode(person, verb) for verb, run in runs.items() if run.is_open]
 
     def forget(self, seen_before_s: float, but: frozenset[int] = frozenset()) -> None:
-        """End the episodes of the people who have been out of sight since that time."""
+        """End the episodes of the people who have not been seen since that time."""
         for person, history in list(self._people.items()):
             if history.seen_s < seen_before_s and person not in but:
                 for verb in list(history.runs):

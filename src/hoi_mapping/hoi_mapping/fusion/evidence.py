@@ -1,13 +1,13 @@
-"""What several cameras' scores for one person add up to."""
+"""Combines several cameras' scores for one person."""
 
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hoi_mapping.fusion.observations import Sighting
+from hoi_mapping.fusion.observations import Observation
 from hoi_perception.records import Interaction
-from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.stages.classification.classifier import select_reported
 
 _ABSENCE_WEIGHT = 0.1
 """A score counts in proportion to itself plus this. An object can hide behind the body from one
@@ -43,20 +43,22 @@ class _Vote:
             self.heaviest, self.object = weight, candidate.object
 
 
-def combine(sightings: Sequence[Sighting], time_s: float) -> Evidence:
+def combine(observations: Sequence[Observation], time_s: float) -> Evidence:
     """Each class's weighted mean score, where a view weighs by how well it shows the hands."""
-    if len(sightings) == 1:
-        person = sightings[0].person
-        return Evidence(person.candidates, person.interactions, sightings[0].shot.threshold)
+    if len(observations) == 1:
+        person = observations[0].person
+        return Evidence(person.candidates, person.interactions, observations[0].frame.threshold)
     votes: defaultdict[tuple[str, int], _Vote] = defaultdict(_Vote)
     view_weights = threshold = 0.0
-    for sighting in sightings:
-        view_weight = sighting.shot.hand_weights[sighting.row] * _freshness(sighting, time_s)
+    for observation in observations:
+        view_weight = observation.frame.hand_weights[observation.row] * _freshness(
+            observation, time_s
+        )
         view_weights += view_weight
-        threshold += view_weight * sighting.shot.threshold
+        threshold += view_weight * observation.frame.threshold
         # One camera's cup is another's bottle, so a class is known by its place among its verb's.
         places: dict[str, int] = {}
-        for candidate in sighting.person.candidates:
+        for candidate in observation.person.candidates:
             place = places[candidate.verb] = places.get(candidate.verb, 0) + 1
             votes[candidate.verb, place].add(candidate, view_weight)
     threshold /= view_weights
@@ -64,21 +66,23 @@ def combine(sightings: Sequence[Sighting], time_s: float) -> Evidence:
         Interaction(verb, vote.object, vote.weighted_scores / vote.weights)
         for (verb, _), vote in votes.items()
     )
-    return Evidence(candidates, reported(candidates, threshold), threshold)
+    return Evidence(candidates, select_reported(candidates, threshold), threshold)
 
 
-def posture(sightings: Sequence[Sighting], time_s: float) -> str | None:
+def posture(observations: Sequence[Observation], time_s: float) -> str | None:
     """The posture with most votes, where a view weighs by how much of the body it shows."""
-    if len(sightings) == 1:
-        return sightings[0].person.posture
+    if len(observations) == 1:
+        return observations[0].person.posture
     votes: defaultdict[str, float] = defaultdict(float)
-    for sighting in sightings:
-        person = sighting.person
+    for observation in observations:
+        person = observation.person
         if person.posture is not None:
-            weight = sighting.shot.body_weights[sighting.row] * _freshness(sighting, time_s)
+            weight = observation.frame.body_weights[observation.row] * _freshness(
+                observation, time_s
+            )
             votes[person.posture] += weight * person.posture_score
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _freshness(sighting: Sighting, time_s: float) -> float:
-    return math.exp(max((sighting.shot.time_s - time_s) / _FADE_S, -20.0))
+def _freshness(observation: Observation, time_s: float) -> float:
+    return math.exp(max((observation.frame.time_s - time_s) / _FADE_S, -20.0))

@@ -1,4 +1,4 @@
-"""Notices a camera that was knocked, or placed badly, and so sees doubles of everyone."""
+"""Detects a camera with a wrong pose, which makes fusion count everyone twice."""
 
 import math
 from collections import Counter
@@ -9,17 +9,17 @@ from hoi_mapping.fusion.tracks import Track
 
 _CHECK_EVERY_S = 0.5
 _CHECKS = 8
-_DOUBLE_M = 2.5
-"""How far from someone their double is, for a camera up to about 25 degrees out."""
+_DUPLICATE_M = 2.5
+"""The largest distance to a duplicate, for a pose error of up to about 25 degrees."""
 _WALKING_M_S = 0.4
 
 Pair = frozenset[str]
 
 
-class Disputes:
-    """Two cameras are in dispute when their people walk in step, and are never the same person.
+class ExtrinsicsCheck:
+    """Flags two cameras whose people move together but are never matched.
 
-    Nearness alone would not do: people sit on both sides of a wall.
+    Distance alone is not enough: people sit on both sides of a wall.
     """
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class Disputes:
         if abs(time_s - self._checked_s) < _CHECK_EVERY_S:
             return
         self._checked_s = time_s
-        cameras = {t: {s.shot.camera for s in t.trusted if s.shot.placement} for t in placed}
+        cameras = {t: {s.frame.camera for s in t.inliers if s.frame.positions} for t in placed}
         walking = [track for track in placed if math.hypot(*track.velocity_m_s) > _WALKING_M_S]
         beside: set[Pair] = set()
         in_step: set[Pair] = set()
@@ -45,22 +45,22 @@ class Disputes:
             for pair in combinations(sharing, 2):
                 del self._checks[Pair(pair)]
 
-    def note(self, camera: str) -> str:
+    def warning(self, camera: str) -> str:
         """Empty unless this is the camera, or one of two, that is likeliest to be wrong."""
-        disputed = [pair for pair, checks in self._checks.items() if checks >= _CHECKS]
-        counts = Counter(name for pair in disputed for name in pair)
-        others = sorted(name for pair in disputed if camera in pair for name in pair - {camera})
+        inconsistent = [pair for pair, checks in self._checks.items() if checks >= _CHECKS]
+        counts = Counter(name for pair in inconsistent for name in pair)
+        others = sorted(name for pair in inconsistent if camera in pair for name in pair - {camera})
         if not others or counts[camera] < max(counts[name] for name in others):
             return ""
         return (
-            f"it disagrees with {', '.join(others)} about where people are, so they count twice: "
-            "has a camera moved? Check with `hoi calibrate`"
+            f"it disagrees with {', '.join(others)} about where people are, so they are counted"
+            " twice: has a camera moved? Check with `hoi calibrate`"
         )
 
 
 def _is_beside(walker: Track, other: Track) -> bool:
     assert walker.hips_map is not None and other.hips_map is not None
-    return math.dist(walker.hips_map, other.hips_map) < _DOUBLE_M
+    return math.dist(walker.hips_map, other.hips_map) < _DUPLICATE_M
 
 
 def _is_in_step(walker: Track, other: Track) -> bool:

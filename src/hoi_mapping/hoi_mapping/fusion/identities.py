@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from hoi_mapping.fusion.matching import Matcher
-from hoi_mapping.fusion.observations import Shot, Sighting
+from hoi_mapping.fusion.observations import CameraFrame, Observation
 from hoi_mapping.fusion.tracks import Track
 
 _MEMORY_S = 3.0
-"""How long someone may be out of every camera's sight and keep their id."""
+"""How long someone may be unseen by every camera and keep their id."""
 
 
 class Identities:
@@ -19,23 +19,25 @@ class Identities:
         self._cameras: set[str] = set()
         self._last_id = 0
 
-    def update(self, shots: Sequence[Shot], time_s: float) -> list[Track]:
-        """The people in these shots, in the order of their ids."""
-        self._cameras.update(shot.camera for shot in shots)
+    def update(self, frames: Sequence[CameraFrame], time_s: float) -> list[Track]:
+        """The people in these frames, in the order of their ids."""
+        self._cameras.update(frame.camera for frame in frames)
         alone = len(self._cameras) == 1
-        self._follow_camera_ids(shots, time_s, alone)
-        self._matcher.match(self._tracks, shots, time_s)
+        self._follow_camera_ids(frames, time_s, alone)
+        self._matcher.match(self._tracks, frames, time_s)
         if self._same_scene and not alone:
             self._join_main_people()
-        present = [track for track in self._tracks if track.sightings]
+        present = [track for track in self._tracks if track.observations]
         for track in present:
-            track.seen_s = max(sighting.shot.time_s for sighting in track.sightings.values())
+            track.seen_s = max(
+                observation.frame.time_s for observation in track.observations.values()
+            )
             if not track.id:
                 track.id = self._last_id = self._last_id + 1
         self._tracks = [
             track
             for track in self._tracks
-            if track.sightings or (track.id and time_s - track.seen_s < _MEMORY_S)
+            if track.observations or (track.id and time_s - track.seen_s < _MEMORY_S)
         ]
         return sorted(present, key=lambda track: track.id)
 
@@ -47,32 +49,32 @@ class Identities:
     def forget_all(self) -> None:
         self._tracks = []
 
-    def _follow_camera_ids(self, shots: Sequence[Shot], time_s: float, alone: bool) -> None:
+    def _follow_camera_ids(self, frames: Sequence[CameraFrame], time_s: float, alone: bool) -> None:
         owners = {}
         for track in self._tracks:
-            track.sightings = {}
+            track.observations = {}
             owners.update(dict.fromkeys(track.members.items(), track))
-        for shot in shots:
-            for row, person in enumerate(shot.people):
-                owner = owners.get((shot.camera, person.body.id))
-                if owner is None and (alone or shot.placement is None):
+        for frame in frames:
+            for row, person in enumerate(frame.people):
+                owner = owners.get((frame.camera, person.body.id))
+                if owner is None and (alone or frame.positions is None):
                     owner = Track(time_s, id=person.body.id if alone else 0)
                     self._last_id = max(self._last_id, owner.id)
                     self._tracks.append(owner)
                 if owner is not None:
-                    owner.join(Sighting(shot, row, person))
+                    owner.join(Observation(frame, row, person))
 
     def _join_main_people(self) -> None:
-        """With no geometry to go by, the main person of each camera is taken to be the same."""
-        if all(track.is_placed for track in self._tracks if track.sightings):
+        """Without camera poses, the main person of each camera is taken to be the same."""
+        if all(track.has_position for track in self._tracks if track.observations):
             return
         main = [
             track
             for track in self._tracks
-            if any(each.row == each.shot.main_row for each in track.sightings.values())
+            if any(each.row == each.frame.main_row for each in track.observations.values())
         ]
-        if sum(track.is_placed for track in main) > 1:
+        if sum(track.has_position for track in main) > 1:
             return
         for track in main[1:]:
-            if main[0].sightings.keys().isdisjoint(track.sightings):
-                main[0].absorb(track)
+            if main[0].observations.keys().isdisjoint(track.observations):
+                main[0].merge(track)

@@ -1,14 +1,14 @@
-"""A camera's latest view on the common timeline, and what is worked out from it, once."""
+"""A camera's latest frame on the common timeline, and the observations of people in it."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from hoi_mapping.fusion.single_view import Placement, place
+from hoi_mapping.fusion.single_view import Positions, place
 from hoi_mapping.records import View
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import ANKLES, HIPS, KNEES, WRISTS
 from hoi_perception.records import Person
 from hoi_perception.util.arrays import Floats
@@ -20,24 +20,24 @@ _MAIN_PERSON_RATIO = 2.0
 _PLACE = "run `hoi calibrate`, publish the transform, or name the optical frame with `frame`"
 
 
-def note_on_transform(error: UserError) -> str:
+def transform_warning(error: UserError) -> str:
     return f"no position: it has no `pose`, and {error}; {_PLACE}"
 
 
-class Shot:
+class CameraFrame:
     def __init__(self, view: View, time_s: float) -> None:
         self.camera = view.camera
         self.time_s = time_s
         self.people = view.interactions.people
         self.threshold = view.interactions.threshold
         self.pose = view.pose
-        self.lens: Lens | None = None
-        self.placement: Placement | None = None
-        self.note = self._place(view)
+        self.intrinsics: Intrinsics | None = None
+        self.positions: Positions | None = None
+        self.warning = self._place(view)
 
     def _place(self, view: View) -> str:
         """Returns what the user should know about this camera's geometry."""
-        if view.lens is None:
+        if view.intrinsics is None:
             return (
                 "no position, because the camera has no calibration: give it a `calibration` file,"
                 " or have its driver publish camera_info"
@@ -46,14 +46,18 @@ class Shot:
             return (
                 f"no position, because the camera has no pose in the site file or in TF; {_PLACE}"
             )
-        self.lens, note = view.lens.fitted_with_note(view.interactions.image_size)
-        if self.lens is None:
-            return note
+        self.intrinsics, warning = view.intrinsics.for_size_with_warning(
+            view.interactions.image_size
+        )
+        if self.intrinsics is None:
+            return warning
         if self.people:
-            self.placement = place([person.body for person in self.people], self.lens, view.pose)
+            self.positions = place(
+                [person.body for person in self.people], self.intrinsics, view.pose
+            )
         if view.pose.rotation[2, 2] > 0.9:
             return "the camera points at the ceiling: is its pose that of the optical frame?"
-        return note
+        return warning
 
     @cached_property
     def _visibility(self) -> Floats:
@@ -61,10 +65,10 @@ class Shot:
 
     @cached_property
     def hand_weights(self) -> list[float]:
-        """Near 1 with both hands in sight, about a half with one, near 0 with none."""
+        """Near 1 with both hands visible, about a half with one, near 0 with none."""
         wrists = self._visibility[:, WRISTS]
-        in_sight = (wrists.max(axis=1) + wrists.mean(axis=1)) / 2
-        return list((in_sight**3 + _BLIND_WEIGHT).tolist())
+        visibility = (wrists.max(axis=1) + wrists.mean(axis=1)) / 2
+        return list((visibility**3 + _BLIND_WEIGHT).tolist())
 
     @cached_property
     def body_weights(self) -> list[float]:
@@ -73,7 +77,7 @@ class Shot:
 
     @cached_property
     def main_row(self) -> int | None:
-        """The person who is alone in the picture, or by far the largest."""
+        """The person who is alone in the image, or by far the largest."""
         if len(self.people) < 2:
             return 0 if self.people else None
         areas = boxes.areas(np.array([person.body.xyxy for person in self.people]))
@@ -82,9 +86,9 @@ class Shot:
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
-    """One person in one shot."""
+class Observation:
+    """One person in one camera frame."""
 
-    shot: Shot
+    frame: CameraFrame
     row: int
     person: Person

@@ -34,8 +34,8 @@ _SIZE_WEIGHTS[Landmark.LEFT_WRIST : Landmark.RIGHT_THUMB + 1] = 0.1
 
 
 @dataclass(frozen=True)
-class Figures:
-    """The people in one picture. Rays have length 1 and are in the optical frame."""
+class Skeletons:
+    """The people in one image. Rays have length 1 and are in the optical frame."""
 
     rays: Floats
     hip_rays: Floats
@@ -53,13 +53,13 @@ class Figures:
         return (hip_range_m[:, None] + self.shape_m[..., 2]) / self.cosines
 
 
-def from_picture(figures: Figures, box_only: Bools) -> tuple[Floats, Floats]:
+def from_image(skeletons: Skeletons, box_only: Bools) -> tuple[Floats, Floats]:
     """Ranges and their sigmas: by the feet, as far as body size agrees that they are on z = 0."""
-    size_m = _by_size(figures)
+    size_m = _by_size(skeletons)
     size_sigma_m = size_m * np.where(box_only, _BOX_SIZE_SIGMA, _SIZE_SIGMA)
-    feet_m, feet_sigma_m = _by_feet(figures)
-    surprise = np.abs(feet_m - size_m) / np.hypot(size_sigma_m, feet_sigma_m)
-    on_the_floor = np.exp(-((surprise / 2) ** 4))
+    feet_m, feet_sigma_m = _by_feet(skeletons)
+    z_score = np.abs(feet_m - size_m) / np.hypot(size_sigma_m, feet_sigma_m)
+    on_the_floor = np.exp(-((z_score / 2) ** 4))
     gain = on_the_floor * size_sigma_m**2 / (size_sigma_m**2 + feet_sigma_m**2)
     # A box that a desk cuts short misleads both ways alike, so their agreeing proves nothing.
     sigma_m = size_sigma_m * np.where(box_only, 1, np.sqrt(1 - gain))
@@ -67,17 +67,17 @@ def from_picture(figures: Figures, box_only: Bools) -> tuple[Floats, Floats]:
 
 
 def from_depth(
-    figures: Figures, points_camera_m: Floats, range_m: Floats, sigma_m: Floats
+    skeletons: Skeletons, points_camera_m: Floats, range_m: Floats, sigma_m: Floats
 ) -> tuple[Floats, Floats]:
     """Ranges and their sigmas, with the given ones kept for people who have no depth."""
-    along_m = np.einsum("nli,ni->nl", points_camera_m, figures.hip_rays)
+    along_m = np.einsum("nli,ni->nl", points_camera_m, skeletons.hip_rays)
     hips_m = _known_mean(along_m[:, HIPS])
-    up_along_ray = figures.hip_rays @ figures.pose.rotation[2]
+    up_along_ray = skeletons.hip_rays @ skeletons.pose.rotation[2]
     upright_m = _known_mean(along_m[:, SHOULDERS]) - _TORSO_M * up_along_ray
     # Seated, the hips' pixels show the lap. Shoulders that are about above them correct for it.
     measured_m = np.where(np.abs(hips_m - upright_m) < 0.3, (hips_m + upright_m) / 2, hips_m)
     guessed_m = np.where(
-        np.isnan(upright_m), _known_mean(along_m - figures.shape_m[..., 2]), upright_m
+        np.isnan(upright_m), _known_mean(along_m - skeletons.shape_m[..., 2]), upright_m
     )
     cases = [np.isfinite(measured_m), np.isfinite(guessed_m)]
     noise_m = 0.003 * range_m**2  # A stereo camera's error grows with the square of the range.
@@ -85,24 +85,24 @@ def from_depth(
     return np.select(cases, [measured_m, guessed_m], range_m), np.select(cases, sigmas_m, sigma_m)
 
 
-def _by_size(figures: Figures) -> Floats:
+def _by_size(skeletons: Skeletons) -> Floats:
     """The body's spread in metres over its spread in angle."""
-    weights = _SIZE_WEIGHTS * (figures.visibility**2 + 0.01)
+    weights = _SIZE_WEIGHTS * (skeletons.visibility**2 + 0.01)
     weights /= weights.sum(axis=1, keepdims=True)
-    tangents = figures.rays / figures.cosines[..., None]
+    tangents = skeletons.rays / skeletons.cosines[..., None]
     angle = np.maximum(_spread(tangents, weights), 1e-6)
-    centre_m = _spread(figures.shape_m[..., :2], weights) / angle
-    hips_m = centre_m - (weights * figures.shape_m[..., 2]).sum(axis=1)
+    centre_m = _spread(skeletons.shape_m[..., :2], weights) / angle
+    hips_m = centre_m - (weights * skeletons.shape_m[..., 2]).sum(axis=1)
     return np.asarray(np.clip(hips_m, *_RANGE_LIMITS_M))
 
 
-def _by_feet(figures: Figures) -> tuple[Floats, Floats]:
+def _by_feet(skeletons: Skeletons) -> tuple[Floats, Floats]:
     """Feet that are hidden or above the horizon get an infinite sigma."""
-    height_m = figures.pose.translation[2]
-    descent = -(figures.rays[:, FEET] @ figures.pose.rotation[2]) / figures.cosines[:, FEET]
+    height_m = skeletons.pose.translation[2]
+    descent = -(skeletons.rays[:, FEET] @ skeletons.pose.rotation[2]) / skeletons.cosines[:, FEET]
     parts_m = (height_m - _FEET_HEIGHTS_M) / np.maximum(descent, 1e-6)
-    feet_m = (parts_m - figures.shape_m[:, FEET, 2]).mean(axis=1)
-    usable = (figures.visibility[:, FEET].mean(axis=1) >= VISIBLE) & (feet_m > 0)
+    feet_m = (parts_m - skeletons.shape_m[:, FEET, 2]).mean(axis=1)
+    usable = (skeletons.visibility[:, FEET].mean(axis=1) >= VISIBLE) & (feet_m > 0)
     # A lifted foot seems farther away than it is, so the nearer one is the one on the floor.
     range_m = np.where(usable, feet_m, np.inf).min(axis=1)
     found = range_m < _RANGE_LIMITS_M[1]

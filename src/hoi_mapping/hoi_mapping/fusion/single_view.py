@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoi_mapping.fusion import ranging
-from hoi_mapping.fusion.gaussians import Estimates
+from hoi_mapping.fusion.gaussians import Gaussians
 from hoi_perception.geometry import boxes
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import HIPS, VISIBLE, Landmark
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body
@@ -21,13 +21,13 @@ _POINTING_SIGMA_RAD = 0.01
 _LIMB_SIGMA_M = 0.15
 _SPEED_SIGMA_M_S = 1.0
 _MATCHING_AGE_S = 0.4
-"""Older views grow no vaguer for matching, or a stalled camera would match anyone in the room."""
+"""Caps the uncertainty of old views, or a stalled camera would match anyone in the room."""
 _RAY_TRUST = 3.0
 _HALF_BOX_M = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Placement:
+class Positions:
     """Parallel arrays: people, then the 33 landmarks with the point between the hips after them."""
 
     points_map: Floats
@@ -35,11 +35,11 @@ class Placement:
     across_m2: Floats
     along_m2: Floats
 
-    def hips(self, age_s: float) -> Estimates:
+    def hips(self, age_s: float) -> Gaussians:
         """With errors wide enough to match people by."""
         return self._aged(-1, min(age_s, _MATCHING_AGE_S), 1.0)
 
-    def for_triangulation(self, age_s: float) -> Estimates:
+    def for_triangulation(self, age_s: float) -> Gaussians:
         """All points, with more trust in the rays.
 
         Someone short, or on a step, misleads every camera's range alike, so ranges do not average
@@ -47,9 +47,9 @@ class Placement:
         """
         return self._aged(slice(None), age_s, _RAY_TRUST)
 
-    def _aged(self, which: int | slice, age_s: float, ray_trust: float) -> Estimates:
+    def _aged(self, which: int | slice, age_s: float, ray_trust: float) -> Gaussians:
         moved_m2 = (_SPEED_SIGMA_M_S * age_s) ** 2
-        return Estimates.along_rays(
+        return Gaussians.along_rays(
             self.points_map[:, which],
             self.directions_map[:, which],
             self.across_m2[:, which] / ray_trust + moved_m2,
@@ -57,27 +57,29 @@ class Placement:
         )
 
 
-def place(bodies: Sequence[Body], lens: Lens, pose: Transform) -> Placement:
+def place(bodies: Sequence[Body], intrinsics: Intrinsics, pose: Transform) -> Positions:
     pixels = np.array([body.landmarks_px for body in bodies], dtype=np.float64)
     shape_m = np.array([body.landmarks_hips_m for body in bodies], dtype=np.float64)
     visibility = np.array([body.visibility for body in bodies], dtype=np.float64)
-    visibility[((pixels < 0) | (pixels > lens.size)).any(axis=-1)] = 0
+    visibility[((pixels < 0) | (pixels > intrinsics.size)).any(axis=-1)] = 0
     seen = visibility >= VISIBLE
     box_only = seen.sum(axis=1) < 3
     for row in np.flatnonzero(box_only).tolist():
-        pixels[row], shape_m[row], visibility[row] = _figure_in_box(bodies[row].xyxy, lens.size)
+        pixels[row], shape_m[row], visibility[row] = _skeleton_in_box(
+            bodies[row].xyxy, intrinsics.size
+        )
     seen[box_only] = False
 
     pixels = np.concatenate([pixels, pixels[:, HIPS].mean(axis=1, keepdims=True)], axis=1)
-    rays = lens.rays(pixels)
+    rays = intrinsics.rays(pixels)
     rays /= np.sqrt(np.einsum("...i,...i", rays, rays))[..., None]
-    figures = ranging.Figures(rays[:, :-1], rays[:, -1], shape_m, visibility, pose)
-    range_m, sigma_m = ranging.from_picture(figures, box_only)
+    skeletons = ranging.Skeletons(rays[:, :-1], rays[:, -1], shape_m, visibility, pose)
+    range_m, sigma_m = ranging.from_image(skeletons, box_only)
     measured_m = _measured_points(bodies)
     if measured_m is not None:
-        range_m, sigma_m = ranging.from_depth(figures, measured_m, range_m, sigma_m)
+        range_m, sigma_m = ranging.from_depth(skeletons, measured_m, range_m, sigma_m)
 
-    ranges_m = np.column_stack([figures.landmark_ranges_m(range_m), range_m])
+    ranges_m = np.column_stack([skeletons.landmark_ranges_m(range_m), range_m])
     along_m2 = np.repeat(sigma_m[:, None] ** 2, ranges_m.shape[1], axis=1)
     along_m2[:, :-1] += _LIMB_SIGMA_M**2
     if measured_m is not None:
@@ -89,10 +91,10 @@ def place(bodies: Sequence[Body], lens: Lens, pose: Transform) -> Placement:
     across_m2[:, :-1][~seen] = along_m2[:, :-1][~seen] = np.inf
     directions = rays @ pose.rotation.T
     points = pose.translation + directions * ranges_m[..., None]
-    return Placement(points, directions, across_m2, along_m2)
+    return Positions(points, directions, across_m2, along_m2)
 
 
-def _figure_in_box(xyxy: Floats, image_size: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
+def _skeleton_in_box(xyxy: Floats, image_size: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
     """Pixels, shape and visibility of a head, hips and feet, for a person with no pose."""
     count = len(Landmark)
     pixels = np.tile(boxes.centres(xyxy), (count, 1))

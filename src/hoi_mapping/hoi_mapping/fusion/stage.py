@@ -7,16 +7,16 @@ import numpy as np
 from hoi_mapping.fusion import evidence, triangulation
 from hoi_mapping.fusion.clocks import Clocks
 from hoi_mapping.fusion.episodes import Episodes
-from hoi_mapping.fusion.extrinsics_check import Disputes
+from hoi_mapping.fusion.extrinsics_check import ExtrinsicsCheck
 from hoi_mapping.fusion.identities import Identities
-from hoi_mapping.fusion.observations import Shot
+from hoi_mapping.fusion.observations import CameraFrame
 from hoi_mapping.fusion.tracks import Track
 from hoi_mapping.records import Activity, Episode, FusedPerson, People, View
 from hoi_mapping.settings import FusionSettings
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.stamps import JUMP_S
 
-_LONGEST_WAIT_S = 1 / 15
+_MAX_WAIT_S = 1 / 15
 
 
 class Fusion:
@@ -27,10 +27,10 @@ class Fusion:
         self._clocks = Clocks()
         self._identities = Identities(settings.same_scene)
         self._episodes = Episodes(settings)
-        self._disputes = Disputes()
-        self._shots: dict[str, Shot] = {}
-        """The latest of each living camera."""
-        self._dead: set[str] = set()
+        self._extrinsics_check = ExtrinsicsCheck()
+        self._frames: dict[str, CameraFrame] = {}
+        """The latest of each active camera."""
+        self._timed_out: set[str] = set()
         self._waiting: set[str] = set()
         self._waiting_since_s = self._time_s = self._now_s = 0.0
 
@@ -43,34 +43,34 @@ class Fusion:
             return
         leap_s = tick.time_s - self._time_s
         if leap_s > self._settings.camera_timeout_s or (leap_s < -JUMP_S and not tick.delayed):
-            self._start_over()
+            self._reset()
         elif tick.restarted:
             self._identities.forget_camera(view.camera)
-        self._time_s = max(self._time_s, tick.time_s) if self._shots else tick.time_s
-        self._shots[view.camera] = Shot(view, tick.time_s)
-        self._dead.discard(view.camera)
+        self._time_s = max(self._time_s, tick.time_s) if self._frames else tick.time_s
+        self._frames[view.camera] = CameraFrame(view, tick.time_s)
+        self._timed_out.discard(view.camera)
         if not self._waiting:
             self._waiting_since_s = self._time_s
         self._waiting.add(view.camera)
 
     @property
     def is_due(self) -> bool:
-        """Every living camera has a new view, or the first of them has waited long enough."""
+        """Every active camera has a new view, or the first of them has waited long enough."""
         return bool(self._waiting) and (
-            len(self._waiting) >= len(self._shots)
-            or self._time_s - self._waiting_since_s >= _LONGEST_WAIT_S - 1e-6
+            len(self._waiting) >= len(self._frames)
+            or self._time_s - self._waiting_since_s >= _MAX_WAIT_S - 1e-6
         )
 
     def step(self, now_s: float | None = None) -> tuple[People, tuple[Episode, ...]]:
         """The people now, and the episodes that began or ended. `now_s` is on arrival's clock."""
         self._waiting.clear()
-        self._bury_silent_cameras(self._now_s if now_s is None else now_s)
-        cameras = tuple(sorted(self._shots))
+        self._drop_timed_out_cameras(self._now_s if now_s is None else now_s)
+        cameras = tuple(sorted(self._frames))
         oldest_s = self._time_s - self._settings.camera_timeout_s
-        shots = [self._shots[name] for name in cameras if self._shots[name].time_s >= oldest_s]
-        tracks = self._identities.update(shots, self._time_s)
-        placed = [track for track in tracks if track.is_placed]
-        self._disputes.update(placed, self._time_s)
+        frames = [self._frames[name] for name in cameras if self._frames[name].time_s >= oldest_s]
+        tracks = self._identities.update(frames, self._time_s)
+        placed = [track for track in tracks if track.has_position]
+        self._extrinsics_check.update(placed, self._time_s)
         points_map = triangulation.triangulate(placed, self._time_s) if placed else ()
         points_of = dict(zip(placed, points_map, strict=True))
         people = tuple(self._person(track, points_of.get(track)) for track in tracks)
@@ -80,34 +80,36 @@ class Fusion:
 
     def finish(self) -> tuple[Episode, ...]:
         """End every open episode, as at the end of the input. Fusion can go on afterwards."""
-        self._start_over()
+        self._reset()
         self._clocks = Clocks()
-        self._dead.clear()
+        self._timed_out.clear()
         return self._episodes.take_events()
 
-    def notes(self) -> dict[str, str]:
-        """By camera: why it gives no position, or that it is dead, has moved or is out of time."""
-        notes = dict.fromkeys(sorted(self._dead), "silent, and left out until it returns")
-        for camera, shot in self._shots.items():
+    def warnings(self) -> dict[str, str]:
+        """By camera: why it gives no position, or that it timed out, has moved or has a wrong clock."""
+        warnings = dict.fromkeys(
+            sorted(self._timed_out), "timed out, and left out until it returns"
+        )
+        for camera, frame in self._frames.items():
             shift_s = self._clocks.shift_s(camera)
             clock = f"its stamps are {abs(shift_s):.1f} s {'behind' if shift_s > 0 else 'ahead'}"
             corrected = f"{clock}, which is corrected" if shift_s else ""
-            parts = (shot.note, self._disputes.note(camera), corrected)
+            parts = (frame.warning, self._extrinsics_check.warning(camera), corrected)
             if any(parts):
-                notes[camera] = "; ".join(filter(None, parts))
-        return notes
+                warnings[camera] = "; ".join(filter(None, parts))
+        return warnings
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._episodes.forget(math.inf)
         self._identities.forget_all()
-        self._shots.clear()
+        self._frames.clear()
         self._waiting.clear()
 
-    def _bury_silent_cameras(self, now_s: float) -> None:
-        for camera in list(self._shots):
-            if self._clocks.silence_s(camera, now_s) > self._settings.camera_timeout_s:
-                del self._shots[camera]
-                self._dead.add(camera)
+    def _drop_timed_out_cameras(self, now_s: float) -> None:
+        for camera in list(self._frames):
+            if self._clocks.idle_s(camera, now_s) > self._settings.camera_timeout_s:
+                del self._frames[camera]
+                self._timed_out.add(camera)
                 self._identities.forget_camera(camera)
 
     def _person(self, track: Track, points_map: Floats | None) -> FusedPerson:
@@ -115,8 +117,8 @@ class Fusion:
         if points_map is not None:
             landmarks_map, position_map = points_map[:-1], np.append(points_map[-1, :2], 0.0)
             sigma_m = math.sqrt(track.covariance[0, 0] + track.covariance[1, 1])
-        sightings = track.trusted
-        seen = evidence.combine(sightings, track.seen_s)
+        observations = track.inliers
+        seen = evidence.combine(observations, track.seen_s)
         self._episodes.update(track.id, track.seen_s, seen, position_map)
         activities = tuple(
             Activity(
@@ -130,14 +132,14 @@ class Fusion:
             )
             for episode in self._episodes.under_way(track.id)
         )
-        cameras = tuple(sorted(track.sightings))
+        cameras = tuple(sorted(track.observations))
         return FusedPerson(
             id=track.id,
             cameras=cameras,
             position_map=position_map,
             position_sigma_m=sigma_m,
             landmarks_map=landmarks_map,
-            posture=evidence.posture(sightings, track.seen_s),
+            posture=evidence.posture(observations, track.seen_s),
             interactions=activities,
             reported=seen.reported,
             track_ids=tuple(track.members[camera] for camera in cameras),

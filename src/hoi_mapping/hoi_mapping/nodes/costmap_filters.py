@@ -26,7 +26,7 @@ KEEPOUT = Filter("keepout_costmap_filter_info", "keepout_filter_mask", 0, 0.0, 1
 SPEED = Filter("speed_costmap_filter_info", "speed_filter_mask", 1, SPEED_BASE, SPEED_MULTIPLIER)
 
 
-class FilterOutlet:
+class CostmapFilterPublisher:
     """The info goes out once, because Nav2 subscribes anew for each; a mask only when it is new."""
 
     def __init__(self, node: Node, namespace: str, kind: Filter) -> None:

@@ -8,20 +8,20 @@ from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 from hoi_mapping.floor.zones import Polygon
-from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerOutlet
-from hoi_mapping.nodes.messages.transforms import encode_transforms
+from hoi_mapping.nodes.messages.conversions import encode_transforms
+from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerPublisher
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.outputs.markers import Shape, camera_shapes, people_shapes, zone_shapes
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import CameraPose, Transform
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.namespaces import camera_namespace
-from hoi_perception.nodes.topics import LENS
+from hoi_perception.nodes.topics import INTRINSICS
 from hoi_perception.settings import Settings
 
 ANCHOR_FRAME = "hoi/space"
-"""Always at the map's origin. rviz draws nothing in a frame that TF has not heard of."""
+"""Always at the map's origin. rviz draws nothing in a frame that TF does not know."""
 
 
 class MarkerNodeSettings(Settings):
@@ -38,34 +38,39 @@ class MarkerNode(ManagedNode[MarkerNodeSettings]):
     kind, settings_type = "markers", MarkerNodeSettings
 
     def advertise(self) -> None:
-        self._people = MarkerOutlet(self, "markers/people")
-        self._site = MarkerOutlet(self, "markers/site")
+        self._people = MarkerPublisher(self, "markers/people")
+        self._site = MarkerPublisher(self, "markers/site")
         self._static_frames = self.create_publisher(TFMessage, "/tf_static", LATCHED)
 
     def activate(self) -> None:
-        self._lenses: dict[str, tuple[str, Lens | None]] = {}
+        self._intrinsics_by_camera: dict[str, tuple[str, Intrinsics | None]] = {}
         poses = {ANCHOR_FRAME: Transform.identity()}
         for name, pose in self.settings.cameras.items():
-            self.listen(LENS.under(camera_namespace(name)), partial(self._on_lens, name), True)
+            self.subscribe(
+                INTRINSICS.under(camera_namespace(name)), partial(self._on_intrinsics, name), True
+            )
             if pose:
                 poses[_placed_frame(name)] = pose.transform()
         self._static_frames.publish(encode_transforms(poses, self.now_s))
-        self.listen(PEOPLE, lambda people, _: self._people.draw(people_shapes(people)), True)
+        self.subscribe(PEOPLE, lambda people, _: self._people.draw(people_shapes(people)), True)
         self.every(REDRAW_S, lambda: self._site.draw(self._site_shapes()))
 
     def deactivate(self) -> None:
         self._people.draw(())
         self._site.draw(())
 
-    def _on_lens(self, camera: str, lens: Lens | None, header: Header) -> None:
-        self._lenses[camera] = self.settings.frames.get(camera, header.frame_id), lens
+    def _on_intrinsics(self, camera: str, intrinsics: Intrinsics | None, header: Header) -> None:
+        self._intrinsics_by_camera[camera] = (
+            self.settings.frames.get(camera, header.frame_id),
+            intrinsics,
+        )
 
     def _site_shapes(self) -> Iterator[Shape]:
         yield from zone_shapes(self.settings.zones)
         for name, pose in self.settings.cameras.items():
-            frame, lens = self._lenses.get(name, ("", None))
-            if pose or (frame and lens):
-                yield from camera_shapes(name, _placed_frame(name) if pose else frame, lens)
+            frame, intrinsics = self._intrinsics_by_camera.get(name, ("", None))
+            if pose or (frame and intrinsics):
+                yield from camera_shapes(name, _placed_frame(name) if pose else frame, intrinsics)
 
 
 def _placed_frame(camera: str) -> str:

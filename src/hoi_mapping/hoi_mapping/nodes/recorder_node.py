@@ -10,7 +10,7 @@ from pydantic import Field
 from std_msgs.msg import Header
 
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
-from hoi_mapping.outputs.folder import claimed
+from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.open_episodes import OpenEpisodes
 from hoi_mapping.records import Episode, People
@@ -22,7 +22,7 @@ from hoi_perception.nodes.topics import INTERACTIONS
 from hoi_perception.records import Interactions
 from hoi_perception.settings import Settings
 
-_MOST_UNFUSED = 500
+_MAX_UNFUSED = 500
 """With this many frames waiting, fusion is not running."""
 OPEN_EPISODES = "under_way.jsonl"
 
@@ -34,7 +34,7 @@ class RecorderSettings(Settings):
     end_after_s: float = Field(
         default=FusionSettings().end_after_s,
         gt=0,
-        description="Fusion's own. An episode that goes unseen for longer will get no end from it.",
+        description="The same as fusion's. The recorder ends an episode that is unseen for longer.",
     )
 
 
@@ -48,17 +48,17 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self._unfused: list[tuple[str, Interactions]] = []
         self._people: People | None = None
         self._origin_s = 0.0
-        self._is_placed = False
+        self._has_position = False
         self._open = OpenEpisodes(self.settings.end_after_s)
-        self._save_fault: str | None = None
+        self._save_error: str | None = None
 
     def activate(self) -> None:
         for camera in self.settings.cameras:
             topic = INTERACTIONS.under(camera_namespace(camera))
-            self.listen(topic, partial(self._take_frame, camera), may_be_quiet=True)
-        self.listen(PEOPLE, self._take_people)
-        self.listen(EVENTS, self._take_episode, may_be_quiet=True)
-        self.every(1.0, lambda: self._settle(self._open.take_abandoned()))
+            self.subscribe(topic, partial(self._on_interactions, camera), optional=True)
+        self.subscribe(PEOPLE, self._on_people)
+        self.subscribe(EVENTS, self._on_episode, optional=True)
+        self.every(1.0, lambda: self._write_and_save(self._open.take_abandoned()))
 
     def deactivate(self) -> None:
         self._write_frames()
@@ -66,26 +66,26 @@ class RecorderNode(ManagedNode[RecorderSettings]):
     def problems(self) -> Iterator[Problem]:
         if self._lines and self._lines.lost:
             yield Problem(f"{self._lines.lost} lines could not be written to {self.settings.out}")
-        if self._save_fault:
-            yield Problem(self._save_fault)
+        if self._save_error:
+            yield Problem(self._save_error)
 
     def _files(self, time_s: float) -> ResultLines:
         """Opened for the first result, so that a run that fails to start leaves `out` alone."""
         if self._lines is None:
-            self.until_cleanup.enter_context(claimed(self.settings.out))
+            self.until_cleanup.enter_context(locked_output(self.settings.out))
             self._lines = self.until_cleanup.enter_context(ResultLines(self.settings.out))
             self._origin_s = time_s if self.settings.from_zero else 0.0
             if not self.settings.from_zero:
                 self._open.load(self.settings.out / OPEN_EPISODES)
-            self.until_cleanup.callback(lambda: self._settle(self._open.take_all()))
+            self.until_cleanup.callback(lambda: self._write_and_save(self._open.take_all()))
         return self._lines
 
-    def _take_frame(self, camera: str, interactions: Interactions, _: Header) -> None:
-        """It waits for its people's positions, unless they came first."""
+    def _on_interactions(self, camera: str, interactions: Interactions, _: Header) -> None:
+        """Holds the frame until fusion has given its people's positions."""
         self._files(interactions.time_s)
         self._unfused.append((camera, interactions))
         is_fused = self._people and abs(self._people.time_s - interactions.time_s) < 1e-3
-        if is_fused or len(self._unfused) > _MOST_UNFUSED:
+        if is_fused or len(self._unfused) > _MAX_UNFUSED:
             self._write_frames()
 
     def _write_frames(self) -> None:
@@ -96,21 +96,25 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             lines.write_frame(camera, self._indices[camera], timed, self._people)
             self._indices[camera] += 1
 
-    def _take_people(self, people: People, _: Header) -> None:
+    def _on_people(self, people: People, _: Header) -> None:
         before, self._people = self._people, people
         self._write_frames()
-        self._open.note_people(people)
-        self._is_placed |= any(person.position_map is not None for person in people.people)
-        if self._is_placed and people.cameras and not (before and before.time_s == people.time_s):
+        self._open.add_people(people)
+        self._has_position |= any(person.position_map is not None for person in people.people)
+        if (
+            self._has_position
+            and people.cameras
+            and not (before and before.time_s == people.time_s)
+        ):
             lines = self._files(people.time_s)
             lines.write_people(replace(people, time_s=people.time_s - self._origin_s))
 
-    def _take_episode(self, episode: Episode, _: Header) -> None:
+    def _on_episode(self, episode: Episode, _: Header) -> None:
         self._files(episode.start_s)
-        self._open.note_event(episode)
-        self._settle([episode])
+        self._open.add_event(episode)
+        self._write_and_save([episode])
 
-    def _settle(self, episodes: list[Episode]) -> None:
+    def _write_and_save(self, episodes: list[Episode]) -> None:
         """Writes those that have ended, and then saves the ones that are still open."""
         if self._lines is None:
             return
@@ -119,10 +123,10 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             for each in episodes
             if each.end_s is not None
         )
-        if self.settings.from_zero:  # Nothing starts a recording's recorder again.
+        if self.settings.from_zero:  # A recording's recorder is never restarted.
             return
-        self._save_fault = None
+        self._save_error = None
         try:
             self._open.save(self.settings.out / OPEN_EPISODES)
         except OSError as error:
-            self._save_fault = f"cannot save the episodes under way: {error}"
+            self._save_error = f"cannot save the episodes under way: {error}"

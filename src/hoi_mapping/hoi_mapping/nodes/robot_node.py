@@ -9,22 +9,22 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED, FilterOutlet
+from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED, CostmapFilterPublisher
 from hoi_mapping.nodes.messages.conversions import MAP_FRAME
-from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerOutlet
+from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerPublisher
 from hoi_mapping.nodes.messages.rasters import follow_floor
 from hoi_mapping.nodes.nav2_navigator import Nav2Navigator
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.outputs.markers import goal_shapes
 from hoi_mapping.robot.controller import Controller
-from hoi_mapping.robot.quiet import quiet_cost
-from hoi_mapping.robot.rules import doubtful_names
+from hoi_mapping.robot.masks import quiet_cost
+from hoi_mapping.robot.rules import unknown_class_warnings
 from hoi_mapping.settings import FloorSettings, RobotSettings
 from hoi_mapping.store.reader import read_store
-from hoi_perception.geometry.transform_buffer import MissingTransformError
+from hoi_perception.geometry.transforms import MissingTransformError
 from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.inputs.tf_listener import listen_to_tf
+from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
@@ -46,27 +46,29 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
     kind, settings_type = "robot", RobotNodeSettings
 
     def advertise(self) -> None:
-        self._goal_markers = MarkerOutlet(self, "markers/goal")
+        self._goal_markers = MarkerPublisher(self, "markers/goal")
 
     def configure(self) -> None:
         settings, nav2 = self.settings, self.settings.nav2_namespace
         if not settings.rules:
             raise UserError("there are no robot rules; write some under `robot` in the site file")
-        for doubt in doubtful_names(settings.rules):
-            self.get_logger().warning(doubt)
+        for warning in unknown_class_warnings(settings.rules):
+            self.get_logger().warning(warning)
         self._navigator = Nav2Navigator(self, f"{nav2}/navigate_to_pose")
-        self._keepout, self._speed = (FilterOutlet(self, nav2, kind) for kind in (KEEPOUT, SPEED))
+        self._keepout, self._speed = (
+            CostmapFilterPublisher(self, nav2, kind) for kind in (KEEPOUT, SPEED)
+        )
         for each in (self._navigator, self._keepout, self._speed):
             self.until_cleanup.callback(each.close)
-        self._controller = Controller(settings, settings.zones, self._navigator, self._tell)
+        self._controller = Controller(settings, settings.zones, self._navigator, self._log)
         follow_floor(self, settings.map, f"{nav2}/map", self._controller.set_floor)
 
     def activate(self) -> None:
-        self._transforms = listen_to_tf(self)
+        self._transforms = subscribe_to_tf(self)
         self._robot_xy: Floats | None = None
         self._located_s = self._learned_s = -inf
-        self._quiet_fault: str | None = None
-        self.listen(PEOPLE, lambda people, _: self._controller.observe(people, time.monotonic()))
+        self._quiet_error: str | None = None
+        self.subscribe(PEOPLE, lambda people, _: self._controller.observe(people, time.monotonic()))
         self.every(STEP_S, self._step)
         self.every(REDRAW_S, self._draw_goal)
         self.every(1.0, self._learn_quiet_routes)
@@ -78,29 +80,29 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
 
     def problems(self) -> Iterator[Problem]:
         yield from map(Problem, self._controller.problems())
-        if self._quiet_fault:
-            yield Problem(f"no quiet routes: {self._quiet_fault}")
+        if self._quiet_error:
+            yield Problem(f"no quiet routes: {self._quiet_error}")
         if self._controller.masks.keep_away and self._robot_xy is None:
             yield Problem(
                 f"TF does not place {self.settings.base_frame!r} in {MAP_FRAME!r} now, "
                 "so keep-away areas are costly but not closed"
             )
 
-    def figures(self) -> dict[str, object]:
+    def metrics(self) -> dict[str, object]:
         masks, approach = self._controller.masks, self._controller.approach
         return {
             "keep-away areas": len(masks.keep_away),
             "closed areas": len(masks.lethal),
-            "approaching": approach.visit.spell.reason if approach.visit else "nobody",
+            "approaching": approach.active.activation.reason if approach.active else "nobody",
         }
 
     def _step(self) -> None:
-        now_s, visit = time.monotonic(), self._controller.approach.visit
+        now_s, active = time.monotonic(), self._controller.approach.active
         self._locate_robot(now_s)
         self._navigator.watch()
         self._controller.step(now_s, self._robot_xy)
         self._publish_masks()
-        if self._controller.approach.visit is not visit:
+        if self._controller.approach.active is not active:
             self._draw_goal()
 
     def _locate_robot(self, now_s: float) -> None:
@@ -116,21 +118,21 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         self._speed.publish(self._controller.masks.speed)
 
     def _draw_goal(self) -> None:
-        visit = self._controller.approach.visit
-        self._goal_markers.draw(goal_shapes(visit.goal if visit else None))
+        active = self._controller.approach.active
+        self._goal_markers.draw(goal_shapes(active.goal if active else None))
 
     def _learn_quiet_routes(self) -> None:
         masks, now_s = self._controller.masks, time.monotonic()
         rules = [rule for rule in self.settings.rules if rule.do == "prefer_quiet"]
         if rules and (masks.quiet is None or now_s - self._learned_s > RELEARN_S):
-            self._learned_s, self._quiet_fault = now_s, None
+            self._learned_s, self._quiet_error = now_s, None
             try:
                 with read_store(self.settings.store) as store:
                     masks.set_quiet(quiet_cost(store, rules, self.settings.zones, masks.grid))
             except UserError as error:
-                self._quiet_fault = str(error)
+                self._quiet_error = str(error)
 
-    def _tell(self, level: int, sentence: str) -> None:
+    def _log(self, level: int, sentence: str) -> None:
         # rclpy insists on one severity for each line of code.
         if level >= logging.WARNING:
             self.get_logger().warning(sentence)

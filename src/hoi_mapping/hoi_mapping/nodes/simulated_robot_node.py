@@ -15,9 +15,9 @@ from tf2_msgs.msg import TFMessage
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED
+from hoi_mapping.nodes.messages.conversions import encode_transforms
 from hoi_mapping.nodes.messages.rasters import decode_raster
-from hoi_mapping.nodes.messages.transforms import encode_transforms
-from hoi_mapping.robot.reachability import Reach
+from hoi_mapping.robot.reachability import Reachability
 from hoi_mapping.robot.simulator import drive, plan_path, speed_share
 from hoi_mapping.settings import RobotBodySettings
 from hoi_perception.geometry.transforms import Transform
@@ -42,7 +42,7 @@ class SimulatedRobotNode(ManagedNode[SimulatedRobotSettings]):
         self._frames = self.create_publisher(TFMessage, "/tf", 10)
 
     def configure(self) -> None:
-        self._reach = Reach(load_map(self.settings.map), self.settings.radius_m)
+        self._reach = Reachability(load_map(self.settings.map), self.settings.radius_m)
         self._xy_map: Floats = np.array(self.settings.start, dtype=float)
         self._turn_xyzw = (0.0, 0.0, 0.0, 1.0)
         self._masks: dict[str, Raster] = {}

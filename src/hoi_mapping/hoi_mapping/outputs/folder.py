@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 
 
 @contextmanager
-def claimed(out: Path, patterns: Sequence[str] = _RESULTS) -> Iterator[None]:
+def locked_output(out: Path, patterns: Sequence[str] = _RESULTS) -> Iterator[None]:
     """Makes room in `out` for files that match `patterns`, and keeps other runs out meanwhile."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file; the output goes into a folder")

@@ -3,9 +3,10 @@
 import json
 import logging
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from io import FileIO
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from hoi_mapping.records import Episode, People
 from hoi_perception.records import Interaction, Interactions, Person
@@ -15,7 +16,7 @@ Record = dict[str, Any]
 _log = logging.getLogger(__name__)
 
 
-class ResultLines:
+class ResultLines(AbstractContextManager["ResultLines"]):
     """A write that fails, as on a full disk, is reported and does not stop recognition."""
 
     def __init__(self, out: Path, all_scores: bool = False) -> None:
@@ -81,9 +82,6 @@ class ResultLines:
     def close(self) -> None:
         for file in self._files.values():
             file.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

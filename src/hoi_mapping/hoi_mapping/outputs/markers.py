@@ -12,7 +12,7 @@ from hoi_mapping.outputs.palette import rgb
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.goal import Goal
 from hoi_mapping.store.schema import PRESENCE
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import BONES, WRISTS
 from hoi_perception.util.arrays import Floats
 
@@ -56,11 +56,11 @@ def zone_shapes(zones: Zones) -> Iterator[Shape]:
         yield _label("zone names", points[1:].mean(axis=0) + UP * 0.1, name, AMBER)
 
 
-def camera_shapes(name: str, frame: str, lens: Lens | None) -> Iterator[Shape]:
-    """In the camera's optical frame. With no lens, a typical field of view."""
+def camera_shapes(name: str, frame: str, intrinsics: Intrinsics | None) -> Iterator[Shape]:
+    """In the camera's optical frame. With no intrinsics, a typical field of view."""
     square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
     typical = np.column_stack([(square - 0.5) * (1.2, 0.9), np.ones(4)])
-    rays = typical if lens is None else lens.rays(square * lens.size)
+    rays = typical if intrinsics is None else intrinsics.rays(square * intrinsics.size)
     corners = FRUSTUM_M * rays / np.linalg.norm(rays, axis=1, keepdims=True)
     edges = np.stack([np.zeros((4, 3)), corners, corners, np.roll(corners, 1, axis=0)], axis=1)
     yield Shape("cameras", "LINE_LIST", edges.reshape(-1, 3), 0.015, GREY, frame=frame)

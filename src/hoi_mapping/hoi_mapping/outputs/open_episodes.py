@@ -1,4 +1,4 @@
-"""The episodes under way, kept so that each gets its line even if fusion never tells its end."""
+"""The episodes under way, kept so that each is written even if fusion never reports its end."""
 
 import json
 import logging
@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from hoi_mapping.records import Activity, Episode, People
-from hoi_perception.util.files import replacing
+from hoi_perception.util.files import atomic_write
 
 _GRACE_S = 2.0
-"""An end and the people after it travel on two topics, so either may come first."""
+"""Events and people are separate topics, so they may arrive in either order."""
 _log = logging.getLogger(__name__)
 
 _Key = tuple[int, str, float]
@@ -27,24 +27,24 @@ class OpenEpisodes:
         self._episodes: dict[_Key, Episode] = {}
         self._overdue_since_s: dict[_Key, float] = {}
 
-    def note_event(self, episode: Episode) -> None:
+    def add_event(self, episode: Episode) -> None:
         if episode.end_s is None:
             self._episodes[_key(episode.person, episode)] = replace(episode, end_s=episode.start_s)
         else:
             self._take([_key(episode.person, episode)])
 
-    def note_people(self, people: People) -> None:
+    def add_people(self, people: People) -> None:
         for person in people.people:
             for activity in person.interactions:
                 key = _key(person.id, activity)
                 if before := self._episodes.get(key):
-                    is_placed = person.position_map is not None
+                    has_position = person.position_map is not None
                     self._episodes[key] = replace(
                         before,
                         object=activity.object,
                         end_s=people.time_s,
                         score=activity.score,
-                        position_map=person.position_map if is_placed else before.position_map,
+                        position_map=person.position_map if has_position else before.position_map,
                     )
         # A fusion that knew of these would have ended them by now.
         self._overdue_since_s = {
@@ -66,8 +66,8 @@ class OpenEpisodes:
             path.unlink(missing_ok=True)
             return
         lines = (json.dumps(asdict(e), default=np.ndarray.tolist) for e in self._episodes.values())
-        with replacing(path) as draft:
-            draft.write_text("".join(f"{line}\n" for line in lines))
+        with atomic_write(path) as temporary:
+            temporary.write_text("".join(f"{line}\n" for line in lines))
 
     def load(self, path: Path) -> None:
         for line in path.read_bytes().splitlines() if path.exists() else []:

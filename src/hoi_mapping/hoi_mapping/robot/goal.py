@@ -9,8 +9,8 @@ import numpy as np
 
 from hoi_mapping.floor.grid import FREE, Raster
 from hoi_mapping.records import FusedPerson
-from hoi_mapping.robot.reachability import Disc, Reach
-from hoi_mapping.robot.rules import Spell
+from hoi_mapping.robot.reachability import Disc, Reachability
+from hoi_mapping.robot.rules import RuleActivation
 from hoi_perception.geometry.landmarks import SHOULDERS
 from hoi_perception.util.arrays import Bools, Floats
 
@@ -33,32 +33,32 @@ class Goal:
 
 
 def choose_goal(
-    spell: Spell,
-    reach: Reach,
+    activation: RuleActivation,
+    reach: Reachability,
     clearance_m: float,
     avoid: Iterable[Disc],
     robot_xy: Floats | None,
 ) -> Goal | None:
-    """Of the places that will do: the nearest ring, then in the person's sight and on the way."""
+    """Prefers the nearest valid ring, then places in front of the person and near the robot."""
     bearings = np.linspace(-pi, pi, BEARINGS, endpoint=False)
     directions = np.tile(np.column_stack([np.cos(bearings), np.sin(bearings)]), (len(FURTHER_M), 1))
     further_m = np.repeat(FURTHER_M, BEARINGS)
-    places = spell.xy_map + directions * (spell.rule.distance_m + further_m)[:, None]
+    places = activation.xy_map + directions * (activation.rule.distance_m + further_m)[:, None]
 
-    rows, columns, will_do = reach.floor.grid.locate(places)
+    rows, columns, is_valid = reach.floor.grid.locate(places)
     # A cell's clearance is measured from its centre, and a place may lie anywhere in it.
     needed_m = reach.robot_radius_m + clearance_m + reach.floor.grid.resolution_m
-    will_do &= reach.clearance_m[rows, columns] >= needed_m
-    will_do &= _is_in_the_open_from(spell.xy_map, places, reach.floor)
+    is_valid &= reach.clearance_m[rows, columns] >= needed_m
+    is_valid &= _is_in_the_open_from(activation.xy_map, places, reach.floor)
     for disc in avoid:
-        will_do &= ~disc.covers(places, reach.robot_radius_m + clearance_m)
-    penalty = 10 * further_m - directions @ _facing(spell.person)
+        is_valid &= ~disc.covers(places, reach.robot_radius_m + clearance_m)
+    penalty = 10 * further_m - directions @ _facing(activation.person)
     if robot_xy is not None:
-        will_do &= reach.can_reach(robot_xy, places)
+        is_valid &= reach.can_reach(robot_xy, places)
         penalty += 0.3 * np.linalg.norm(places - robot_xy, axis=1)
-    if not will_do.any():
+    if not is_valid.any():
         return None
-    best = np.where(will_do, penalty, np.inf).argmin()
+    best = np.where(is_valid, penalty, np.inf).argmin()
     x_m, y_m = places[best].tolist()
     return Goal(x_m, y_m, atan2(-directions[best, 1], -directions[best, 0]))
 

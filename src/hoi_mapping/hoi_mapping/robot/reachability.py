@@ -11,7 +11,7 @@ from hoi_perception.util.arrays import Bools, Floats, Ints
 
 ROBOT_SLACK_M = 0.4
 """How far a robot may seem to be from drivable floor: docked, or a little mislocalised."""
-LEAST_FLOOR_LEFT = 0.5
+MIN_FLOOR_LEFT = 0.5
 """A robot that is cut off from more than half of its floor is trapped."""
 
 
@@ -29,7 +29,7 @@ class Disc(NamedTuple):
         return np.asarray(distances_m <= self.radius_m + margin_m)
 
 
-class Reach:
+class Reachability:
     def __init__(self, floor: Raster, robot_radius_m: float) -> None:
         self.floor = floor
         self.robot_radius_m = robot_radius_m
@@ -76,7 +76,7 @@ class Reach:
         return is_drivable
 
     def _region_at(self, labels: Ints, robot_xy: Floats) -> int:
-        """That of the nearest drivable cell, or 0."""
+        """The region of the nearest drivable cell, or 0."""
         window, distances_m = self.floor.grid.window(robot_xy, ROBOT_SLACK_M)
         is_drivable = labels[window] > 0
         if not is_drivable.any():
@@ -102,7 +102,7 @@ def _label(is_drivable: Bools) -> tuple[Ints, Ints]:
 
 
 def lethal_discs(
-    discs: tuple[Disc, ...], reach: Reach, robot_xy: Floats | None
+    discs: tuple[Disc, ...], reach: Reachability, robot_xy: Floats | None
 ) -> tuple[Disc, ...]:
     """The discs that cannot trap the robot. Empty unless it is known to be on drivable floor."""
     if robot_xy is None or not discs:
@@ -111,7 +111,7 @@ def lethal_discs(
     if floor_cells == 0:
         return ()
     lethal = tuple(disc for disc in discs if not disc.covers(robot_xy, reach.robot_radius_m))
-    while reach.area_cells(robot_xy, lethal) < LEAST_FLOOR_LEFT * floor_cells:
+    while reach.area_cells(robot_xy, lethal) < MIN_FLOOR_LEFT * floor_cells:
         beyond = tuple(disc for disc in lethal if not reach.borders(robot_xy, lethal, disc))
         lethal = beyond if len(beyond) < len(lethal) else ()
     return lethal

@@ -15,8 +15,8 @@ UNSEEN_S = 2.0
 
 
 @dataclass(eq=False)
-class Spell:
-    """A stretch of time in which one person meets one rule's condition, but for short pauses."""
+class RuleActivation:
+    """An interval in which one person meets one rule's condition, apart from short pauses."""
 
     rule: Rule
     person: FusedPerson
@@ -35,11 +35,11 @@ class Spell:
         return f"person {self.person.id} ({what}{where})"
 
 
-class RuleWatch:
+class RuleMonitor:
     def __init__(self, rules: tuple[Rule, ...], zones: Zones) -> None:
         self._rules = [rule for rule in rules if rule.do != "prefer_quiet"]
         self._zones = zones
-        self._spells: dict[tuple[int, int], Spell] = {}
+        self._activations: dict[tuple[int, int], RuleActivation] = {}
         self.time_s = 0.0
 
     def observe(self, people: People) -> None:
@@ -50,23 +50,23 @@ class RuleWatch:
             if person.position_map is not None:
                 for number in range(len(self._rules)):
                     self._follow(number, person, person.position_map[:2])
-        self._spells = {
-            key: spell
-            for key, spell in self._spells.items()
-            if self.time_s - spell.met_s <= spell.rule.pause_s
+        self._activations = {
+            key: activation
+            for key, activation in self._activations.items()
+            if self.time_s - activation.met_s <= activation.rule.pause_s
         }
 
     def forget(self) -> None:
-        self._spells.clear()
+        self._activations.clear()
 
-    def due(self, action: Action) -> list[Spell]:
-        """The spells that have lasted long enough, of people who are still here."""
+    def due(self, action: Action) -> list[RuleActivation]:
+        """The activations that have lasted long enough, of people who are still here."""
         return [
-            spell
-            for spell in self._spells.values()
-            if spell.rule.do == action
-            and spell.met_s - spell.start_s >= spell.rule.for_s
-            and self.time_s - spell.seen_s <= UNSEEN_S
+            activation
+            for activation in self._activations.values()
+            if activation.rule.do == action
+            and activation.met_s - activation.start_s >= activation.rule.for_s
+            and self.time_s - activation.seen_s <= UNSEEN_S
         ]
 
     def _follow(self, number: int, person: FusedPerson, xy_map: Floats) -> None:
@@ -77,19 +77,19 @@ class RuleWatch:
             and rule.posture in (None, person.posture)
             and (rule.zone is None or bool(contains(self._zones[rule.zone], xy_map)))
         )
-        spell = self._spells.get((number, person.id))
-        if spell is None or now_s - spell.seen_s > max(rule.pause_s, UNSEEN_S):
+        activation = self._activations.get((number, person.id))
+        if activation is None or now_s - activation.seen_s > max(rule.pause_s, UNSEEN_S):
             if is_met:
                 # An episode knows when it began, but not in which zone or posture.
                 start_s = (
                     activity.start_s if activity and not (rule.zone or rule.posture) else now_s
                 )
-                spell = Spell(rule, person, xy_map, start_s, now_s, now_s, activity)
-                self._spells[number, person.id] = spell
+                activation = RuleActivation(rule, person, xy_map, start_s, now_s, now_s, activity)
+                self._activations[number, person.id] = activation
             return
-        spell.person, spell.xy_map, spell.seen_s = person, xy_map, now_s
+        activation.person, activation.xy_map, activation.seen_s = person, xy_map, now_s
         if is_met:
-            spell.met_s, spell.activity = now_s, activity
+            activation.met_s, activation.activity = now_s, activity
 
 
 def _activity_named(rule: Rule, person: FusedPerson) -> Activity | None:
@@ -99,16 +99,16 @@ def _activity_named(rule: Rule, person: FusedPerson) -> Activity | None:
     return None
 
 
-def doubtful_names(rules: tuple[Rule, ...]) -> Iterator[str]:
+def unknown_class_warnings(rules: tuple[Rule, ...]) -> Iterator[str]:
     """A warning for each rule that names a class that the default model does not have."""
     classes = load_model(None).classes
     verbs = {each.verb for each in classes}
     for number, rule in enumerate(rules, 1):
         objects = {name for each in classes if each.verb == rule.activity for name in each.objects}
         if rule.activity and rule.activity not in verbs:
-            doubt = unknown_name("activity", rule.activity, verbs)
+            warning = unknown_name("activity", rule.activity, verbs)
         elif rule.object and rule.object not in objects:
-            doubt = unknown_name(f"{rule.activity} object", rule.object, objects)
+            warning = unknown_name(f"{rule.activity} object", rule.object, objects)
         else:
             continue
-        yield f"Robot rule {number} needs a taught model: in the default one {doubt}"
+        yield f"Robot rule {number} needs a taught model: in the default one {warning}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.robot.masks import LETHAL, NO_LIMIT, SPEED_BASE, SPEED_MULTIPLIER
-from hoi_mapping.robot.reachability import Reach
+from hoi_mapping.robot.reachability import Reachability
 from hoi_perception.util.arrays import Floats
 
 COST_WEIGHT = 254 / 100 * 0.8 / 50
@@ -15,7 +15,9 @@ COST_WEIGHT = 254 / 100 * 0.8 / 50
 _STEPS = [(up, right, hypot(up, right)) for up in (-1, 0, 1) for right in (-1, 0, 1) if up or right]
 
 
-def plan_path(reach: Reach, keepout: Raster | None, start: Floats, goal: Floats) -> Floats | None:
+def plan_path(
+    reach: Reachability, keepout: Raster | None, start: Floats, goal: Floats
+) -> Floats | None:
     """The cheapest way as (N, 2) points, found by A*; None when there is none."""
     grid = reach.floor.grid
     cost = np.where(reach.clearance_m >= reach.robot_radius_m, 1.0, inf)

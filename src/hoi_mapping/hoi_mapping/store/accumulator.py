@@ -1,4 +1,4 @@
-"""Adding up, in memory, the episodes and the time spent that the store is yet to be told."""
+"""Accumulates episodes and dwell time in memory, until they are written to the store."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from hoi_mapping.store.schema import CELL_M, PRESENCE, SLOT_S
 from hoi_mapping.store.timeline import BREAK_S, Run, Timeline
 from hoi_perception.util.arrays import Floats
 
-LONGEST_STEP_S = 5
-"""Nobody is credited with a longer wait between two instants: the cameras were not looking."""
+MAX_STEP_S = 5
+"""A longer gap between two updates adds no dwell time, because nothing was observed."""
 
 Point = tuple[float, float]
 Cell = tuple[int, int] | None
@@ -30,7 +30,7 @@ class EpisodeEntry:
     is_written: bool = False
 
 
-class Ledger:
+class Accumulator:
     """Holds totals, not increments, so a write that failed is simply made again."""
 
     def __init__(self, timeline: Timeline) -> None:
@@ -52,11 +52,11 @@ class Ledger:
         step_s = run.end_s - last_s if run is before else 0.0
         for person in people.people:
             xy_map = _point(person.position_map)
-            if step_s <= LONGEST_STEP_S:
+            if step_s <= MAX_STEP_S:
                 verbs = {activity.verb for activity in person.interactions}
                 for layer in {PRESENCE, person.posture} - verbs:
                     if layer:
-                        self._credit(run, layer, xy_map, step_s)
+                        self._add_time(run, layer, xy_map, step_s)
             for activity in person.interactions:
                 entry = self._entry(run, person.id, activity)
                 if not entry.has_ended:
@@ -64,7 +64,7 @@ class Ledger:
                     self._move_end(entry, activity, people.time_s)
 
     def add_episode(self, episode: Episode) -> None:
-        """Only ends matter here: `People` already tells of each episode that is under way."""
+        """Only ends matter here: `People` already lists each episode that is under way."""
         if episode.end_s is None:
             return
         run = self._timeline.run or self._timeline.advance(episode.end_s)
@@ -117,13 +117,13 @@ class Ledger:
             xy_map = entry.xy_map
             if xy_map is None and isinstance(what, Episode):
                 xy_map = _point(what.position_map)
-            self._credit(entry.run, what.verb, xy_map, end_s - entry.end_s)
+            self._add_time(entry.run, what.verb, xy_map, end_s - entry.end_s)
         entry.end_s, entry.score, entry.is_written = end_s, what.score, False
         entry.object = what.object or ""
         entry.run.longest_episode_s = max(entry.run.longest_episode_s, end_s - entry.start_s)
         self.changed_runs.add(entry.run)
 
-    def _credit(self, run: Run, layer: str, xy_map: Point | None, seconds: float) -> None:
+    def _add_time(self, run: Run, layer: str, xy_map: Point | None, seconds: float) -> None:
         key = (layer, int(run.end_s // SLOT_S), run)
         if key not in self._dwell:
             self._dwell[key] = defaultdict(float)

@@ -18,7 +18,7 @@ from hoi_perception.util.errors import UserError, unknown_name
 
 NOW_LASTS_S = 5
 MAX_PLACES = 10
-LEAST_SHARE = 0.01
+MIN_SHARE = 0.01
 
 
 class Occupant(NamedTuple):
@@ -115,7 +115,7 @@ def usual_places(store: Store, period: Period, zone: str = "", activity: str = "
         for xy_map, spent_s in islice(busiest_spots(seconds, layer.grid), MAX_PLACES)
     ]
     places.sort(key=lambda place: -place.duration_s)
-    return places[:1] + [place for place in places[1:] if place.share >= LEAST_SHARE]
+    return places[:1] + [place for place in places[1:] if place.share >= MIN_SHARE]
 
 
 def zone_use(store: Store, period: Period, zone: str = "", activity: str = "") -> list[ZoneHour]:

@@ -6,17 +6,17 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.records import Episode, People
 from hoi_mapping.store import writing
-from hoi_mapping.store.accumulator import Ledger
-from hoi_mapping.store.recording import Recording
+from hoi_mapping.store.accumulator import Accumulator
 from hoi_mapping.store.schema import open_for_writing
-from hoi_mapping.store.timeline import Timeline
+from hoi_mapping.store.timeline import Recording, Timeline
 from hoi_perception.util.errors import UserError
 
 WRITE_EVERY_S = 0.75
@@ -25,7 +25,7 @@ EXPIRE_EVERY_S = 3600
 log = logging.getLogger(__name__)
 
 
-class Recorder:
+class Recorder(AbstractContextManager["Recorder"]):
     def __init__(
         self,
         path: Path,
@@ -36,7 +36,7 @@ class Recorder:
         retention_days: float | None = None,
     ) -> None:
         """With no `recording` the cameras are live. Stored zones and floor stay until replaced."""
-        self.fault: str | None = None
+        self.error: str | None = None
         """Why the last write failed. What it held stays in memory and is written later."""
         self._path = path
         self._fingerprint = recording.fingerprint if recording else None
@@ -45,7 +45,7 @@ class Recorder:
         self._queue: deque[People | Episode | Raster] = deque([floor] if floor else [])
         self._documents: dict[str, Any] = {"zones": dict(zones)} if zones else {}
         self._connection: sqlite3.Connection | None = None
-        self._ledger = Ledger(Timeline(recording, self._stored_runs()))
+        self._accumulator = Accumulator(Timeline(recording, self._stored_runs()))
         self._write()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_writing, name="store", daemon=True)
@@ -65,13 +65,10 @@ class Recorder:
         self._closing.set()
         self._thread.join()
         self._write(is_last=True)
-        if self.fault:
+        if self.error:
             log.error("The store %s lacks what happened after its last good write", self._path)
         if self._connection:
             self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -97,10 +94,10 @@ class Recorder:
         for _ in range(len(self._queue)):
             match self._queue.popleft():
                 case People() as people:
-                    self._ledger.add_people(people)
+                    self._accumulator.add_people(people)
                     latest = people
                 case Episode() as episode:
-                    self._ledger.add_episode(episode)
+                    self._accumulator.add_episode(episode)
                 case floor:
                     self._documents["floor"] = floor
         if latest:
@@ -111,12 +108,12 @@ class Recorder:
         if is_last:
             self._documents["now"] = None
         is_expiring = is_last or time.monotonic() >= self._next_expiry_s
-        new_runs = [run for run in self._ledger.changed_runs if run.id is None]
+        new_runs = [run for run in self._accumulator.changed_runs if run.id is None]
         try:
             with self._connect() as connection:
-                writing.write_runs(connection, self._ledger, self._fingerprint)
-                writing.write_episodes(connection, self._ledger, self._fingerprint is None)
-                writing.write_dwell(connection, self._ledger)
+                writing.write_runs(connection, self._accumulator, self._fingerprint)
+                writing.write_episodes(connection, self._accumulator, self._fingerprint is None)
+                writing.write_dwell(connection, self._accumulator)
                 for name, content in self._documents.items():
                     writing.write_document(connection, name, content)
                 if is_last and self._fingerprint:
@@ -128,21 +125,21 @@ class Recorder:
                 run.id = None  # Rolled back, so another writer may take it.
             self._report(error)
             return
-        if self.fault and (self._documents or self._ledger.changed_runs):
+        if self.error and (self._documents or self._accumulator.changed_runs):
             log.warning("The store %s is being written again", self._path)
-            self.fault = None
-        self._ledger.mark_written()
+            self.error = None
+        self._accumulator.mark_written()
         self._documents.clear()
         if is_expiring:
             self._next_expiry_s = time.monotonic() + EXPIRE_EVERY_S
 
     def _report(self, error: Exception) -> None:
-        if self.fault is None:
-            self.fault = (
+        if self.error is None:
+            self.error = (
                 f"Cannot write the store {self._path}: {error}. Is the disk full, or read-only? "
                 "Recognition goes on, and writing is retried."
             )
-            log.warning(self.fault)
+            log.warning(self.error)
 
 
 def snapshot(people: People) -> dict[str, Any]:

@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 
 from hoi_mapping.floor.grid import Raster
-from hoi_mapping.store.accumulator import Ledger
+from hoi_mapping.store.accumulator import Accumulator
 from hoi_mapping.store.schema import CELL, SLOT_S
 
 
-def write_runs(connection: sqlite3.Connection, ledger: Ledger, fingerprint: str | None) -> None:
-    for run in sorted(ledger.changed_runs, key=lambda run: run.start_s):
+def write_runs(
+    connection: sqlite3.Connection, accumulator: Accumulator, fingerprint: str | None
+) -> None:
+    for run in sorted(accumulator.changed_runs, key=lambda run: run.start_s):
         run.id = connection.execute(
             "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)",
             (run.id, fingerprint, run.start_s, run.end_s, run.longest_episode_s),
         ).lastrowid
 
 
-def write_episodes(connection: sqlite3.Connection, ledger: Ledger, is_live: bool) -> None:
-    for person, verb, entry in ledger.changed_episodes():
+def write_episodes(connection: sqlite3.Connection, accumulator: Accumulator, is_live: bool) -> None:
+    for person, verb, entry in accumulator.changed_episodes():
         key = (entry.start_s, person, verb)
         if is_live and entry.start_s < entry.run.start_s:
             # It outlived a restart of the recorder, and the run before holds its first part.
@@ -36,8 +38,8 @@ def write_episodes(connection: sqlite3.Connection, ledger: Ledger, is_live: bool
         )
 
 
-def write_dwell(connection: sqlite3.Connection, ledger: Ledger) -> None:
-    for layer, slot, run, seconds_in in ledger.changed_dwell():
+def write_dwell(connection: sqlite3.Connection, accumulator: Accumulator) -> None:
+    for layer, slot, run, seconds_in in accumulator.changed_dwell():
         cells = [(*cell, seconds) for cell, seconds in seconds_in.items() if cell and seconds > 0]
         total_s = sum(seconds for seconds in seconds_in.values() if seconds > 0)
         connection.execute(

@@ -10,22 +10,22 @@ from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 _ASPECT_TOLERANCE = 0.01
-# OpenCV's default of five rounds leaves the corners of a wide lens several pixels out.
+# OpenCV's default of five iterations leaves errors of several pixels in wide-angle corners.
 _UNTIL_EXACT = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 50, 0.01)
 # OpenCV 5 folded the variant that takes criteria into the plain function.
 _undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
 
 
 @dataclass(frozen=True)
-class Lens:
+class Intrinsics:
     size: tuple[int, int]
-    """Width and height of the calibrated picture."""
+    """Width and height of the calibrated image."""
     matrix: Floats
     distortion: Floats
     distortion_model: str = "plumb_bob"
 
     def rays(self, points_px: Floats) -> Floats:
-        """(..., 2) pixels of the raw picture give (..., 3) points at z = 1 in the optical frame."""
+        """(..., 2) pixels of the raw image give (..., 3) points at z = 1 in the optical frame."""
         flat = np.ascontiguousarray(points_px, dtype=np.float64).reshape(-1, 1, 2)
         if self.distortion_model == "equidistant" and flat.size:
             ideal = cv2.fisheye.undistortPoints(flat, self.matrix, self.distortion)
@@ -40,7 +40,7 @@ class Lens:
         return rays
 
     def project(self, points_camera: Floats) -> Floats:
-        """(..., 3) points in front of the camera give (..., 2) pixels of the raw picture."""
+        """(..., 3) points in front of the camera give (..., 2) pixels of the raw image."""
         flat = np.ascontiguousarray(points_camera, dtype=np.float64).reshape(-1, 1, 3)
         shape = (*points_camera.shape[:-1], 2)
         if not flat.size:
@@ -51,27 +51,27 @@ class Lens:
         )
         return np.asarray(pixels).reshape(shape)
 
-    def fitted(self, size: tuple[int, int]) -> "Lens":
-        """This lens for the same picture at another resolution."""
+    def for_size(self, size: tuple[int, int]) -> "Intrinsics":
+        """The intrinsics for the same image at another resolution."""
         if size == self.size:
             return self
         if abs(size[0] * self.size[1] / (size[1] * self.size[0]) - 1) > _ASPECT_TOLERANCE:
             raise UserError(
-                f"the calibration is for {self.size[0]}x{self.size[1]} pictures, and these are "
-                f"{size[0]}x{size[1]}, another shape: calibrate the camera in the mode it runs in"
+                f"the calibration is for {self.size[0]}x{self.size[1]} images, and these are "
+                f"{size[0]}x{size[1]}, another aspect ratio: calibrate the camera in this mode"
             )
         return self.resized(size)
 
-    def fitted_with_note(self, size: tuple[int, int]) -> tuple["Lens | None", str]:
-        """None if it cannot be fitted. The note is empty if there is nothing to tell the user."""
+    def for_size_with_warning(self, size: tuple[int, int]) -> tuple["Intrinsics | None", str]:
+        """`for_size`, with None in place of an error, and a warning for the user or ""."""
         try:
-            fitted = self.fitted(size)
+            fitted = self.for_size(size)
         except UserError as error:
             return None, f"no position, because {error}"
         rescaled = "rescaled the calibration from {}x{} to {}x{}"
         return fitted, "" if fitted is self else rescaled.format(*self.size, *size)
 
-    def resized(self, size: tuple[int, int]) -> "Lens":
+    def resized(self, size: tuple[int, int]) -> "Intrinsics":
         scale = np.divide(size, self.size)
         matrix = self.matrix.copy()
         matrix[:2] *= scale[:, None]

@@ -1,7 +1,11 @@
-"""Rigid transforms, and a camera's pose as the site file gives it."""
+"""Rigid transforms, a camera's pose, and a TF buffer that nodes and bag readers share."""
 
+import math
+from bisect import bisect_left, insort
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,6 +13,13 @@ from pydantic import Field, field_validator
 
 from hoi_perception.settings import Settings
 from hoi_perception.util.arrays import Floats
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.stamps import JUMP_S, seconds
+
+_HOLD_S = 0.5
+"""How far outside its samples a moving frame still counts as known: TF may trail the images."""
+_HISTORY_S = 30.0
+_TIME = itemgetter(0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,3 +82,88 @@ class CameraPose(Settings):
 
     def transform(self) -> Transform:
         return Transform.from_quaternion(self.xyz, self.quaternion_xyzw)
+
+
+class MissingTransformError(UserError):
+    """Two frames are not connected at the time asked for."""
+
+
+@dataclass
+class _Link:
+    parent: str
+    is_static: bool
+    # Position and quaternion as they came: few of the many samples are ever looked up.
+    samples: list[tuple[float, tuple[float, ...], tuple[float, ...]]] = field(default_factory=list)
+
+    def at(self, time_s: float, child: str) -> Transform:
+        first_s, last_s = self.samples[0][0], self.samples[-1][0]
+        if not (self.is_static or first_s - _HOLD_S <= time_s <= last_s + _HOLD_S):
+            gap_s, side = max((time_s - last_s, "newer"), (first_s - time_s, "older"))
+            raise MissingTransformError(
+                f"the image is {gap_s:.1f} s {side} than any transform "
+                f"from {self.parent!r} to {child!r}"
+            )
+        index = bisect_left(self.samples, time_s, key=_TIME)
+        before = self.samples[max(index - 1, 0)]
+        after = self.samples[min(index, len(self.samples) - 1)]
+        pose = Transform.from_quaternion(*before[1:])
+        if after is before:
+            return pose
+        fraction = (time_s - before[0]) / (after[0] - before[0])
+        return pose.towards(Transform.from_quaternion(*after[1:]), fraction)
+
+
+class TransformBuffer:
+    def __init__(self) -> None:
+        self._links: dict[str, _Link] = {}
+
+    def add_message(self, message: Any, static: bool) -> None:
+        """Take a tf2_msgs/TFMessage, of rclpy or rosbags, from /tf or /tf_static."""
+        for stamped in message.transforms:
+            header, t, q = stamped.header, stamped.transform.translation, stamped.transform.rotation
+            xyz, xyzw = (t.x, t.y, t.z), (q.x, q.y, q.z, q.w)
+            if not (any(xyzw) and math.isfinite(sum(xyz + xyzw))):
+                continue
+            time_s = seconds(header.stamp)
+            parent, child = header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
+            link = self._links.get(child)
+            if (
+                link is None
+                or static
+                or (link.parent, link.is_static) != (parent, static)
+                or time_s < link.samples[-1][0] - JUMP_S  # A bag began again.
+            ):
+                link = self._links[child] = _Link(parent, static)
+            insort(link.samples, (time_s, xyz, xyzw), key=_TIME)
+            del link.samples[: bisect_left(link.samples, time_s - _HISTORY_S, key=_TIME)]
+
+    def lookup(self, target: str, source: str, time_s: float) -> Transform:
+        """The pose of `source` in `target`, interpolated at `time_s`."""
+        if not source:
+            raise MissingTransformError("the image's frame_id is empty, so TF cannot place it")
+        ups, downs = self._ancestry(source.lstrip("/")), self._ancestry(target.lstrip("/"))
+        shared = next((frame for frame in ups if frame in downs), None)
+        if shared is None:
+            raise MissingTransformError(self._why_apart(target, ups))
+        target_in_shared = self._chain(downs[: downs.index(shared)], time_s)
+        return target_in_shared.inverse() @ self._chain(ups[: ups.index(shared)], time_s)
+
+    def _ancestry(self, frame: str) -> list[str]:
+        frames = [frame]
+        while (link := self._links.get(frames[-1])) and link.parent not in frames:
+            frames.append(link.parent)
+        return frames
+
+    def _chain(self, frames: list[str], time_s: float) -> Transform:
+        pose = Transform.identity()
+        for frame in frames:
+            pose = self._links[frame].at(time_s, frame) @ pose
+        return pose
+
+    def _why_apart(self, target: str, ancestry: list[str]) -> str:
+        cause = (
+            f"its tree ends at {ancestry[-1]!r}"
+            if len(ancestry) > 1
+            else "TF gives that frame no parent"
+        )
+        return f"no transform from {target!r} to {ancestry[0]!r}: {cause}"

@@ -1,4 +1,4 @@
-"""Files that are not ours to ship: fetched once, pinned by hash, then used offline."""
+"""Third-party weights and samples: fetched once, pinned by hash, then used offline."""
 
 import hashlib
 import logging
@@ -129,7 +129,7 @@ def is_intact(path: Path, sha256: str) -> bool:
         return True
     if hash_of(path) != sha256:
         return False
-    with suppress(OSError):  # A read-only cache still serves.
+    with suppress(OSError):  # A read-only cache still works.
         receipt.touch()
     return True
 

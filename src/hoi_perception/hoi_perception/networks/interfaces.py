@@ -47,7 +47,7 @@ class Pose:
     landmarks_hips_m: Floats
 
     def extent(self, image_size: tuple[int, int]) -> Floats:
-        """The box round the landmarks, as far as it lies in the picture."""
+        """The box around the landmarks, as far as it lies in the image."""
         corners = np.concatenate([self.landmarks_px.min(axis=0), self.landmarks_px.max(axis=0)])
         return boxes.clipped(corners, image_size)
 
@@ -63,15 +63,15 @@ class Pose:
         return float(share_inside * min(1.0, span.max() / 0.7))
 
 
-class PoseFollower(Protocol):
-    """Follows one person, with their own region and filters."""
+class PoseTracker(Protocol):
+    """Tracks one person's pose, with its own region of interest and filters."""
 
     def find(self, image: Image, time_s: float, xyxy: Floats) -> Pose | None:
-        """Starts afresh on the person in the box."""
+        """Restarts on the person in the box."""
 
     def follow(self, image: Image, time_s: float) -> Pose | None:
         """The same person in the next frame. After None, only `find` is called."""
 
 
 class PoseEstimator(Protocol):
-    def follower(self) -> PoseFollower: ...
+    def pose_tracker(self) -> PoseTracker: ...

@@ -92,7 +92,7 @@ def _parts(graph: Path) -> tuple[Path, Path]:
 
 
 def _is_intact(graph: Path) -> bool:
-    """OpenVINO would run damaged weights without a word."""
+    """OpenVINO would run damaged weights without an error."""
     try:
         hashes = graph.with_suffix(".sha256").read_text().split()
         return all(assets.is_intact(*each) for each in zip(_parts(graph), hashes, strict=True))

@@ -7,7 +7,7 @@ from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from tf2_msgs.msg import TFMessage
 
-from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.player import Player, ScheduledMessage
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, INFO_TYPES
 from hoi_perception.nodes.inputs.tf_listener import TF_QOS, TF_STATIC_QOS
@@ -37,15 +37,15 @@ class BagNode(Player[BagNodeSettings]):
                 self._outputs[name] = self.create_publisher(_TYPES[topic.type], name, qos)
                 self.until_cleanup.callback(self.destroy_publisher, self._outputs[name])
 
-    def answer_topics(self) -> list[str]:
+    def result_topics(self) -> list[str]:
         return list(self.settings.answers.values())
 
-    def cues(self) -> Iterator[Cue]:
+    def schedule(self) -> Iterator[ScheduledMessage]:
         first_ns = None
         for message in self._bag.messages(self._outputs):
             first_ns = message.recorded_ns if first_ns is None else first_ns
             offset_s = (message.recorded_ns - first_ns) * 1e-9
-            yield Cue(
+            yield ScheduledMessage(
                 offset_s, partial(self._send, message), self.settings.answers.get(message.topic)
             )
 

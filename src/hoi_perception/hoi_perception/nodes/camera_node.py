@@ -7,10 +7,10 @@ from functools import partial
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.diagnostics import Problem, Pulse
-from hoi_perception.nodes.base.player import Cue, Player
-from hoi_perception.nodes.base.pubsub import Outlet
-from hoi_perception.nodes.base.worker import run_beside
+from hoi_perception.nodes.base.diagnostics import Problem, RateMonitor
+from hoi_perception.nodes.base.player import Player, ScheduledMessage
+from hoi_perception.nodes.base.pubsub import RecordPublisher
+from hoi_perception.nodes.base.worker import run_in_thread
 from hoi_perception.nodes.inputs.frame_input import frame_channel
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.settings import CameraNodeSettings
@@ -29,11 +29,11 @@ class CameraNode(Player[CameraNodeSettings]):
     def advertise(self) -> None:
         super().advertise()
         self._frames = frame_channel(self)
-        self._frames.is_fed = True
-        self._image = Outlet(self, IMAGE)
-        self._depth = Outlet(self, DEPTH)
-        self._info = Outlet(self, CAMERA_INFO)
-        self._sent = Pulse()
+        self._frames.has_local_publisher = True
+        self._image = RecordPublisher(self, IMAGE)
+        self._depth = RecordPublisher(self, DEPTH)
+        self._info = RecordPublisher(self, CAMERA_INFO)
+        self._sent = RateMonitor()
 
     def configure(self) -> None:
         self._open()
@@ -41,7 +41,7 @@ class CameraNode(Player[CameraNodeSettings]):
 
     def activate(self) -> None:
         if self._source.is_live:
-            run_beside(self, self._stream)
+            run_in_thread(self, self._stream)
         else:
             super().activate()
 
@@ -54,7 +54,7 @@ class CameraNode(Player[CameraNodeSettings]):
         elif cause := self._source.problem:
             yield Problem(cause, is_error=True)
 
-    def figures(self) -> Mapping[str, object]:
+    def metrics(self) -> Mapping[str, object]:
         return {
             "source": self._source.name,
             "frames_hz": self._sent.rate_hz(),
@@ -62,10 +62,10 @@ class CameraNode(Player[CameraNodeSettings]):
             "frames_unreadable": self._source.skipped,
         }
 
-    def answer_topics(self) -> list[str]:
+    def result_topics(self) -> list[str]:
         return [INTERACTIONS.name]
 
-    def cues(self) -> Iterator[Cue]:
+    def schedule(self) -> Iterator[ScheduledMessage]:
         for number, frame in enumerate(self._unread()):
             offsets_s = [frame.time_s * self.settings.slow_motion]
             if frame.is_photo:
@@ -73,7 +73,7 @@ class CameraNode(Player[CameraNodeSettings]):
                     (number * _PHOTO_FRAMES + i) / _PHOTO_FPS for i in range(_PHOTO_FRAMES)
                 ]
             for offset_s in offsets_s:
-                yield Cue(offset_s, partial(self._send, frame), INTERACTIONS.name)
+                yield ScheduledMessage(offset_s, partial(self._send, frame), INTERACTIONS.name)
 
     def _stream(self, _: threading.Event) -> None:
         for frame in self._unread():
@@ -96,10 +96,10 @@ class CameraNode(Player[CameraNodeSettings]):
         header = Header(stamp=stamp(time_s), frame_id=self.settings.frame or self.frame_id)
         frame = replace(frame, time_s=time_s, is_photo=False)
         self._frames.deliver(frame, header)
-        # The image goes last, so that what belongs to it is there when it arrives.
-        if frame.lens:
-            self._info.publish(frame.lens, header)
+        # The image goes last, so that its CameraInfo and depth have arrived before it.
+        if frame.intrinsics:
+            self._info.publish(frame.intrinsics, header)
         if frame.depth_m is not None:
             self._depth.publish(frame.depth_m, header)
         self._image.publish(frame.image, header)
-        self._sent.beat()
+        self._sent.tick()

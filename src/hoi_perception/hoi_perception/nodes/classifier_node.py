@@ -8,7 +8,7 @@ from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.pubsub import Outlet, channel
+from hoi_perception.nodes.base.pubsub import RecordPublisher, channel
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
@@ -17,22 +17,22 @@ from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.classifier import create_classifier
 
 WAITING_FRAMES = 16
-"""A frame comes before its features do, by as long as the pose node takes."""
-LARGEST_LAG_S = 0.1
+"""Frames are buffered, because their features arrive later by the pose node's latency."""
+MAX_LAG_S = 0.1
 
 
 class ClassifierNode(ManagedNode[ClassifierSettings]):
     kind, settings_type = "classifier", ClassifierSettings
-    live_parameters = frozenset({"model"})
+    dynamic_parameters = frozenset({"model"})
 
     def advertise(self) -> None:
-        self._interactions = Outlet(self, INTERACTIONS)
+        self._interactions = RecordPublisher(self, INTERACTIONS)
         self._waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)
 
     def configure(self) -> None:
-        self.retune(self.settings)
+        self.on_parameter_change(self.settings)
 
-    def retune(self, settings: ClassifierSettings) -> None:
+    def on_parameter_change(self, settings: ClassifierSettings) -> None:
         self._stage = create_classifier(settings)
 
     def activate(self) -> None:
@@ -40,14 +40,14 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         if self._stage.needs_image:
             self._frames.open(lambda frame, _: self._waiting.append(frame))
             # Features from another process come on the executor, and would queue behind PAIN.
-            if not channel(self, PAIR_FEATURES.name).is_fed:
+            if not channel(self, PAIR_FEATURES.name).has_local_publisher:
                 self._worker = FrameWorker(self, self._classify)
-        self.listen(PAIR_FEATURES, self._worker.offer if self._worker else self._classify)
+        self.subscribe(PAIR_FEATURES, self._worker.offer if self._worker else self._classify)
 
     def problems(self) -> Iterable[Problem]:
         return self._frames.problems() if self._stage.needs_image else ()
 
-    def figures(self) -> Mapping[str, object]:
+    def metrics(self) -> Mapping[str, object]:
         return {"frames_dropped": self._worker.dropped} if self._worker else {}
 
     @cached_property
@@ -58,7 +58,7 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         # The nearest, since an image can be lost on its way here, or be stamped on arrival.
         frames = self._waiting.copy()
         frame = min(frames, key=lambda each: abs(each.time_s - features.time_s), default=None)
-        is_fresh = frame is not None and abs(frame.time_s - features.time_s) <= LARGEST_LAG_S
+        is_fresh = frame is not None and abs(frame.time_s - features.time_s) <= MAX_LAG_S
         self._interactions.publish(
             self._stage.process(features, frame if is_fresh else None), header
         )

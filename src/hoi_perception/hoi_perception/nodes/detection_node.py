@@ -1,12 +1,12 @@
-"""image -> detections, on keyframes, beside the pose node and never in its way."""
+"""image -> detections, on keyframes, in parallel with the pose node."""
 
 from collections.abc import Iterable, Mapping
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.diagnostics import Problem, Pulse
+from hoi_perception.nodes.base.diagnostics import Problem, RateMonitor
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.pubsub import Outlet
+from hoi_perception.nodes.base.pubsub import RecordPublisher
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.settings import DetectionNodeSettings
@@ -20,9 +20,9 @@ class DetectionNode(ManagedNode[DetectionNodeSettings]):
 
     def advertise(self) -> None:
         self._frames = FrameInput(self)
-        self._detections = Outlet(self, DETECTIONS)
-        self._skipped = Outlet(self, SKIPPED)
-        self._keyframes = Pulse()
+        self._detections = RecordPublisher(self, DETECTIONS)
+        self._skipped = RecordPublisher(self, SKIPPED)
+        self._keyframes = RateMonitor()
 
     def configure(self) -> None:
         self._stage = DetectionStage(self.settings, live=not self.settings.lossless)
@@ -33,12 +33,12 @@ class DetectionNode(ManagedNode[DetectionNodeSettings]):
     def problems(self) -> Iterable[Problem]:
         return self._frames.problems()
 
-    def figures(self) -> Mapping[str, object]:
+    def metrics(self) -> Mapping[str, object]:
         return {"keyframes_hz": self._keyframes.rate_hz()}
 
     def _detect(self, frame: Frame, header: Header) -> None:
         if (detections := self._stage.process(frame)) is not None:
-            self._keyframes.beat()
+            self._keyframes.tick()
             self._detections.publish(detections, header)
         elif self.settings.lossless:
             self._skipped.publish(None, header)

@@ -2,7 +2,7 @@
 
 import re
 
-SPACE = "/hoi"
+ROOT_NAMESPACE = "/hoi"
 """Fusion, the map and the robot."""
 
 
@@ -16,4 +16,4 @@ def ros_name(text: str) -> str:
 
 
 def camera_namespace(camera: str) -> str:
-    return f"{SPACE}/{ros_name(camera)}"
+    return f"{ROOT_NAMESPACE}/{ros_name(camera)}"

@@ -10,7 +10,7 @@ from hoi_perception.settings import DetectionSettings, PoseSettings, Settings, S
 class LosslessSettings(Settings):
     lossless: bool = Field(
         default=False,
-        description="A recording waits for each frame's answer, and pose for detection: the results"
+        description="A recording waits for each frame's result, and pose for detection: the results"
         " are those of `hoi run`, on any machine.",
     )
 
@@ -25,7 +25,7 @@ class PlayerSettings(PaceSettings):
         default=(), description="Nodes that must be active before a recording starts."
     )
     ends_with: tuple[str, ...] = Field(
-        default=(), description="Players. When all of them have finished, the process ends."
+        default=(), description="Player nodes. The process ends when all have finished."
     )
 
 
@@ -39,14 +39,17 @@ class CameraNodeSettings(PlayerSettings, SourceSettings):
         " cameras sets this, so that the others run.",
     )
     slow_motion: float = Field(
-        default=1, ge=1, le=100, description="Stretches a recording's time, its stamps included."
+        default=1,
+        ge=1,
+        le=100,
+        description="Slows a recording down by this factor, stamps included.",
     )
 
 
 class BagNodeSettings(PlayerSettings):
     bag: Path = Field(description="A rosbag2 folder or file.")
     answers: dict[str, str] = Field(
-        default={}, description="For `lossless`: the topic that answers each image topic."
+        default={}, description="For `lossless`: the result topic of each image topic."
     )
 
 
@@ -56,5 +59,5 @@ class DetectionNodeSettings(LosslessSettings, DetectionSettings):
 
 class PoseNodeSettings(LosslessSettings, PoseSettings):
     calibration: Path | None = Field(
-        default=None, description="For a driver's images: a calibration file to use, not theirs."
+        default=None, description="A calibration file to use in place of the driver's CameraInfo."
     )

@@ -3,16 +3,20 @@
 from hoi_msgs import msg
 from sensor_msgs.msg import CameraInfo, Image
 
-from hoi_perception.geometry.calibration.camera_info import lens_from_camera_info
+from hoi_perception.geometry.calibration.camera_info import intrinsics_from_camera_info
 from hoi_perception.nodes.base.pubsub import LATCHED, Topic
 from hoi_perception.nodes.messages import conversions, images
 from hoi_perception.sources.ros_images import decode_depth, decode_image
 
 IMAGE = Topic("image", Image, images.encode_image, decode_image, qos=1)
 DEPTH = Topic("depth_image", Image, images.encode_depth, decode_depth, qos=1)
-CAMERA_INFO = Topic("camera_info", CameraInfo, images.encode_lens, lens_from_camera_info)
+CAMERA_INFO = Topic(
+    "camera_info", CameraInfo, images.encode_intrinsics, intrinsics_from_camera_info
+)
 ANNOTATED = Topic("annotated", Image, images.encode_image, decode_image, qos=1)
-LENS = Topic("lens", CameraInfo, images.encode_lens, lens_from_camera_info, LATCHED)
+INTRINSICS = Topic(
+    "lens", CameraInfo, images.encode_intrinsics, intrinsics_from_camera_info, LATCHED
+)
 """The calibration in use, sent only when it changes."""
 
 DETECTIONS = Topic(

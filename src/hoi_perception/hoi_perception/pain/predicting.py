@@ -1,4 +1,4 @@
-"""Runs a model over photos, and writes and draws their triplets."""
+"""Decodes the network's outputs into ranked triplets, and writes and draws those of photos."""
 
 import logging
 from pathlib import Path
@@ -9,22 +9,59 @@ import numpy as np
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.networks.pain.card import Card
-from hoi_perception.networks.pain.runner import Runner
+from hoi_perception.networks.pain.runner import Outputs, Runner, in_pixels
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
-from hoi_perception.pain.data.keypoints import keypoints_for
+from hoi_perception.pain.data.detections import keypoints_for
 from hoi_perception.pain.data.triplet_lines import line_of
-from hoi_perception.pain.decoding import decode
 from hoi_perception.records import Body, Interaction, Interactions, Person
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.stages import overlay
-from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.arrays import Bools, Floats, Image, Ints
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.terminal import tracked
+from hoi_perception.util.terminal import with_progress
 
+MAX_TRIPLETS = 100
+CANDIDATES = 400
+REPEAT_IOU = 0.5
 PREDICTIONS = "predictions.jsonl"
 
 log = logging.getLogger(__name__)
 VERBS_A_PERSON = 3
+
+
+def decode(outputs: Outputs, card: Card, size: tuple[int, int]) -> Triplets:
+    """A score is human x object x verb, with the likeliest object that the verb is known with."""
+    objects = outputs.objects[:, None] * card.possible()  # (N, verbs, objects + absent)
+    scores = outputs.humans[:, None] * objects.max(axis=2) * outputs.verbs
+    queries, verbs = np.nonzero(scores)
+    kinds = objects.argmax(axis=2)[queries, verbs]
+    is_absent = kinds == card.absent
+    triplets = Triplets(
+        np.zeros_like(queries),
+        verbs,
+        np.where(is_absent, ABSENT, kinds),
+        scores[queries, verbs],
+        in_pixels(outputs.human_boxes, size)[queries],
+        np.where(is_absent[:, None], np.nan, in_pixels(outputs.object_boxes, size)[queries]),
+    )
+    return best_distinct(triplets)
+
+
+def best_distinct(triplets: Triplets) -> Triplets:
+    """Best first, without those that repeat a better one's verb, object and both boxes."""
+    ranked = triplets[np.argsort(-triplets.scores, kind="stable")[:CANDIDATES]]
+    repeats = _equal(ranked.verbs) & _equal(ranked.objects)
+    for xyxy in (ranked.human_xyxy, ranked.object_xyxy):
+        repeats &= ~(boxes.iou(xyxy, xyxy) <= REPEAT_IOU)  # Two absent objects are the same.
+    is_kept = np.ones(len(ranked), bool)
+    for index in range(len(ranked)):
+        if is_kept[index]:
+            is_kept[index + 1 :] &= ~repeats[index, index + 1 :]
+    return ranked[np.flatnonzero(is_kept)[:MAX_TRIPLETS]]
+
+
+def _equal(values: Ints) -> Bools:
+    return np.asarray(values[:, None] == values)
 
 
 def predict(
@@ -34,7 +71,7 @@ def predict(
     if (out / PREDICTIONS).exists():
         raise UserError(f"{out} holds predictions already: give another --out")
     card, count = model.card, 0
-    for name, file in tracked(photos.items(), "Predicting"):
+    for name, file in with_progress(photos.items(), "Predicting"):
         try:
             image = read_photo(file)
         except UserError as error:
@@ -46,8 +83,8 @@ def predict(
         with (out / PREDICTIONS).open("a", encoding="utf-8") as lines:
             lines.write(line_of(name, triplets, card.verbs, card.objects))
         if draws:
-            picture = draw_triplets(image, triplets, card, card.threshold)
-            cv2.imencode(".jpg", picture)[1].tofile(out / f"{name.replace('/', '_')}.triplets.jpg")
+            drawn = draw_triplets(image, triplets, card, card.threshold)
+            cv2.imencode(".jpg", drawn)[1].tofile(out / f"{name.replace('/', '_')}.triplets.jpg")
         count += 1
     return count
 

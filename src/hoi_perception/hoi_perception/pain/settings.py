@@ -12,31 +12,31 @@ Preset = Literal["v-coco", "hico-det", "cpu"]
 
 
 class Recipe(Settings):
-    epochs: int = Field(default=150, ge=1, description="Passes over the pictures.")
-    batch: int = Field(default=4, ge=1, description="Pictures in a step, for each process.")
+    epochs: int = Field(default=150, ge=1, description="Passes over the images.")
+    batch: int = Field(default=4, ge=1, description="Images in a step, for each process.")
     rate: float = Field(default=1e-4, gt=0, description="Learning rate of DETR's transformer.")
-    new_rate: float = Field(default=1e-4, gt=0, description="Of the layers that DETR lacks.")
-    backbone_rate: float = Field(default=1e-5, gt=0, description="Of the ResNet.")
+    new_rate: float = Field(default=1e-4, gt=0, description="Learning rate of the new layers.")
+    backbone_rate: float = Field(default=1e-5, gt=0, description="Learning rate of the ResNet.")
     drop_at: float = Field(
         default=0.6, gt=0, le=1, description="Share of the epochs after which rates fall tenfold."
     )
     dropout: float = Field(default=0.1, ge=0, lt=1, description="In the transformer.")
     trunk: Literal["trained", "frozen"] = Field(
-        default="trained", description="A frozen ResNet runs once a picture, into a cache."
+        default="trained", description="A frozen ResNet runs once an image, into a cache."
     )
     augment: bool = Field(
         default=True, description="Flip; with a trained trunk also crop, scale and recolour."
     )
     empty_share: float = Field(
-        default=1, ge=0, le=1, description="Share of the pictures with no triplet in each epoch."
+        default=1, ge=0, le=1, description="Share of the images with no triplet in each epoch."
     )
     held_out: float = Field(
-        default=0.05, ge=0, le=0.5, description="Share kept back to choose epoch and threshold."
+        default=0.05, ge=0, le=0.5, description="Share held out to choose epoch and threshold."
     )
     precision: Literal["auto", "mixed", "float32"] = Field(
         default="auto", description="`auto` is mixed on a GPU, and on a CPU that has BF16."
     )
-    seed: int = Field(default=0, ge=0, lt=2**32, description="Of all that is random.")
+    seed: int = Field(default=0, ge=0, lt=2**32, description="The random seed.")
 
 
 class DataSettings(Settings):
@@ -48,7 +48,7 @@ class DataSettings(Settings):
     )
 
 
-class PictureSettings(Settings):
+class KeypointSettings(Settings):
     openpose: Path | None = Field(
         default=None, description="Folder of OpenPose BODY_25 files, in place of our pose stage."
     )

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hoi_perception.sources.live import AbsentError, Capture, LiveSource
+from hoi_perception.sources.live import Capture, LiveSource, UnreachableError
 from hoi_perception.util.errors import UserError
 
 
@@ -21,14 +21,14 @@ class CameraSource(LiveSource):
     def _connect(self) -> Iterator[Capture]:
         if not self._device.exists():
             present = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
-            raise AbsentError(f"there is no camera {self._device} (cameras here: {present})")
+            raise UnreachableError(f"there is no camera {self._device} (cameras here: {present})")
         if not os.access(self._device, os.R_OK | os.W_OK):
             raise UserError(f"no permission to use camera {self._device}; join the group `video`")
         capture = cv2.VideoCapture(str(self._device), cv2.CAP_V4L2)
         if not capture.grab():
             capture.release()
-            raise AbsentError(
-                f"camera {self._device} gives no picture; is another program using it?"
+            raise UnreachableError(
+                f"camera {self._device} gives no image; is another program using it?"
             )
         return _captures(capture)
 

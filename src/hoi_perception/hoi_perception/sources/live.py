@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.records import Frame
 from hoi_perception.sources.source import Source
 from hoi_perception.util.arrays import Floats, Image
@@ -18,8 +18,8 @@ _RETRY_S = 1.0
 _log = logging.getLogger(__name__)
 
 
-class AbsentError(UserError):
-    """A camera does not answer. Unlike a wrong login, this may pass."""
+class UnreachableError(UserError):
+    """A camera cannot be reached. Unlike a wrong login, this may be temporary."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +28,7 @@ class Capture:
 
     image: Callable[[], Image]
     depth_m: Callable[[], Floats] | None = None
-    lens: Lens | None = None
+    intrinsics: Intrinsics | None = None
 
 
 class LiveSource(Source):
@@ -45,7 +45,7 @@ class LiveSource(Source):
         self._last_arrival_s = time.monotonic()
 
     def connected(self) -> Source:
-        """The source to read, now that it has answered. Without this, reading waits for it."""
+        """Connects now and returns the source to read. Otherwise reading waits to connect."""
         self._first_connection = self._connect()
         return self
 
@@ -56,7 +56,7 @@ class LiveSource(Source):
     @property
     def problem(self) -> str | None:
         is_stalled = time.monotonic() - self._last_arrival_s > STALL_S
-        return self.absence or (f"{self.name} sends no frames" if is_stalled else None)
+        return self.connection_error or (f"{self.name} sends no frames" if is_stalled else None)
 
     def close(self) -> None:
         with self._changed:
@@ -74,7 +74,9 @@ class LiveSource(Source):
                 return
             index, time_s, capture = newest
             depth_m = capture.depth_m() if capture.depth_m else None
-            yield Frame(self.name, index, time_s, capture.image(), False, depth_m, capture.lens)
+            yield Frame(
+                self.name, index, time_s, capture.image(), False, depth_m, capture.intrinsics
+            )
 
     def _capture(self) -> None:
         while not self._closed.is_set():
@@ -82,18 +84,18 @@ class LiveSource(Source):
                 connection, self._first_connection = self._first_connection, None
                 self._receive(connection or self._connect())
             except UserError as error:
-                if self.absence is None:
+                if self.connection_error is None:
                     _log.warning("%s; reconnecting", error)
-                self.absence = str(error)
+                self.connection_error = str(error)
             self._closed.wait(_RETRY_S)
 
     def _receive(self, connection: Iterator[Capture]) -> None:
         for capture in connection:
             if self._closed.is_set():
                 return
-            if self.absence:
+            if self.connection_error:
                 _log.warning("%s is back" if self._arrived else "%s has joined", self.name)
-            self.absence, self._last_arrival_s = None, time.monotonic()
+            self.connection_error, self._last_arrival_s = None, time.monotonic()
             with self._changed:
                 self.dropped += self._newest is not None
                 self._newest = self._arrived, time.time(), capture

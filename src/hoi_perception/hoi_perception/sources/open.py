@@ -4,19 +4,18 @@ from pathlib import Path
 
 import av
 
-from hoi_perception.geometry.calibration.camera_info import load_lens
+from hoi_perception.geometry.calibration.camera_info import load_intrinsics
 from hoi_perception.settings import SourceSettings
 from hoi_perception.sources import photos
-from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.sources.camera import CameraSource
-from hoi_perception.sources.live import AbsentError, LiveSource
-from hoi_perception.sources.realsense.device import RealSenseCamera
-from hoi_perception.sources.realsense.recording import TOPIC_PREFIX, RealSenseRecording
+from hoi_perception.sources.live import LiveSource, UnreachableError
+from hoi_perception.sources.realsense import TOPIC_PREFIX, RealSenseCamera, RealSenseRecording
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.stream import StreamSource
 from hoi_perception.sources.video import VideoSource, open_container
 from hoi_perception.util import addresses
 from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import storage_files
 
 
 def open_source(
@@ -24,21 +23,21 @@ def open_source(
 ) -> Source:
     """A video, photo, folder of photos, bag, camera index, stream URL or `realsense[:SERIAL]`.
 
-    A live source that `may_be_absent`, and is, has an `absence` and keeps trying once it is read.
+    With `may_be_absent`, an unreachable live source sets `connection_error` and retries when read.
     """
     settings = settings or SourceSettings()
     source = _open(text, settings)
     try:
         source = source.connected() if isinstance(source, LiveSource) else source
-    except AbsentError as error:
+    except UnreachableError as error:
         if not may_be_absent:
             raise
-        source.absence = str(error)
+        source.connection_error = str(error)
     for name in ("topic", "depth", "fps"):
         if getattr(settings, name) not in (None, "none") and name not in source.reads:
             raise UserError(f"`{name}` does not apply to a source such as {source.name}")
     if settings.calibration:
-        source.lens = load_lens(settings.calibration, source.topic) or source.lens
+        source.intrinsics = load_intrinsics(settings.calibration, source.topic) or source.intrinsics
     return source
 
 
@@ -63,10 +62,10 @@ def _open(text: str, settings: SourceSettings) -> Source:
 
 
 def _existing(text: str) -> Path:
-    path = addresses.at_home(text)
+    path = addresses.expand_home(text)
     if not text or not path.exists():
         advice = "; a live ROS topic needs `hoi launch`" if addresses.is_topic(text) else ""
-        raise UserError(f"{addresses.without_secrets(text)}: no such file or folder{advice}")
+        raise UserError(f"{addresses.redact_secrets(text)}: no such file or folder{advice}")
     if path.is_file() and not path.stat().st_size:
         raise UserError(f"{path} is empty")
     return path

@@ -1,8 +1,7 @@
-"""A photo, or a folder of photos, with depth pictures beside them if there are any."""
+"""A photo, or a folder of photos, with depth images beside them if there are any."""
 
 import logging
 import mimetypes
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from hoi_perception.sources.source import Source
 from hoi_perception.util.addresses import file_name
 from hoi_perception.util.arrays import Floats, Image, Ints
 from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import in_natural_order
 
 SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".heic", ".heif", ".hif", ".avif", ".webp"),
@@ -28,15 +28,6 @@ _log = logging.getLogger(__name__)
 def read_photo(path: Path) -> Image:
     """Upright 8-bit BGR, whatever the file's orientation, channels and bit depth."""
     return np.asarray(_read(path, decode_colour), np.uint8)
-
-
-def in_natural_order(folder: Path) -> list[Path]:
-    """A folder's entries, without hidden ones, and with `2.jpg` before `10.jpg`."""
-
-    def key(path: Path) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda number: number[0].zfill(24), path.name), path.name
-
-    return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=key)
 
 
 class PhotoSource(Source):
@@ -89,7 +80,7 @@ def _photos_in(folder: Path) -> list[Path]:
     photos = [path for path in entries if path.suffix.lower() in SUFFIXES and not path.is_dir()]
     # A Live Photo's video, or a camera's raw file, has the name of its photo.
     stems = {photo.stem for photo in photos}
-    unread = [path for path in entries if path.stem not in stems and _may_hold_pictures(path)]
+    unread = [path for path in entries if path.stem not in stems and _may_hold_images(path)]
     if not photos:
         advice = f"; name what is in it, such as {unread[0]}" if unread else ""
         raise UserError(f"{folder} holds no photos and no bag{advice}")
@@ -101,7 +92,7 @@ def _photos_in(folder: Path) -> list[Path]:
     return photos
 
 
-def _may_hold_pictures(path: Path) -> bool:
+def _may_hold_images(path: Path) -> bool:
     kind = mimetypes.guess_type(f"file{path.suffix}")[0] or ""
     return path.is_dir() or kind.startswith(("video/", "image/"))
 

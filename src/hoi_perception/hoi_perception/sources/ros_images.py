@@ -75,7 +75,7 @@ def decode_depth(message: Any) -> Floats:
         return pixels.to_metres(_rows(message, "u2", 1)[..., 0])
     if encoding in _METRES:
         depth_m = _rows(message, _METRES[encoding], 1)[..., 0]
-        return _only_readings(depth_m.astype(np.float32, copy=False))
+        return _valid_depths(depth_m.astype(np.float32, copy=False))
     raise UserError(f"depth must be 16UC1, mono16, 32FC1 or 64FC1, not {message.encoding!r}")
 
 
@@ -161,8 +161,8 @@ def _compressed_depth(message: Any, encoding: str) -> Floats:
         raise UserError(f"{message.format!r} has lost its scale; use the compressedDepth topic")
     _, scale, offset = _DEPTH_HEADER.unpack_from(data.data)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return _only_readings(scale / (pixels.to_metres(raw, 1.0) - offset))
+        return _valid_depths(scale / (pixels.to_metres(raw, 1.0) - offset))
 
 
-def _only_readings(depth_m: Floats) -> Floats:
+def _valid_depths(depth_m: Floats) -> Floats:
     return np.where(np.isfinite(depth_m) & (depth_m > 0), depth_m, np.float32(np.nan))

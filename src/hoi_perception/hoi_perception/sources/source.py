@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Frame
 from hoi_perception.util.errors import UserError
@@ -20,7 +20,7 @@ class Source(ABC):
 
     is_live = False
     topic = ""
-    """That of the pictures, in a bag."""
+    """The image topic, in a bag."""
     reads: tuple[str, ...] = ()
     """Which of the settings `topic`, `depth` and `fps` mean something to this kind of source."""
     has_exact_start = False
@@ -28,7 +28,7 @@ class Source(ABC):
 
     def __init__(self, name: str) -> None:
         self.name = name
-        """Fit to show: it holds no password."""
+        """Safe to show: it holds no password."""
         self.frame_count: int | None = None
         """How many frames to expect, where that is known."""
         self.start_stamp_s: float | None = None
@@ -36,14 +36,14 @@ class Source(ABC):
         self.is_photos = False
         """Its frames are unrelated to each other."""
         self.part = ""
-        """What tells it from others besides its files' content, such as the topic in a bag."""
-        self.lens: Lens | None = None
+        """Distinguishes sources that read the same files, such as two topics in a bag."""
+        self.intrinsics: Intrinsics | None = None
         """The calibration that frames are given, fitted to their size."""
         self.skipped = 0
         """Frames that could not be read."""
         self.dropped = 0
         """Live frames that a newer one replaced before they were taken."""
-        self.absence: str | None = None
+        self.connection_error: str | None = None
         """Why a live source is not connected."""
         self._closed = threading.Event()
         self._warned: set[str] = set()
@@ -63,9 +63,13 @@ class Source(ABC):
             if self._closed.is_set():
                 return
             is_empty = False
-            if frame.depth_m is not None and not (self.lens or frame.lens):
+            if frame.depth_m is not None and not (self.intrinsics or frame.intrinsics):
                 self._warn_once("its depth is not used: that needs the camera's `calibration`")
-            yield replace(frame, lens=self._lens_for(frame, self.lens)) if self.lens else frame
+            yield (
+                replace(frame, intrinsics=self._intrinsics_for(frame, self.intrinsics))
+                if self.intrinsics
+                else frame
+            )
         if is_empty and not self._closed.is_set():
             raise UserError(f"{self.name} holds no frame that can be read")
 
@@ -86,8 +90,8 @@ class Source(ABC):
         self.skipped += 1
         self._warn_once(f"skipped {cause}", kind)
 
-    def _lens_for(self, frame: Frame, lens: Lens) -> Lens | None:
-        fitted, note = lens.fitted_with_note(frame.size)
+    def _intrinsics_for(self, frame: Frame, intrinsics: Intrinsics) -> Intrinsics | None:
+        fitted, note = intrinsics.for_size_with_warning(frame.size)
         if note:
             self._warn_once(note)
         return fitted

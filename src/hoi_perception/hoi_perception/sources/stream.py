@@ -8,10 +8,10 @@ from functools import partial
 import av
 from av.container import InputContainer
 
-from hoi_perception.sources.live import STALL_S, AbsentError, Capture, LiveSource
+from hoi_perception.sources.live import STALL_S, Capture, LiveSource, UnreachableError
 from hoi_perception.sources.source import Source
-from hoi_perception.sources.video import ShownPictures, VideoSource, open_container, video_stream
-from hoi_perception.util.addresses import without_secrets
+from hoi_perception.sources.video import FrameConverter, VideoSource, open_container, video_stream
+from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError
 
 _CONNECT_S = 8.0
@@ -21,7 +21,7 @@ _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000", "fpsprobesi
 
 class StreamSource(LiveSource):
     def __init__(self, url: str) -> None:
-        super().__init__(without_secrets(url))
+        super().__init__(redact_secrets(url))
         self._url = url
 
     def connected(self) -> Source:
@@ -39,7 +39,7 @@ class StreamSource(LiveSource):
         return self._captures(container, video_stream(container, self.name))
 
     def _captures(self, container: InputContainer, stream: av.VideoStream) -> Iterator[Capture]:
-        shown, asked_s = ShownPictures(stream, self.name), time.monotonic()
+        shown, asked_s = FrameConverter(stream, self.name), time.monotonic()
         try:
             with container:
                 for packet in container.demux(stream):
@@ -64,8 +64,8 @@ def _open(url: str) -> InputContainer:
 def _explain(url: str, error: av.FFmpegError) -> UserError:
     """FFmpeg's own message repeats the URL, password and all."""
     cause = "no answer in time" if isinstance(error, av.ExitError) else error.strerror
-    what = f"{without_secrets(url)} cannot be read: {cause}"
+    what = f"{redact_secrets(url)} cannot be read: {cause}"
     if isinstance(error, av.HTTPUnauthorizedError) or re.search(r"://[^/]*:.*[/?#].*@", url):
         escapes = "in a password, write / as %2F, ? as %3F and # as %23"
         return UserError(f"{what}; check the login; {escapes}")
-    return AbsentError(f"{what}; check the address, and that the camera is on")
+    return UnreachableError(f"{what}; check the address, and that the camera is on")

@@ -13,8 +13,7 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from hoi_perception.records import Frame
-from hoi_perception.sources.hdr import tone_mapped
-from hoi_perception.sources.pixels import check_size
+from hoi_perception.sources.pixels import check_size, tone_mapped
 from hoi_perception.sources.source import Source
 from hoi_perception.util.arrays import Image
 from hoi_perception.util.errors import UserError
@@ -22,10 +21,10 @@ from hoi_perception.util.stamps import Timeline
 
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
 _BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
-"""Pictures with no container, and so with no stamps."""
-_SLACK_S = 0.75  # Sound may run on a little after the last picture.
+"""Images with no container, and so with no stamps."""
+_SLACK_S = 0.75  # Sound may run on a little after the last image.
 _NEARLY_SQUARE = 1.2
-"""Pixels that are less oblong, such as PAL's, cost nothing in accuracy and are left as stored."""
+"""Pixel aspect ratios under this, such as PAL's, do not affect accuracy and are not corrected."""
 
 
 def open_container(address: str, **options: Any) -> InputContainer:
@@ -55,7 +54,7 @@ class VideoSource(Source):
 
     def _frames(self) -> Iterator[Frame]:
         timeline, end_s = Timeline(1 / self._rate_hz), 0.0
-        shown = ShownPictures(self._stream, self.name)
+        shown = FrameConverter(self._stream, self.name)
         with self._container:
             for index, decoded in enumerate(self._decoded()):
                 time_s = timeline.time_s(self._stamp_s(decoded))
@@ -113,7 +112,7 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     return stream
 
 
-class ShownPictures:
+class FrameConverter:
     """Makes one stream's frames upright 8-bit BGR with square pixels."""
 
     def __init__(self, stream: av.VideoStream, name: str) -> None:

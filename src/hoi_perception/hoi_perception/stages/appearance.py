@@ -105,6 +105,6 @@ class PersonVerifier:
 
     def _probability(self, appearance: Floats) -> float:
         """That this is a person, and not one of the things that are mistaken for one."""
-        logits = (embedder.SHARPNESS * self._captions[kind] @ appearance for kind in CAPTIONS)
+        logits = (embedder.LOGIT_SCALE * self._captions[kind] @ appearance for kind in CAPTIONS)
         person, other = (np.exp(each).sum() for each in logits)
         return float(person / (person + other))

@@ -23,34 +23,34 @@ _LEGIBLE_SIDE_PX = 480
 
 
 def draw(image: Image, interactions: Interactions, max_side_px: int | None = None) -> Image:
-    """Returns a new picture, no larger than `max_side_px`, and enlarged if too small for text."""
+    """Returns a new image, no larger than `max_side_px`, and enlarged if too small for text."""
     side_px = max(image.shape[:2])
     zoom = min(max(side_px, _LEGIBLE_SIDE_PX), max_side_px or np.inf) / side_px
     size = [max(1, round(length * zoom)) for length in image.shape[1::-1]]
-    picture = image.copy() if zoom == 1 else np.asarray(cv2.resize(image, size), np.uint8)
-    canvas = _Canvas(picture, zoom)
+    drawn = image.copy() if zoom == 1 else np.asarray(cv2.resize(image, size), np.uint8)
+    canvas = _Canvas(drawn, zoom)
     for person in interactions.people:
-        canvas.draw_figure(person)
+        canvas.draw_person(person)
     for person in interactions.people:
         canvas.draw_label(person)
-    return picture
+    return drawn
 
 
 class _Canvas:
-    def __init__(self, picture: Image, zoom: float) -> None:
-        self._picture, self._zoom = picture, zoom
-        self._size = picture.shape[1], picture.shape[0]
+    def __init__(self, image: Image, zoom: float) -> None:
+        self._image, self._zoom = image, zoom
+        self._size = image.shape[1], image.shape[0]
         self._unit_px = max(0.8, np.sqrt(np.prod(self._size)) / 640)
         self._line_px = round(1.9 * self._unit_px)
         self._labels_xyxy = np.empty((0, 4))
 
-    def draw_figure(self, person: Person) -> None:
+    def draw_person(self, person: Person) -> None:
         body, colour = person.body, _colour(person)
         self._box(body.xyxy, colour)
         bones = _BONES[(body.visibility[_BONES] >= VISIBLE).all(axis=1)]
         self._lines(body.landmarks_px[bones], colour)
         for joint in self._pixels(body.landmarks_px[np.unique(bones)]).tolist():
-            cv2.circle(self._picture, joint, self._line_px + 1, _WHITE, -1, cv2.LINE_AA)
+            cv2.circle(self._image, joint, self._line_px + 1, _WHITE, -1, cv2.LINE_AA)
         for interaction in person.interactions:
             if interaction.object_xyxy is not None:
                 self._box(interaction.object_xyxy, _WHITE)
@@ -66,12 +66,12 @@ class _Canvas:
         for number, (row, width) in enumerate(zip(rows, widths, strict=True)):
             fill, ink = (_DARK, _WHITE) if number else (_colour(person), _DARK)
             bottom = y + (number + 1) * row_px
-            cv2.rectangle(self._picture, (x, bottom - row_px), (x + width, bottom), fill, -1)
+            cv2.rectangle(self._image, (x, bottom - row_px), (x + width, bottom), fill, -1)
             origin = x + margin, bottom - margin - weight
-            cv2.putText(self._picture, row, origin, _FONT, scale, ink, weight, cv2.LINE_AA)
+            cv2.putText(self._image, row, origin, _FONT, scale, ink, weight, cv2.LINE_AA)
 
     def _free_place(self, xyxy: Floats, width: int, height: int) -> tuple[int, int]:
-        """Above the box if that is inside the picture and clear of other labels, else lower."""
+        """Above the box if that is inside the image and clear of other labels, else lower."""
         room = np.maximum(np.subtract(self._size, (width, height)), 0)
         x, top = np.clip(self._pixels(xyxy[:2]) - (0, height), 0, room).tolist()
         places = np.array(
@@ -86,7 +86,7 @@ class _Canvas:
 
     def _lines(self, paths_px: Floats, colour: Colour) -> None:
         paths = list(self._pixels(paths_px))
-        cv2.polylines(self._picture, paths, False, colour, self._line_px, cv2.LINE_AA)
+        cv2.polylines(self._image, paths, False, colour, self._line_px, cv2.LINE_AA)
 
     def _pixels(self, points_px: Floats) -> NDArray[np.int32]:
         return np.asarray(np.rint(points_px * self._zoom), np.int32)

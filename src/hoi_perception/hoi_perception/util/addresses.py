@@ -33,22 +33,22 @@ def is_path(text: str) -> bool:
     return not (is_url(text) or is_camera(text) or is_realsense(text) or is_topic(text))
 
 
-def at_home(text: str) -> Path:
+def expand_home(text: str) -> Path:
     """Expands `~/`, which no shell does in a file or a launch argument."""
     return Path(text).expanduser() if text.startswith("~/") else Path(text)
 
 
 def name_of(text: str) -> str:
     """A file's own name, or any other source as it was written, without secrets."""
-    return without_secrets(text) if is_url(text) else file_name(Path(text))
+    return redact_secrets(text) if is_url(text) else file_name(Path(text))
 
 
 def file_name(path: Path) -> str:
-    """Fit to print and store, even where a memory card's names are not in UTF-8."""
+    """Safe to print and store, even where a memory card's names are not in UTF-8."""
     return os.fsencode(path.absolute().name).decode(errors="backslashreplace")
 
 
-def without_secrets(text: str) -> str:
+def redact_secrets(text: str) -> str:
     """Masks the logins and tokens of any URL in `text`."""
     if is_url(text):
         text = re.sub(r"://.*@", "://***@", text)  # A password may hold spaces.

@@ -7,49 +7,51 @@ from difflib import get_close_matches
 from traceback import format_exception
 from typing import TYPE_CHECKING, Any
 
-from hoi_perception.util.addresses import without_secrets
+from hoi_perception.util.addresses import redact_secrets
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
-USER_ERROR = 2
+USER_ERROR_EXIT_CODE = 2
 """The exit code of a process that would only fail again."""
 
 
 class UserError(Exception):
-    """Something the user can put right. Shown as one line that names the cause."""
+    """An error that the user can fix. Shown as one line that names the cause."""
 
 
-USERS_TO_MEND = (UserError, OSError, ImportError)
+USER_ERRORS = (UserError, OSError, ImportError)
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
-    """With the name that was probably meant, or else all that there are."""
+    """A message that suggests the closest known name, or else lists them all."""
     names = sorted(known)
     if close := get_close_matches(name, names, n=1):
         return f"there is no {kind} {name!r}; did you mean {close[0]!r}?"
     return f"there is no {kind} {name!r}; known: {', '.join(map(repr, names)) or 'none'}"
 
 
-def first_fault(error: "ValidationError") -> tuple[str, str]:
-    """Its place, which is empty if it concerns the whole, and its cause."""
+def first_error(error: "ValidationError") -> tuple[str, str]:
+    """The first error's key path (empty for the whole model) and its message."""
     first = error.errors(include_input=False)[0]
-    return place_of(first["loc"]), first["msg"].removeprefix("Value error, ")
+    return key_path(first["loc"]), first["msg"].removeprefix("Value error, ")
 
 
-def place_of(keys: Iterable[str | int]) -> str:
+def key_path(keys: Iterable[str | int]) -> str:
     """Such as `robot.rules[2].zone`."""
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
 
 
-def explain(error: Exception) -> str:
-    """One line for what the user can put right, else the traceback. Never a password."""
+def error_message(error: Exception) -> str:
+    """One line for an error that the user can fix, else the traceback. Never a password."""
     if isinstance(error, ImportError):
         return (
             f"{error}, in {sys.executable}: install it for that interpreter, or build and launch"
             " with the virtual environment's, as docs/install.md says"
         )
-    is_users = isinstance(error, USERS_TO_MEND)
-    return without_secrets(str(error) if is_users else "".join(format_exception(error)).rstrip())
+    is_user_error = isinstance(error, USER_ERRORS)
+    return redact_secrets(
+        str(error) if is_user_error else "".join(format_exception(error)).rstrip()
+    )
 
 
 def import_extra(module: str, *, extra: str) -> Any:

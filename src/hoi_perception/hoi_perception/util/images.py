@@ -31,15 +31,15 @@ class Letterbox:
     scale: float
     corner_px: tuple[int, int]
 
-    def to_picture(self, xyxy: Floats) -> Floats:
+    def to_image(self, xyxy: Floats) -> Floats:
         return ((xyxy - self.corner_px * 2) / self.scale).astype(np.float32)
 
 
-def letterboxed(picture: Image, size: tuple[int, int]) -> Letterbox:
-    picture_size = picture.shape[1::-1]
-    scale = min(side / own for side, own in zip(size, picture_size, strict=True))
-    width, height = (max(round(own * scale), 1) for own in picture_size)
+def letterboxed(image: Image, size: tuple[int, int]) -> Letterbox:
+    image_size = image.shape[1::-1]
+    scale = min(side / own for side, own in zip(size, image_size, strict=True))
+    width, height = (max(round(own * scale), 1) for own in image_size)
     left, top = (size[0] - width) // 2, (size[1] - height) // 2
-    image = np.full((size[1], size[0], 3), BAR_LEVEL, dtype=np.uint8)
-    image[top : top + height, left : left + width] = resized(picture, width, height)
-    return Letterbox(image, scale, (left, top))
+    boxed = np.full((size[1], size[0], 3), BAR_LEVEL, dtype=np.uint8)
+    boxed[top : top + height, left : left + width] = resized(image, width, height)
+    return Letterbox(boxed, scale, (left, top))

@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 
 def read_ahead(items: Iterable[Item], share: Callable[[Item], float]) -> Iterator[Item]:
-    """The same items and errors. Reading pauses while the waiting items' shares add up to 1."""
+    """The same items and errors. `share` is the fraction of the buffer that an item fills."""
     ready: queue.SimpleQueue[tuple[Item, float] | Exception | None] = queue.SimpleQueue()
     room = threading.Condition()
     waiting, is_wanted = 0.0, True

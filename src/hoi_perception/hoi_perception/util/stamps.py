@@ -1,10 +1,10 @@
-"""Timestamps: reading a ROS header's, and making a recording's start at 0 and always advance."""
+"""Timestamps: reading ROS's, and making a recording's start at 0 and always advance."""
 
 from typing import Any
 
 JUMP_S = 1.0
-"""A stamp that goes back by less is out of order; by more, a new start."""
-_LEAST_STEP_S = 1e-4
+"""A stamp that goes back less than this is out of order. Further back is a restart."""
+_MIN_STEP_S = 1e-4
 
 
 class Timeline:
@@ -14,7 +14,7 @@ class Timeline:
         self._last_s: float | None = None
 
     def time_s(self, stamp_s: float | None) -> float:
-        """Without a stamp, or where stamps start over as in joined files, time goes on a step."""
+        """Advances by one usual step if there is no stamp or stamps restart, as in joined files."""
         last_s = self._last_s
         time_s = 0.0 if last_s is None else last_s + self._step_s
         if stamp_s is not None:
@@ -22,10 +22,11 @@ class Timeline:
                 self._origin_s = stamp_s - time_s
             time_s = stamp_s - self._origin_s
         if last_s is not None:
-            time_s = max(time_s, last_s + _LEAST_STEP_S)
+            time_s = max(time_s, last_s + _MIN_STEP_S)
         self._last_s = round(time_s, 6)
         return self._last_s
 
 
-def header_time_s(header: Any) -> float:
-    return float(header.stamp.sec + header.stamp.nanosec * 1e-9)
+def seconds(stamp: Any) -> float:
+    """Of a builtin_interfaces/Time, from rclpy or rosbags."""
+    return float(stamp.sec + stamp.nanosec * 1e-9)

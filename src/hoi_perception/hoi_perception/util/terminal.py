@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 PLAIN_EVERY_S = 10.0
 
 
-def tracked(items: Iterable[Item], title: str, count: int | None = None) -> Iterator[Item]:
+def with_progress(items: Iterable[Item], title: str, count: int | None = None) -> Iterator[Item]:
     """`count` is needed for items that have no length."""
     total = count or length_hint(items)
     with progress(title) as on_progress:
@@ -29,7 +29,7 @@ def tracked(items: Iterable[Item], title: str, count: int | None = None) -> Iter
 def progress(title: str) -> Iterator[Callable[[float], None]]:
     """Gives a function that takes the share that is done."""
     console = Console(stderr=True)
-    if os.environ.get("RANK", "0") != "0":  # Of torchrun's processes, the first speaks for all.
+    if os.environ.get("RANK", "0") != "0":  # Of torchrun's processes, only the first prints.
         yield lambda share: None
     elif console.is_terminal:
         with Progress(console=console, transient=True) as bar:

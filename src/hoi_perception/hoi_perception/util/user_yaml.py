@@ -12,21 +12,21 @@ from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 import yaml
 from pydantic import AfterValidator, BaseModel, ValidationError, ValidationInfo
 
-from hoi_perception.util.addresses import at_home, without_secrets
-from hoi_perception.util.errors import UserError, place_of
+from hoi_perception.util.addresses import expand_home, redact_secrets
+from hoi_perception.util.errors import UserError, key_path
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
 
 
-def beside_file(path: Path | str, info: ValidationInfo) -> Path:
+def resolve_path(path: Path | str, info: ValidationInfo) -> Path:
     """Where a path that is written in the YAML file being read points to."""
     if info.context is None:
         return Path(path)
-    return Path(info.context["folder"], at_home(str(path).replace("\\", "/")))
+    return Path(info.context["folder"], expand_home(str(path).replace("\\", "/")))
 
 
-RelativePath = Annotated[Path, AfterValidator(beside_file)]
+RelativePath = Annotated[Path, AfterValidator(resolve_path)]
 """A field for a path that counts from the folder of the YAML file."""
 
 
@@ -37,7 +37,7 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
         content = document.plain(_parse(path), model, ())
         return model.model_validate(content, context={"folder": path.absolute().parent})
     except ValidationError as error:
-        raise document.explain(error) from None
+        raise document.error_message(error) from None
     except RecursionError:
         raise UserError(f"{path} has an entry that refers to itself") from None
 
@@ -107,7 +107,7 @@ class _Document:
         # A known key with nothing after it, as when its entries are commented out, is not given.
         return {k: v for k, v in (merged | own).items() if v is not None or k not in types}
 
-    def explain(self, error: ValidationError) -> UserError:
+    def error_message(self, error: ValidationError) -> UserError:
         # A misspelt key also makes the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         place, value = first["loc"], first["input"]
@@ -122,7 +122,7 @@ class _Document:
         elif first["type"] in ("model_type", "dict_type"):
             cause = "should hold `key: value` entries"
         elif first["type"] != "value_error" and isinstance(value, str):
-            cause = f"{cause}, not {without_secrets(value)!r}"
+            cause = f"{cause}, not {redact_secrets(value)!r}"
         return self._error(place, cause)
 
     def _error(self, place: Place, cause: str) -> UserError:
@@ -130,7 +130,7 @@ class _Document:
             return UserError(f"{self._path}: {cause}")
         outward = (place[:length] for length in range(len(place), -1, -1))
         line = next(self._lines[each] for each in outward if each in self._lines)
-        shown = without_secrets(place_of(place))
+        shown = redact_secrets(key_path(place))
         return UserError(f"{self._path}, line {line}: {shown}: {cause}")
 
 

@@ -63,12 +63,12 @@ def test_a_morning_shows_each_activity_where_it_happened(tmp_path, browse):
     assert page["marks"] == 3
 
     [floor] = [box for text, box in page["plans"] if text.startswith("Calling")]
-    picture = cv2.imread(str(tmp_path / "page.png"))[..., ::-1].astype(int)
+    image = cv2.imread(str(tmp_path / "page.png"))[..., ::-1].astype(int)
 
     def off_colour(x_m, y_m):
         row = round(floor["bottom"] - y_m / 6 * floor["height"])
         column = round(floor["left"] + x_m / 10 * floor["width"])
-        return np.abs(picture[row, column] - rgb("calling")).max()
+        return np.abs(image[row, column] - rgb("calling")).max()
 
     assert off_colour(8.1, 1.1) < 50 < 150 < off_colour(2.1, 3.1)
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 from hoi_perception.learning.evaluation.metrics import (
+    Counts,
     Ranking,
-    Tally,
     average_precision,
     bootstrap,
     ratio,
@@ -35,7 +35,7 @@ def test_average_precision_agrees_with_scikit_learn_with_ties_and_weights():
 
 
 def test_precision_recall_and_f1():
-    tally, silent = Tally(labelled=4, reported=2, right=1), Tally(4, 0, 0)
+    tally, silent = Counts(labelled=4, reported=2, right=1), Counts(4, 0, 0)
     assert (tally.precision, tally.recall, tally.f1) == (1 / 2, 1 / 4, 1 / 3)
     assert np.isnan(silent.precision)
     assert silent.f1 == 0

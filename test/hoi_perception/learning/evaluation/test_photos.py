@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from hoi_perception.classes import meaning
+from hoi_perception.classes import parse_label
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.photos import photo_sample
-from hoi_perception.learning.evaluation.samples import interaction_figures, posture_figures
+from hoi_perception.learning.evaluation.samples import interaction_metrics, posture_metrics
 from hoi_perception.learning.labels.files import labelled_person
 from scored_people import OFFERED, person
 
 
 def scored(*rows):
     """Each row is a photo's labels, joined by +, and the person who was found."""
-    labels = [[meaning(text) for text in texts.split("+")] for texts, _ in rows]
+    labels = [[parse_label(text) for text in texts.split("+")] for texts, _ in rows]
     classes = Classes(list(OFFERED.values()), [label for each in labels for label in each])
     samples = [photo_sample(classes, labels[i], row[1], i) for i, row in enumerate(rows)]
-    return interaction_figures(samples, classes.names), posture_figures(samples)
+    return interaction_metrics(samples, classes.names), posture_metrics(samples)
 
 
 def test_the_labelled_person_overlaps_the_box_by_half():
@@ -27,7 +27,7 @@ def test_the_labelled_person_overlaps_the_box_by_half():
 
 
 def test_a_worked_case():
-    figures, _ = scored(
+    metrics, _ = scored(
         ("phoning", person(calling=0.95)),
         ("phoning", person(calling=0.85, drinking=0.88)),  # Only the top class counts.
         ("phoning", None),
@@ -35,31 +35,31 @@ def test_a_worked_case():
         ("smoking", person(calling=0.91)),
         ("smoking", person(calling=0.2)),
     )
-    calling, drinking = figures.classes["calling"], figures.classes["drinking"]
+    calling, drinking = metrics.classes["calling"], metrics.classes["drinking"]
     assert (calling.precision, calling.recall, calling.f1) == (0.5, 0.3333, 0.4)
     assert calling.ap.value == pytest.approx((1 + 2 / 3 + 0) / 3, abs=1e-4)
     assert (drinking.precision, drinking.recall, drinking.ap.value) == (0.5, 1, 0.5)
-    assert figures.mean_ap.value == pytest.approx((5 / 9 + 1 / 2) / 2, abs=1e-4)
-    assert figures.macro_f1.value == pytest.approx((2 / 5 + 2 / 3) / 2, abs=1e-4)
-    assert figures.accuracy.low < figures.accuracy.value == 0.5 < figures.accuracy.high
-    assert figures.confusion.model_dump() == {
+    assert metrics.mean_ap.value == pytest.approx((5 / 9 + 1 / 2) / 2, abs=1e-4)
+    assert metrics.macro_f1.value == pytest.approx((2 / 5 + 2 / 3) / 2, abs=1e-4)
+    assert metrics.accuracy.low < metrics.accuracy.value == 0.5 < metrics.accuracy.high
+    assert metrics.confusion.model_dump() == {
         "labelled": ["calling", "drinking", "none"],
         "reported": ["calling", "drinking", "none", "person missed"],
         "counts": [[1, 1, 0, 1], [0, 1, 0, 0], [1, 0, 1, 0]],
     }
-    bins = [(each.low, each.count, each.mean_score, each.right) for each in figures.calibration]
+    bins = [(each.low, each.count, each.mean_score, each.right) for each in metrics.calibration]
     assert bins == [(0.8, 2, 0.85, 0.5), (0.9, 2, 0.93, 0.5)]
 
 
 def test_a_class_that_no_label_uses_is_wrong_only_under_none():
-    figures, _ = scored(
+    metrics, _ = scored(
         ("drinking", person(cup=0.9, drinking=0.85)),
         ("pouring_liquid", person(cup=0.9)),
         ("none", person(cup=0.9)),
     )
-    assert figures.confusion.reported == ["holding bottle/cup", "drinking", "none"]
-    assert figures.confusion.counts == [[0, 0, 1], [1, 0, 1]]
-    assert figures.classes["holding bottle/cup"].reported == 1
+    assert metrics.confusion.reported == ["holding bottle/cup", "drinking", "none"]
+    assert metrics.confusion.counts == [[0, 0, 1], [1, 0, 1]]
+    assert metrics.classes["holding bottle/cup"].reported == 1
 
 
 def test_a_label_names_a_kind_of_object_or_all_kinds():
@@ -83,6 +83,6 @@ def test_a_posture_is_wrong_when_it_is_null_or_the_person_is_missed():
 
 
 def test_a_misspelt_label_gets_a_suggestion(caplog):
-    classes = Classes(list(OFFERED.values()), map(meaning, ["drinkng", "falling", "sitting"]))
+    classes = Classes(list(OFFERED.values()), map(parse_label, ["drinkng", "falling", "sitting"]))
     assert classes.other_labels == ["drinkng", "falling"]
     assert caplog.messages == ["the model has no class 'drinkng'; did you mean drinking?"]

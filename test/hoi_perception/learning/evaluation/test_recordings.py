@@ -5,11 +5,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from hoi_perception.classes import meaning
+from hoi_perception.classes import parse_label
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.confusion import plot_confusion
-from hoi_perception.learning.evaluation.episodes import Span
-from hoi_perception.learning.evaluation.recordings import Recognised, evaluate_recordings
+from hoi_perception.learning.evaluation.recordings import RecordingScorer, Span, evaluate_recordings
 from hoi_perception.learning.evaluation.text import as_text
 from hoi_perception.learning.labels.files import Interval
 from hoi_perception.records import Interactions
@@ -21,15 +20,15 @@ IDLE_MINUTE = [[person()]] * 60
 
 def scored(labels, frames=IDLE_MINUTE, episodes=()):
     """One frame a second. Labels are (text, start_s, end_s); episodes have `announced_s` too."""
-    intervals = [Interval(Path("a"), meaning(text), *span, "line 2") for text, *span in labels]
+    intervals = [Interval(Path("a"), parse_label(text), *span, "line 2") for text, *span in labels]
     classes = Classes(list(OFFERED.values()), [each.label for each in intervals])
-    recognised = Recognised("a", intervals, classes)
+    scorer = RecordingScorer("a", intervals, classes)
     for time_s, people in enumerate(frames):
-        recognised.add_frame(Interactions(time_s, (640, 480), 0.5, tuple(people)))
+        scorer.add_frame(Interactions(time_s, (640, 480), 0.5, tuple(people)))
     for key, *span in episodes:
-        recognised.add_episode(OFFERED[key].verb, OFFERED[key].objects[-1], Span(*span))
-    recognised.check_labels()
-    return evaluate_recordings([recognised], classes)
+        scorer.add_episode(OFFERED[key].verb, OFFERED[key].objects[-1], Span(*span))
+    scorer.check_labels()
+    return evaluate_recordings([scorer], classes)
 
 
 def outcomes(report):
@@ -47,7 +46,7 @@ def test_episodes_in_a_worked_case():
             ("drinking", 52, 55, 53),
         ],
     )
-    figures = report.episodes
+    metrics = report.episodes
     assert outcomes(report) == [
         *(
             (0, "found"),
@@ -58,9 +57,9 @@ def test_episodes_in_a_worked_case():
             (52, "false"),
         )
     ]
-    assert (figures.precision, figures.recall, figures.f1) == (0.4, 0.6667, 0.5)
-    assert (figures.false_per_hour, figures.onset_delay_s) == (60, 1.5)
-    assert (figures.classes["calling"].f1, figures.classes["drinking"].f1) == (0.8, 0)
+    assert (metrics.precision, metrics.recall, metrics.f1) == (0.4, 0.6667, 0.5)
+    assert (metrics.false_per_hour, metrics.onset_delay_s) == (60, 1.5)
+    assert (metrics.classes["calling"].f1, metrics.classes["drinking"].f1) == (0.8, 0)
 
 
 def test_overlapping_rows_and_two_people_at_once_are_one_episode():
@@ -107,14 +106,14 @@ def test_a_label_beyond_the_end_is_named(caplog):
     assert report.episodes.f1 == 1
 
 
-def test_undefined_figures_are_dashes_and_nulls():
+def test_undefined_metrics_are_dashes_and_nulls():
     report = scored([("none", 0, 60)])
     assert "F1 -, false episodes an hour 0.0, median onset delay -" in as_text(report)
     document = json.loads(report.model_dump_json())
     assert document["interactions"]["accuracy"] == {"value": 1, "low": None, "high": None}
 
 
-def test_the_picture_is_blue_where_right_and_red_where_wrong(tmp_path):
+def test_the_image_is_blue_where_right_and_red_where_wrong(tmp_path):
     def redness(report):
         plot_confusion(report, tmp_path / "confusion.png")
         pixels = np.array(PIL.Image.open(tmp_path / "confusion.png"), int)

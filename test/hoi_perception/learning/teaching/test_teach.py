@@ -8,8 +8,7 @@ import pytest
 from drawn_people import body, scene, thing
 from hoi_perception.classes import Label
 from hoi_perception.learning.teaching import collection
-from hoi_perception.learning.teaching.fitting import GAP_S, Lesson
-from hoi_perception.learning.teaching.teach import check_teachable, teach
+from hoi_perception.learning.teaching.teach import GAP_S, ClassFitter, check_teachable, teach
 from hoi_perception.learning.training.samples import Sample
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings, SourceSettings
@@ -51,7 +50,7 @@ def test_a_class_is_added_and_the_others_score_as_before(tmp_path):
     outcome = teach(
         WAVING, take(True, HAND_UP) + take(False, HAND_DOWN), load_model(None), tmp_path
     )
-    assert outcome.marks.accuracy == 1 and outcome.warnings == ()
+    assert outcome.validation.accuracy == 1 and outcome.warnings == ()
     up = scores(tmp_path, features(HAND_UP))
     assert (
         up.pop(("waving", None)) > 0.8 > 0.1 > scores(tmp_path, features(HAND_DOWN))["waving", None]
@@ -59,7 +58,7 @@ def test_a_class_is_added_and_the_others_score_as_before(tmp_path):
     assert up == scores(None, features(HAND_UP))
 
 
-def test_a_second_lesson_adds_to_the_first(tmp_path):
+def test_teaching_again_adds_to_the_first(tmp_path):
     teach(WAVING, take(True, HAND_UP), load_model(None), tmp_path)
     outcome = teach(WAVING, take(True, HAND_UP, 2), load_model(tmp_path), tmp_path)
     assert outcome.examples == 80
@@ -81,13 +80,13 @@ def test_data_that_cannot_support_the_class_is_warned_of(tmp_path, samples, warn
 def test_held_back_frames_have_no_neighbour_in_training():
     samples = take(True, HAND_UP)
     times_s = np.array([sample.time_s for sample in samples])
-    splits = list(Lesson(WAVING, samples, [], appearance=False)._splits())
-    assert sum(held_back.sum() for held_back, _ in splits) == len(samples)
-    for held_back, trained in splits:
-        assert np.abs(times_s[held_back][:, None] - times_s[trained]).min() > GAP_S
+    splits = list(ClassFitter(WAVING, samples, [], appearance=False)._splits())
+    assert sum(held_out.sum() for held_out, _ in splits) == len(samples)
+    for held_out, trained in splits:
+        assert np.abs(times_s[held_out][:, None] - times_s[trained]).min() > GAP_S
 
 
-def test_depth_tells_apart_what_looks_the_same_in_the_picture(tmp_path):
+def test_depth_tells_apart_what_looks_the_same_in_the_image(tmp_path):
     shown = take(True, HAND_UP, scissors_depth_m=2.0) + take(False, HAND_UP, scissors_depth_m=1.7)
     teach(Label("cutting", "scissors"), shown, load_model(None), tmp_path)
     near, off = (scores(tmp_path, features(HAND_UP, z))["cutting", "scissors"] for z in (2.0, 1.7))
@@ -117,8 +116,10 @@ def test_a_camera_counts_down_and_asks_for_examples_and_counter_examples(monkeyp
     said = []
     monkeypatch.setattr(collection, "FeaturePipeline", lambda _: Obedient())
     camera = (Frame("0", index, 1e9 + index / 4, None) for index in range(10_000))
-    watcher = collection.Watcher(WAVING, PerceptionSettings(), SourceSettings(), said.append)
-    samples = watcher.prompted(camera)
+    collector = collection.ExampleCollector(
+        WAVING, PerceptionSettings(), SourceSettings(), said.append
+    )
+    samples = collector.prompted(camera)
     assert [words[:9] for words in said[:8]] == [
         *("In 3: sho", "In 2: sho", "In 1: sho", "Now show "),
         *("In 3: do ", "In 2: do ", "In 1: do ", "Now do an"),
@@ -136,8 +137,8 @@ def test_an_ignored_stretch_is_neither_example_nor_counter_example(monkeypatch, 
     write_video(tmp_path / "a.mp4", [np.zeros((48, 64, 3), np.uint8)] * len(times_s), times_s)
     labels = tmp_path / "labels.csv"
     labels.write_text("file,label,start_s,end_s\na.mp4,waving,0,2\na.mp4,ignore,1.2,6.2")
-    watcher = collection.Watcher(WAVING, PerceptionSettings(), SourceSettings(), print)
-    samples = watcher.samples(str(labels), [], is_example=True)
+    collector = collection.ExampleCollector(WAVING, PerceptionSettings(), SourceSettings(), print)
+    samples = collector.samples(str(labels), [], is_example=True)
     assert [(round(each.time_s, 2), each.is_example) for each in samples] == [
         *((0, True), (0.5, True), (1, True)),
         *((6.5, False), (7, False), (7.5, False)),

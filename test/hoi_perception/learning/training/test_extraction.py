@@ -1,6 +1,6 @@
 import shutil
 
-from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import read_people
 from hoi_perception.settings import FeatureSettings
 
@@ -20,7 +20,7 @@ def test_the_ignored_and_those_with_only_a_posture_are_not_learnt_as_idle(tmp_pa
 def test_a_bad_photo_is_reported_and_the_rest_go_on(data, tmp_path, caplog):
     shutil.copy(min(data.glob("photos/train/phoning*")), tmp_path / "good.jpg")
     people = people_of(tmp_path, "empty.jpg,calling", "good.jpg,calling")
-    (example,) = Observer(FeatureSettings()).examples(people, "near")
+    (example,) = PhotoFeatures(FeatureSettings()).examples(people, "near")
     assert example.person.file.name == "good.jpg" and example.features
     assert "skipped a photo" in caplog.text and "empty.jpg" in caplog.text
 
@@ -29,6 +29,6 @@ def test_the_cache_tells_apart_photos_of_one_name_and_size(data, tmp_path):
     people, seen = people_of(tmp_path, "a.jpg,calling"), []
     for photo in sorted(data.glob("photos/train/phoning*"))[:2]:
         people[0].file.write_bytes(photo.read_bytes().ljust(500_000, b"\0"))
-        (example,) = Observer(FeatureSettings(), tmp_path / "cache").examples(people, "near")
+        (example,) = PhotoFeatures(FeatureSettings(), tmp_path / "cache").examples(people, "near")
         seen.append(example.bodies.people[0].xyxy.tolist())
     assert seen[0] != seen[1]

@@ -1,8 +1,8 @@
 import threading
 
-from hoi_perception.nodes.base.managed_node import PATIENCE_S, ManagedNode
+from hoi_perception.nodes.base.managed_node import JOIN_TIMEOUT_S, ManagedNode
 from hoi_perception.nodes.base.node_host import NodeHost
-from hoi_perception.nodes.base.worker import run_beside
+from hoi_perception.nodes.base.worker import run_in_thread
 from hoi_perception.settings import Settings
 
 
@@ -13,7 +13,7 @@ def test_nodes_that_are_stuck_in_inference_share_one_wait(graph, monkeypatch):
         kind, settings_type = "stuck", Settings
 
         def activate(self):
-            run_beside(self, lambda _: may_end.wait())
+            run_in_thread(self, lambda _: may_end.wait())
 
     host = NodeHost([Stuck(namespace=f"/camera{n}", context=graph.context) for n in range(8)])
     assert host.start()
@@ -24,4 +24,4 @@ def test_nodes_that_are_stuck_in_inference_share_one_wait(graph, monkeypatch):
         host.stop()
     may_end.set()
     assert len(waits_s) == 8
-    assert sum(waits_s) <= PATIENCE_S
+    assert sum(waits_s) <= JOIN_TIMEOUT_S

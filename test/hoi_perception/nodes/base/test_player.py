@@ -6,7 +6,7 @@ from std_msgs.msg import Header
 from graph import wait_until
 from hoi_mapping.nodes.fusion_node import FusionNode
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.player import Cue, Player
+from hoi_perception.nodes.base.player import Player, ScheduledMessage
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.base.readiness import READY
 from hoi_perception.nodes.inputs.frame_input import FrameInput
@@ -20,8 +20,8 @@ class Jukebox(Player[PlayerSettings]):
     def configure(self):
         self.played = []
 
-    def cues(self):
-        yield Cue(0, self.played.append)
+    def schedule(self):
+        yield ScheduledMessage(0, self.played.append)
 
 
 class Eye(ManagedNode[Settings]):
@@ -32,7 +32,7 @@ class Eye(ManagedNode[Settings]):
 
 
 def test_a_recording_waits_for_inputs_that_exist_and_not_for_the_absent(graph, monkeypatch):
-    monkeypatch.setattr("hoi_perception.nodes.base.player.SILENCE_S", 0)
+    monkeypatch.setattr("hoi_perception.nodes.base.player.INPUT_TIMEOUT_S", 0)
     graph.probe.create_publisher(Header, "/here", 1)
     ready = graph.probe.create_publisher(Header, READY, LATCHED)
     jukebox = Jukebox({"starts_after": ["/slow"]}, context=graph.context)

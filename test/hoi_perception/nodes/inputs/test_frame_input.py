@@ -11,18 +11,18 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from graph import wait_until
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.inputs.frame_input import FrameInput
-from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
+from hoi_perception.nodes.inputs.intrinsics_and_depth import IntrinsicsAndDepth
 from hoi_perception.nodes.messages.fields import stamp
-from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_lens
+from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_intrinsics
 from hoi_perception.settings import Settings
 from namespaces import in_namespace
 
 RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
-LENS = Lens((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
+INTRINSICS = Intrinsics((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
 RELIABLE = QoSProfile(depth=1)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 TOPICS = {"image": "/cam/image_raw", "camera_info": "/cam/camera_info"}
@@ -53,7 +53,9 @@ class Eye(ManagedNode[Settings]):
         self.input, self.seen = FrameInput(self), []
 
     def activate(self):
-        self.input.open(lambda *both: self.seen.append(both), lambda: Geometry(self, None))
+        self.input.open(
+            lambda *both: self.seen.append(both), lambda: IntrinsicsAndDepth(self, None)
+        )
 
     def problems(self):
         return self.input.problems()
@@ -83,12 +85,12 @@ def send_until(condition, *pairs):
 
 
 @pytest.mark.parametrize("policies", [[RELIABLE], [BEST_EFFORT], [RELIABLE, BEST_EFFORT]])
-def test_it_hears_every_driver_that_was_there_first(graph, policies):
+def test_it_receives_from_every_driver_that_was_there_first(graph, policies):
     drivers = [graph.probe.create_publisher(Image, TOPICS["image"], qos) for qos in policies]
     eye = watching(graph)
     for time_s, driver in enumerate(drivers, 1):
-        picture = driver, stamped(encode_image(RED), time_s)
-        send_until(lambda t=time_s: eye.seen and eye.seen[-1][0].time_s == t, picture)
+        image = driver, stamped(encode_image(RED), time_s)
+        send_until(lambda t=time_s: eye.seen and eye.seen[-1][0].time_s == t, image)
     [asked] = graph.probe.get_subscriptions_info_by_topic(TOPICS["image"])
     assert asked.qos_profile.reliability == policies[-1].reliability
 
@@ -98,12 +100,12 @@ def test_it_follows_a_driver_that_restarts_with_another_reliability(graph):
     for time_s, qos in enumerate([RELIABLE, BEST_EFFORT, RELIABLE], 1):
         publisher = graph.probe.create_publisher(Image, TOPICS["image"], qos)
 
-        def is_heard(time_s=time_s, qos=qos):
+        def has_subscribers(time_s=time_s, qos=qos):
             asked = graph.probe.get_subscriptions_info_by_topic(TOPICS["image"])
             is_matched = [each.qos_profile.reliability for each in asked] == [qos.reliability]
             return is_matched and eye.seen and eye.seen[-1][0].time_s == time_s
 
-        send_until(is_heard, (publisher, stamped(encode_image(RED), time_s)))
+        send_until(has_subscribers, (publisher, stamped(encode_image(RED), time_s)))
         graph.probe.destroy_publisher(publisher)
     frame, header = eye.seen[-1]
     assert (frame.image == RED).all()
@@ -111,7 +113,7 @@ def test_it_follows_a_driver_that_restarts_with_another_reliability(graph):
 
 
 @pytest.mark.parametrize("reliability", ["RELIABLE", "BEST_EFFORT"])
-def test_every_large_picture_arrives_from_another_process(graph, reliability):
+def test_every_large_image_arrives_from_another_process(graph, reliability):
     eye, policy = watching(graph), ReliabilityPolicy[reliability]
     profile = {"FASTRTPS_DEFAULT_PROFILES_FILE": PROFILE} if reliability == "BEST_EFFORT" else {}
     graph.run(sys.executable, "-c", LARGE_DRIVER, int(policy), **profile)
@@ -126,10 +128,10 @@ def test_every_large_picture_arrives_from_another_process(graph, reliability):
     send_until(lambda: len(eye.seen) > 2, (shutter, Header(stamp=stamp(1))))
     for time_s in range(2, 22):
         shutter.publish(Header(stamp=stamp(time_s)))
-        wait_until(lambda time_s=time_s: eye.seen[-1][0].time_s == time_s, f"picture {time_s}")
+        wait_until(lambda time_s=time_s: eye.seen[-1][0].time_s == time_s, f"image {time_s}")
 
 
-@pytest.mark.usefixtures("short_silence")
+@pytest.mark.usefixtures("short_timeout")
 def test_a_driver_with_shared_memory_of_its_own_is_told_from_an_idle_one(graph):
     # With `exec`, the driver itself gets the signal that ends it.
     container = in_namespace("mount", 'mount -t tmpfs none /dev/shm && exec "$@"')
@@ -166,8 +168,8 @@ def test_a_bad_frame_is_dropped_and_a_missing_stamp_is_replaced(graph, capfd):
     assert (log.count("3 bytes"), log.count("no stamps")) == (1, 1)
 
 
-@pytest.mark.usefixtures("short_silence")
-def test_silence_names_the_topic_its_publishers_and_the_alternatives(graph):
+@pytest.mark.usefixtures("short_timeout")
+def test_a_timeout_names_the_topic_its_publishers_and_the_alternatives(graph):
     eye = watching(graph)
     graph.probe.create_publisher(Image, "/usb_cam/image_raw", 1)
     wait_until(lambda: "image topics: /usb_cam/image_raw" in eye.complaints(), "the advice")
@@ -178,10 +180,10 @@ def test_silence_names_the_topic_its_publishers_and_the_alternatives(graph):
     assert "shared memory" in eye.complaints()
 
 
-@pytest.mark.usefixtures("short_silence")
+@pytest.mark.usefixtures("short_timeout")
 def test_one_camera_info_is_enough_and_late_depth_costs_only_the_depth(graph):
     graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], LATCHED).publish(
-        encode_lens(LENS)
+        encode_intrinsics(INTRINSICS)
     )
     eye = watching(graph, depth_image="/cam/depth")
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
@@ -191,14 +193,14 @@ def test_one_camera_info_is_enough_and_late_depth_costs_only_the_depth(graph):
     send_until(has_depth, depth, (images, stamped(encode_image(RED))))
     frame = eye.seen[-1][0]
     assert (frame.depth_m == 2.5).all()
-    assert (frame.lens.matrix == LENS.matrix).all()
+    assert (frame.intrinsics.matrix == INTRINSICS.matrix).all()
 
     later = images, stamped(encode_image(RED), 102.0)
     send_until(lambda: "2.0 s earlier" in eye.complaints(), depth, later)
     assert (eye.seen[-1][0].time_s, eye.seen[-1][0].depth_m) == (102, None)
 
 
-def test_two_nodes_of_one_process_share_one_subscription_and_one_picture(graph):
+def test_two_nodes_of_one_process_share_one_subscription_and_one_image(graph):
     class Other(Eye):
         kind = "other"
 
@@ -210,9 +212,9 @@ def test_two_nodes_of_one_process_share_one_subscription_and_one_picture(graph):
     assert graph.probe.count_subscribers(TOPICS["image"]) <= 1
 
 
-def test_a_picture_waits_for_depth_that_comes_just_behind_it(graph):
+def test_an_image_waits_for_depth_that_comes_just_behind_it(graph):
     info = graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], LATCHED)
-    info.publish(encode_lens(LENS))
+    info.publish(encode_intrinsics(INTRINSICS))
     eye = watching(graph, depth_image="/cam/depth")
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
     depths = graph.probe.create_publisher(Image, "/cam/depth", 1)
@@ -227,10 +229,10 @@ def test_a_picture_waits_for_depth_that_comes_just_behind_it(graph):
         assert all((frame.depth_m == frame.time_s).all() for frame in paired)
         return len(paired) > 5
 
-    wait_until(has_its_own_depth, "pictures with depth")
+    wait_until(has_its_own_depth, "images with depth")
 
 
-@pytest.mark.usefixtures("short_silence")
+@pytest.mark.usefixtures("short_timeout")
 def test_stamps_that_stand_still_are_reported(graph):
     eye = watching(graph)
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
@@ -238,32 +240,32 @@ def test_stamps_that_stand_still_are_reported(graph):
     send_until(lambda: "one stamp" not in eye.complaints(), (images, encode_image(RED)))
 
 
-@pytest.mark.usefixtures("short_silence")
-def test_pictures_go_on_without_depth_or_with_a_wrong_calibration(graph):
+@pytest.mark.usefixtures("short_timeout")
+def test_images_go_on_without_depth_or_with_a_wrong_calibration(graph):
     infos = graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], 1)
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
     eye = watching(graph, depth_image="/cam/absent")
 
-    def lens_once_it_says(text, size=(64, 48)):
-        picture = images, encode_image(cv2.resize(RED, size))
-        send_until(lambda: text in eye.complaints(), picture)
+    def intrinsics_once_it_says(text, size=(64, 48)):
+        image = images, encode_image(cv2.resize(RED, size))
+        send_until(lambda: text in eye.complaints(), image)
         eye.seen.clear()
-        send_until(lambda: eye.seen, picture)
+        send_until(lambda: eye.seen, image)
         assert eye.seen[-1][0].depth_m is None
-        return eye.seen[-1][0].lens
+        return eye.seen[-1][0].intrinsics
 
     infos.publish(CameraInfo(width=64, height=48))
-    assert lens_once_it_says("needs the colour camera's calibration") is None
-    infos.publish(encode_lens(LENS))  # Once, with no stamp, and not latched.
-    assert lens_once_it_says("no depth image has arrived").matrix[0, 0] == 50
-    assert lens_once_it_says("rescaled the calibration", (128, 96)).matrix[0, 0] == 100
-    assert lens_once_it_says("no position, because", (128, 48)) is None
+    assert intrinsics_once_it_says("needs the colour camera's calibration") is None
+    infos.publish(encode_intrinsics(INTRINSICS))  # Once, with no stamp, and not latched.
+    assert intrinsics_once_it_says("no depth image has arrived").matrix[0, 0] == 50
+    assert intrinsics_once_it_says("rescaled the calibration", (128, 96)).matrix[0, 0] == 100
+    assert intrinsics_once_it_says("no position, because", (128, 48)) is None
 
 
 def test_a_stamp_out_of_order_does_not_turn_time_back_but_a_new_lap_does(graph):
     images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
     eye = watching(graph)
     for stamp_s, time_s in ((100, 100), (99.75, 100), (100.5, 100.5), (90, 90)):
-        picture = images, stamped(encode_image(RED), stamp_s)
-        send_until(lambda p=picture: eye.seen and eye.seen[-1][1] == p[1].header, picture)
+        image = images, stamped(encode_image(RED), stamp_s)
+        send_until(lambda p=image: eye.seen and eye.seen[-1][1] == p[1].header, image)
         assert eye.seen[-1][0].time_s == time_s

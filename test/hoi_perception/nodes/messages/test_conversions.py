@@ -7,15 +7,15 @@ from rclpy.serialization import deserialize_message, serialize_message
 from hoi_mapping import records as fused
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_perception import records
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.nodes import topics
 from hoi_perception.nodes.messages.fields import stamp
 
 NOW_S, SIZE = 1_700_000_000.25, (640, 480)
 RANDOM = np.random.default_rng(0)
 BOX = np.array([1.5, 2, 300, 400])
-PHONE = records.SeenObject("cell phone", 0.25, BOX, np.array([0.1, 0.2, 3]))
-CUP = records.SeenObject("cup", 0.5, BOX)
+PHONE = records.ObjectDetection("cell phone", 0.25, BOX, np.array([0.1, 0.2, 3]))
+CUP = records.ObjectDetection("cup", 0.5, BOX)
 CALLING = records.Interaction("calling", "cell phone", 0.9, BOX)
 LYING = records.Interaction("lying", None, 0.1)
 
@@ -87,7 +87,10 @@ CASES = [
     (topics.PAIR_FEATURES, records.PairFeatures(NOW_S, SIZE, "x", (FEATURES,))),
     (topics.INTERACTIONS, records.Interactions(NOW_S, SIZE, 0.5, (CALLER, IDLER))),
     (topics.INTERACTIONS, records.Interactions(NOW_S, SIZE, 0.5, ())),
-    (topics.LENS, Lens(SIZE, np.diag([500.0, 510, 1]), np.arange(4) / 10, "equidistant")),
+    (
+        topics.INTRINSICS,
+        Intrinsics(SIZE, np.diag([500.0, 510, 1]), np.arange(4) / 10, "equidistant"),
+    ),
     (PEOPLE, fused.People(NOW_S, (PLACED, UNPLACED), ("a", "b"))),
     (EVENTS, fused.Episode(4, "lying", None, NOW_S, None, 0.8, None)),
     (EVENTS, fused.Episode(4, "calling", "cell phone", NOW_S - 2, NOW_S, 0.8, np.ones(3))),
@@ -100,7 +103,7 @@ def test_a_record_survives_the_wire(topic, record):
     assert_alike(asdict(received), asdict(record))
 
 
-def test_pictures_and_depth_survive_the_wire():
+def test_images_and_depth_survive_the_wire():
     image = RANDOM.integers(0, 255, (6, 16, 3), np.uint8)[:, ::2]
     depth_m = np.where(image[..., 0] > 99, image[..., 1] + 1.5, np.nan)
     for topic, pixels in ((topics.IMAGE, image), (topics.DEPTH, depth_m)):

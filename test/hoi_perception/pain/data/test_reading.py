@@ -3,10 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from hoi_perception.pain.data.dataset import ABSENT
-from hoi_perception.pain.data.images import picture_sizes
-from hoi_perception.pain.data.keypoints import read_openpose
-from hoi_perception.pain.data.names import HICO_VERBS
+from hoi_perception.pain.data.dataset import ABSENT, HICO_VERBS
+from hoi_perception.pain.data.detections import read_openpose
+from hoi_perception.pain.data.images import image_sizes
 from hoi_perception.pain.data.reading import read_dataset
 from hoi_perception.pain.settings import DataSettings
 from hoi_perception.util.errors import UserError
@@ -55,7 +54,7 @@ def test_hico_verbs_are_in_the_published_order(data):
     ]
 
 
-def test_two_formats_of_the_same_vcoco_pictures_agree(data):
+def test_two_formats_of_the_same_vcoco_images_agree(data):
     own = read(data / "vcoco/images.json", split="test")
     whole = read(data / "vcoco/triplets_test.json")
     part = whole.subset(np.array([whole.names.index(name) for name in own.names]))
@@ -99,10 +98,10 @@ def test_other_json_is_refused(tmp_path, content):
         read(tmp_path / "odd.json")
 
 
-def test_a_missing_picture_is_named(tmp_path):
+def test_a_missing_image_is_named(tmp_path):
     dataset = read(write_lines(tmp_path / "own.jsonl", {"a.jpg": [triplet("wiping", HUMAN)]}))
     with pytest.raises(UserError, match=r"own\.jsonl, a\.jpg: there is no"):
-        picture_sizes(dataset, [tmp_path / "a.jpg"])
+        image_sizes(dataset, [tmp_path / "a.jpg"])
 
 
 def test_photo_labels_get_the_detectors_object_boxes(data, tmp_path):

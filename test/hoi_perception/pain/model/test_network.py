@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from hoi_perception.networks.pain.inputs import cells_of
+from hoi_perception.networks.pain.runner import cells_of
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pose import GraphLayer
-from hoi_perception.pain.training.batch import Batch, Targets, collate
+from hoi_perception.pain.training.samples import Batch, Targets, collate
 from pain_examples import SMALL, card_of
 
 

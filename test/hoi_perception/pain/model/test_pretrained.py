@@ -1,13 +1,13 @@
 import numpy as np
 import torch
 
+from hoi_perception.classes import CATEGORIES
 from hoi_perception.networks.detr import graph as detr
 from hoi_perception.networks.detr.detector import NETWORK
-from hoi_perception.networks.pain.inputs import network_inputs
+from hoi_perception.networks.pain.runner import network_inputs
 from hoi_perception.networks.runtime import ov
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import start_from_detr
-from hoi_perception.util.coco import CATEGORIES
 from pain_examples import card_of
 
 

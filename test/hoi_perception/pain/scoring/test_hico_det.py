@@ -3,8 +3,8 @@ import json
 import pytest
 
 from hoi_perception.pain.data.reading import read_dataset
+from hoi_perception.pain.scoring.benchmarks import Scores
 from hoi_perception.pain.scoring.report import ScoringSettings, score_file
-from hoi_perception.pain.scoring.scores import Scores
 from hoi_perception.pain.settings import DataSettings
 from hoi_perception.util.errors import UserError
 from pain_examples import hoi, triplet, write_json, write_lines
@@ -12,8 +12,8 @@ from pain_examples import hoi, triplet, write_json, write_lines
 HUMAN, CUP, FAR = [0, 0, 9, 9], [20, 0, 29, 9], [50, 50, 59, 59]
 
 
-def annotations(folder, pictures):
-    """Holding a cup is common and washing one is rare. `pictures` hold (verb, human, cup)."""
+def annotations(folder, images):
+    """Holding a cup is common and washing one is rare. `images` hold (verb, human, cup)."""
     records = [
         {
             "boxes_h": [[edge + 1 for edge in human] for _, human, _ in pairs],
@@ -21,9 +21,9 @@ def annotations(folder, pictures):
             "verb": [["hold", "wash"].index(verb) for verb, _, _ in pairs],
             "object": [1] * len(pairs),
         }
-        for pairs in pictures.values()
+        for pairs in images.values()
     ]
-    content = {"annotation": records, "filenames": [*pictures], "rare": [1]}
+    content = {"annotation": records, "filenames": [*images], "rare": [1]}
     content |= {"verbs": ["hold", "wash"], "objects": ["book", "cup"]}
     return write_json(folder / "a.json", content | {"correspondence": [[0, 1, 0], [1, 1, 1]]})
 
@@ -77,7 +77,7 @@ def test_a_claimed_truth_leaves_no_second_choice(score):
     assert score(truth, {"a": [hold(0.9), hold(0.8)]})["full"] == pytest.approx(600 / 11, abs=1e-3)
 
 
-def test_an_empty_picture_counts_unless_the_object_must_be_known(score):
+def test_an_empty_image_counts_unless_the_object_must_be_known(score):
     truth, predicted = ONE | {"empty": []}, {"a": [hold(0.5)], "empty": [hold(0.9)]}
     result = score(truth, predicted)
     assert (result["full"], result["known_object_full"]) == (50, 100)
@@ -107,7 +107,7 @@ def test_a_training_file_tells_the_rare_classes(score, tmp_path):
     assert (result["rare"], result["non_rare"]) == (100, 0)
 
 
-def test_intervals_lie_round_the_figure(score):
+def test_intervals_lie_around_the_estimate(score):
     truth = {str(number): ONE["a"] for number in range(20)}
     result = score(truth, {name: [hold(1)] for name in [*truth][:10]}, intervals=True)
     low, high = result["intervals"]["full"]
@@ -119,7 +119,7 @@ def test_intervals_lie_round_the_figure(score):
     [
         ({"a": [hold(1) | {"verb": "holds"}]}, "line 1: .* no verb 'holds'; did you mean hold"),
         ({"a": [hold(1, human=[1, 2, 3])]}, r"line 1: triplets\[0\].human_box"),
-        ({"z": []}, "no line for any picture"),
+        ({"z": []}, "no line for any image"),
     ],
 )
 def test_a_bad_prediction_is_named(score, predicted, message):
@@ -132,4 +132,4 @@ def test_the_real_annotations_score_100_against_themselves(data):
     scores = Scores(dataset, dataset.triplets)
     assert (len(dataset.names), len(dataset.triplets)) == (9658, 33405)
     assert [*scores.class_counts().values()] == [600, 138, 462] * 2
-    assert min(scores.figures().values()) > 99.9
+    assert min(scores.metrics().values()) > 99.9

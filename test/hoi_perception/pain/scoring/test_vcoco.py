@@ -8,7 +8,7 @@ from hoi_perception.pain.settings import DataSettings
 from hoi_perception.util.errors import UserError
 from pain_examples import triplet, write_json, write_lines
 
-SEEN, UNSEEN, IDLE, UNLABELLED = ([x, 0, x + 9, 19] for x in (0, 20, 40, 60))
+SEEN, MASKED_LOGIT, IDLE, UNLABELLED = ([x, 0, x + 9, 19] for x in (0, 20, 40, 60))
 CUP, ELSEWHERE = [0, 30, 9, 39], [80, 80, 89, 89]
 PEOPLE = [1, 2, 3]
 
@@ -25,7 +25,7 @@ HOLD = action("hold", [1, 1, 0], obj=[5, 0, 0])
 @pytest.fixture
 def read(tmp_path):
     def run(actions):
-        boxes = zip((SEEN, UNSEEN, IDLE, UNLABELLED, CUP), (1, 1, 1, 1, 47), strict=True)
+        boxes = zip((SEEN, MASKED_LOGIT, IDLE, UNLABELLED, CUP), (1, 1, 1, 1, 47), strict=True)
         instances = [
             {"id": number, "image_id": 7, "category_id": category, "area": 9}
             | {"bbox": [x0, y0, x1 - x0 + 1, y1 - y0 + 1]}
@@ -55,16 +55,16 @@ def hold(*boxes, **more):
 @pytest.mark.parametrize(
     ("guesses", "first", "second"),
     [
-        ([hold(SEEN, CUP), hold(UNSEEN)], 100, 100),
-        ([hold(SEEN, CUP), hold(UNSEEN, [0, 0, 0, 0])], 100, 100),
-        ([hold(SEEN, CUP), hold(UNSEEN, ELSEWHERE)], 50, 100),
-        ([hold(SEEN), hold(UNSEEN)], 25, 25),
+        ([hold(SEEN, CUP), hold(MASKED_LOGIT)], 100, 100),
+        ([hold(SEEN, CUP), hold(MASKED_LOGIT, [0, 0, 0, 0])], 100, 100),
+        ([hold(SEEN, CUP), hold(MASKED_LOGIT, ELSEWHERE)], 50, 100),
+        ([hold(SEEN), hold(MASKED_LOGIT)], 25, 25),
         ([hold(SEEN, CUP, name="book")], 50, 50),  # The object's class is never checked.
         ([hold(SEEN, [0, 30, 9, 34])], 50, 50),  # Exactly half of its pixels.
         ([hold(IDLE, CUP), hold(SEEN, CUP)], 25, 25),
         ([hold(UNLABELLED, CUP), hold(SEEN, CUP)], 50, 50),
         ([hold([69, 19, 99, 99], CUP), hold(SEEN, CUP)], 50, 50),  # One pixel of the unlabelled.
-        ([hold(SEEN, CUP), hold(SEEN, CUP), hold(UNSEEN)], 250 / 3, 250 / 3),
+        ([hold(SEEN, CUP), hold(SEEN, CUP), hold(MASKED_LOGIT)], 250 / 3, 250 / 3),
         ([hold(ELSEWHERE, CUP), hold(SEEN, CUP)], 25, 25),  # Nobody's, so the first person's.
         ([], 0, 0),
     ],
@@ -80,7 +80,9 @@ def test_each_role_is_a_class_and_point_can_be_left_out(score):
         action("point", [0, 1, 0], instr=[0, 0, 0]),
         action("stand", [1, 1, 1]),
     ]
-    result = score([triplet("cut_instr", SEEN, CUP), triplet("cut obj", SEEN, UNSEEN)], actions)
+    result = score(
+        [triplet("cut_instr", SEEN, CUP), triplet("cut obj", SEEN, MASKED_LOGIT)], actions
+    )
     assert result["scenario_1"] == pytest.approx(200 / 3, abs=1e-3)
     assert result["scenario_1_without_point"] == 100
     assert [*result["classes"].values()] == [3, 2, 3, 2]

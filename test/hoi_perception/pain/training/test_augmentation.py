@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hoi_perception.geometry.landmarks import Landmark
-from hoi_perception.networks.pain.inputs import scaled_joints
+from hoi_perception.networks.pain.runner import scaled_joints
 from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Triplets
 from hoi_perception.pain.training.augmentation import MIRRORED, Scene, varied
 from hoi_perception.pain.training.samples import targets_of
@@ -32,14 +32,14 @@ def test_boxes_and_keypoints_stay_on_their_pixels(scene):
     image, sizes = np.zeros((120, 200, 3), np.uint8), set()
     image[50:60, 70:80] = 255
     for seed in range(40):
-        picture, moved, _ = varied(image, scene, np.random.default_rng(seed))
-        assert picture.shape[1::-1] == moved.size
+        original, moved, _ = varied(image, scene, np.random.default_rng(seed))
+        assert original.shape[1::-1] == moved.size
         sizes.add(moved.size)
         if len(moved.triplets) == 3:
             x0, y0, x1, y1 = moved.triplets.object_xyxy[0].astype(int)
-            assert (picture > 128).sum() == picture[y0:y1, x0:x1].size
+            assert (original > 128).sum() == original[y0:y1, x0:x1].size
             x, y, shown = scaled_joints(moved.keypoints, moved.size)[0, Landmark.LEFT_WRIST]
-            assert not shown or picture[int(y * moved.size[1]), int(x * moved.size[0]), 0] > 128
+            assert not shown or original[int(y * moved.size[1]), int(x * moved.size[0]), 0] > 128
     assert len(sizes) > 10
 
 

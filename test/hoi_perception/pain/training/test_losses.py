@@ -2,15 +2,15 @@ import pytest
 import torch
 
 from hoi_perception.pain.model.heads import Quintuples
-from hoi_perception.pain.training.batch import Targets
 from hoi_perception.pain.training.losses import TERMS, losses
 from hoi_perception.pain.training.matcher import generalised_iou, match, matching_costs
+from hoi_perception.pain.training.samples import Targets
 
 LEFT, RIGHT, NONE = [0.25, 0.5, 0.2, 0.4], [0.75, 0.5, 0.2, 0.4], [0.0] * 4
 
 
 def found_of(humans, objects):
-    """One layer and picture, with even odds: for a cup or an absent object, and two verbs."""
+    """One layer and image, with even odds: for a cup or an absent object, and two verbs."""
     logits = (torch.zeros(1, 1, len(humans), classes) for classes in (2, 3, 3))
     return Quintuples(*logits, torch.tensor([[humans]]), torch.tensor([[objects]]))
 

@@ -1,4 +1,4 @@
-"""The real command on made-up pictures, with OpenPose files for keypoints."""
+"""The real command on made-up images, with OpenPose files for keypoints."""
 
 import csv
 import os
@@ -24,7 +24,7 @@ TINY = "--queries=4", "--encoder-layers=1", "--decoder-layers=1", "--short-side=
 
 @pytest.fixture(scope="module")
 def train(tmp_path_factory):
-    folder, random, pictures = tmp_path_factory.mktemp("pictures"), np.random.default_rng(0), {}
+    folder, random, images = tmp_path_factory.mktemp("images"), np.random.default_rng(0), {}
     for index in range(6):
         size = (60, 80, 3) if index % 2 else (80, 60, 3)
         cv2.imwrite(str(folder / f"{index}.png"), random.integers(255, size=size, dtype=np.uint8))
@@ -35,8 +35,8 @@ def train(tmp_path_factory):
             triplet("wiping", [5, 5, 40, 50], [20, 20, 30, 30]),
             triplet("waving", [9, 9, 50, 55]),
         ]
-        pictures[f"{index}.png"] = both[: index % 3]
-    labels = write_lines(folder / "labels.jsonl", pictures)
+        images[f"{index}.png"] = both[: index % 3]
+    labels = write_lines(folder / "labels.jsonl", images)
     return "pain", "train", str(labels), f"--openpose={folder}", *TINY
 
 
@@ -57,7 +57,7 @@ def test_a_killed_run_ends_exactly_where_a_whole_one_does(train, tmp_path):
         wait_until((cut / "unfinished.safetensors").exists, "the first saved state")
         process.kill()
     assert "seed = 0, not 1" in hoi(*command, cut, "--seed=1", fails=True)
-    assert "Going on from step" in hoi(*command, cut)
+    assert "Resuming from step" in hoi(*command, cut)
 
     assert all(map(torch.equal, weights(whole).values(), weights(cut).values()))
     assert (whole / "losses.csv").read_text() == (cut / "losses.csv").read_text()
@@ -78,7 +78,7 @@ def test_two_processes_learn_what_one_does_with_twice_the_batch(train, tmp_path)
     )
     assert said.count("on 2 x cpu") == 1
     one, two = losses(tmp_path / "one"), losses(tmp_path / "two")
-    # Not to the digit: each process averages the class terms over its own pictures.
+    # Not to the digit: each process averages the class terms over its own images.
     assert two == pytest.approx(one, rel=0.1)
     assert two[-1] < 0.85 * two[0]
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from hoi_perception.networks.pain.runner import Outputs
-from hoi_perception.pain.data.dataset import ABSENT
-from hoi_perception.pain.data.names import COCO_OBJECTS
-from hoi_perception.pain.decoding import decode
+from hoi_perception.pain.data.dataset import ABSENT, COCO_OBJECTS
+from hoi_perception.pain.predicting import decode
 from hoi_perception.stages.classification.pain import candidates_for, classes_in
 from pain_examples import card_of
 

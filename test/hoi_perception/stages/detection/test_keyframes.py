@@ -6,9 +6,9 @@ from hoi_perception.settings import KeyframeSettings
 from hoi_perception.stages.detection.keyframes import STILL_INTERVAL_S, KeyframeRule
 
 
-def keyframe_times(pictures, times_s, **frame):
+def keyframe_times(images, times_s, **frame):
     rule = KeyframeRule(KeyframeSettings(keyframe_interval_s=0.48))
-    frames = (Frame("", 0, time_s, pictures(time_s), **frame) for time_s in times_s)
+    frames = (Frame("", 0, time_s, images(time_s), **frame) for time_s in times_s)
     return [frame.time_s for frame in frames if rule.accepts(frame)]
 
 
@@ -18,18 +18,18 @@ def noisy_wall(time_s):
 
 
 def moving_from(start_s):
-    def picture(time_s):
+    def scene(time_s):
         image = noisy_wall(time_s)
         if time_s >= start_s:
             left = int(time_s * 30)
             image[100:112, left : left + 12] = 20
         return image
 
-    return picture
+    return scene
 
 
 @pytest.mark.parametrize("fps", [10, 15, 30, 60])
-def test_a_moving_picture_is_looked_at_every_half_second_at_any_rate(fps):
+def test_a_moving_image_is_looked_at_every_half_second_at_any_rate(fps):
     gaps = np.diff(keyframe_times(moving_from(0), np.arange(4 * fps) / fps))
     assert len(gaps) >= 6 and gaps.min() >= 0.48 and gaps.max() <= 0.54
 

@@ -1,11 +1,11 @@
-"""A real photo under the default model, with a drawn depth picture."""
+"""A real photo under the default model, with a drawn depth image."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
@@ -27,7 +27,9 @@ def test_an_object_far_behind_the_hand_is_not_in_use(data, photo, verb):
     def verbs(object_m):
         depth_m = np.full((height, width), 2, np.float32)
         depth_m[y0:y1, x0:x1] = object_m
-        measured = replace(frame, depth_m=depth_m, lens=Lens(frame.size, matrix, np.zeros(5)))
+        measured = replace(
+            frame, depth_m=depth_m, intrinsics=Intrinsics(frame.size, matrix, np.zeros(5))
+        )
         return [each.verb for each in pipeline.process(measured).people[0].interactions]
 
     assert verb in verbs(1.9)

@@ -1,4 +1,4 @@
-"""On a drawn depth picture: a figure 3 m away, with a wall behind it."""
+"""On a drawn depth image: a person 3 m away, with a wall behind it."""
 
 from dataclasses import replace
 
@@ -7,21 +7,23 @@ import numpy as np
 import pytest
 
 from hoi_perception.geometry.landmarks import BONES, HIPS, SHOULDERS, Landmark
-from hoi_perception.records import Bodies, SeenObject
+from hoi_perception.records import Bodies, ObjectDetection
 from hoi_perception.stages.features.depth import distances_3d_m, is_out_of_reach
 from hoi_perception.stages.tracking.depth import add_depth
-from simulated_room import LENS, Actor, Camera, looking
+from simulated_room import INTRINSICS, Actor, Camera, looking
 
 POSE = looking((0, 0, 1), (3, 0, 1))
 ACTOR = Actor(0, (0, 0))
 POINTS_M = POSE.inverse().apply(ACTOR.landmarks_map)
 BODY = Camera("rgbd", POSE, noise_px=0).view(0, [ACTOR]).interactions.people[0].body
 HAND = Landmark.RIGHT_INDEX
-CUP = SeenObject("cup", 0.9, np.add.outer([-14, 14], BODY.landmarks_px[HAND] - (14, 0)).ravel())
+CUP = ObjectDetection(
+    "cup", 0.9, np.add.outer([-14, 14], BODY.landmarks_px[HAND] - (14, 0)).ravel()
+)
 
 
-def depth_picture(cup_m=POINTS_M[HAND, 2]):
-    depth_m = np.full(LENS.size[::-1], 4.0, np.float32)
+def depth_image(cup_m=POINTS_M[HAND, 2]):
+    depth_m = np.full(INTRINSICS.size[::-1], 4.0, np.float32)
     x0, y0, x1, y1 = CUP.xyxy.astype(int)
     pixels = BODY.landmarks_px.round().astype(np.int32)
     cv2.fillConvexPoly(depth_m, pixels[SHOULDERS + HIPS[::-1]], 3.0)
@@ -34,13 +36,15 @@ def depth_picture(cup_m=POINTS_M[HAND, 2]):
 
 
 def measure(depth_m, body=BODY):
-    bodies = add_depth(Bodies(0, LENS.size, (body,), np.empty((1, 0)), "", (CUP,)), depth_m, LENS)
+    bodies = add_depth(
+        Bodies(0, INTRINSICS.size, (body,), np.empty((1, 0)), "", (CUP,)), depth_m, INTRINSICS
+    )
     return bodies.people[0], bodies.objects[0]
 
 
 @pytest.mark.parametrize("holes", [0, 0.5])
 def test_holes_and_the_wall_move_nothing(holes):
-    depth_m, random = depth_picture(), np.random.default_rng(0)
+    depth_m, random = depth_image(), np.random.default_rng(0)
     lost = random.random(depth_m.shape) < holes
     depth_m[lost] = random.choice([0, np.nan, np.inf, -np.inf], lost.sum())
     body, cup = measure(depth_m)
@@ -51,7 +55,7 @@ def test_holes_and_the_wall_move_nothing(holes):
 
 
 def test_neither_a_desk_in_front_nor_the_wall_is_taken_for_the_body():
-    depth_m = depth_picture()
+    depth_m = depth_image()
     depth_m[int(BODY.landmarks_px[HIPS, 1].min()) - 10 :] = 2.2
     pixels = BODY.landmarks_px.copy()
     pixels[Landmark.LEFT_ELBOW] += (60, 0)
@@ -61,7 +65,7 @@ def test_neither_a_desk_in_front_nor_the_wall_is_taken_for_the_body():
 
 
 def test_with_no_valid_pixel_nothing_is_known_or_rejected():
-    body, cup = measure(np.zeros_like(depth_picture()))
+    body, cup = measure(np.zeros_like(depth_image()))
     assert np.isnan(body.landmarks_camera_m).all()
     assert cup.centre_camera_m is None
     assert distances_3d_m(body, cup) is None
@@ -69,13 +73,13 @@ def test_with_no_valid_pixel_nothing_is_known_or_rejected():
 
 
 def test_a_person_with_no_pose_is_measured_by_their_box():
-    body, _ = measure(depth_picture(), replace(BODY, visibility=np.zeros(33)))
+    body, _ = measure(depth_image(), replace(BODY, visibility=np.zeros(33)))
     assert body.landmarks_camera_m[HIPS, 2] == pytest.approx(3, abs=0.1)
 
 
 def test_distances_to_the_object_cover_hidden_landmarks_too():
     visibility = np.where(np.arange(33) >= Landmark.LEFT_KNEE, 0, BODY.visibility)
-    body, cup = measure(depth_picture(), replace(BODY, visibility=visibility))
+    body, cup = measure(depth_image(), replace(BODY, visibility=visibility))
     expected_m = np.linalg.norm(POINTS_M - cup.centre_camera_m, axis=1)
     assert distances_3d_m(body, cup) == pytest.approx(expected_m, abs=0.15)
 
@@ -85,7 +89,7 @@ def test_distances_to_the_object_cover_hidden_landmarks_too():
     ("cup_m", "rejected"), [(2.7, False), (2.5, False), (3.95, True), (1.5, True)]
 )
 def test_an_object_that_only_overlaps_the_hand_is_rejected(cup_m, rejected, hand_has_depth):
-    body, cup = measure(depth_picture(cup_m))
+    body, cup = measure(depth_image(cup_m))
     if not hand_has_depth:
         body.landmarks_camera_m[Landmark.LEFT_WRIST : Landmark.LEFT_HIP] = np.nan
     assert is_out_of_reach(body, cup) == rejected

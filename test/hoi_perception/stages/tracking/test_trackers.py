@@ -18,7 +18,7 @@ IMAGE = np.zeros((480, 1280, 3), dtype=np.uint8)
 
 
 class Stage:
-    """Actors map a time to their hips in the picture, or to None while hidden."""
+    """Actors map a time to their hips in the image, or to None while hidden."""
 
     def __init__(self, *actors):
         self.actors = actors
@@ -27,16 +27,22 @@ class Stage:
         places = enumerate(actor(time_s) for actor in self.actors)
         return {index: body(hips_px=place) for index, place in places if place}
 
-    def follower(self):
-        return Follower(self)
+    def pose_tracker(self):
+        return ScriptedPoseTracker(self)
 
     def detections(self, time_s, score=0.99):
         seen = self.bodies(time_s)
         xyxy = np.array([each.xyxy for each in seen.values()]).reshape(-1, 4)
-        looks = 0.7 + 0.3 * np.eye(len(self.actors))[list(seen)]
-        looks /= np.linalg.norm(looks, axis=1, keepdims=True)
+        appearances = 0.7 + 0.3 * np.eye(len(self.actors))[list(seen)]
+        appearances /= np.linalg.norm(appearances, axis=1, keepdims=True)
         return Detections(
-            time_s, xyxy, np.full(len(seen), score), looks, "looks", (), DetrDetector.thresholds
+            time_s,
+            xyxy,
+            np.full(len(seen), score),
+            appearances,
+            "looks",
+            (),
+            DetrDetector.thresholds,
         )
 
     def play(self, seconds, lag_s=0.0):
@@ -51,14 +57,14 @@ class Stage:
                 {
                     actor: track.id
                     for actor, real in self.bodies(frame.time_s).items()
-                    for track in tracker.shown
+                    for track in tracker.visible
                     if boxes.iou(real.xyxy[None], track.body.xyxy[None]) > 0.9
                 }
             )
         return ids, tracker
 
 
-class Follower:
+class ScriptedPoseTracker:
     def __init__(self, stage):
         self.stage = stage
 
@@ -91,7 +97,7 @@ def test_two_people_keep_their_ids_when_one_passes_behind_the_other():
 def test_whoever_leaves_is_gone_by_the_next_keyframe_and_a_later_arrival_is_new():
     ids, _ = Stage(lambda t: (300, 240) if t < 1 or t > 6 else None).play(8)
     assert ids[0] == {0: 1} and ids[-1] == {0: 2}
-    assert Stage(lambda t: (300, 240) if t < 1.2 else None).play(2)[1].shown == []
+    assert Stage(lambda t: (300, 240) if t < 1.2 else None).play(2)[1].visible == []
 
 
 def test_a_late_detection_is_brought_up_to_date_by_the_pose():
@@ -103,11 +109,11 @@ def test_a_weak_detection_continues_a_person_but_starts_none():
     stage = Stage(lambda t: (300, 240))
     tracker, frame = PeopleTracker(stage), Frame("", 0, 0.0, IMAGE)
     tracker.correct(frame, stage.detections(0, score=0.6))
-    assert tracker.shown == []
+    assert tracker.visible == []
     for time_s in range(6):
         score = 0.6 if time_s else 0.99
         tracker.correct(Frame("", 0, time_s, IMAGE), stage.detections(time_s, score))
-    assert [track.id for track in tracker.shown] == [1]
+    assert [track.id for track in tracker.visible] == [1]
 
 
 @pytest.mark.parametrize("extractor", ["", "looks"])
@@ -117,7 +123,7 @@ def test_the_detectors_thresholds_decide_who_starts_a_track(detector, started, e
     tracker, weak = PeopleTracker(stage), stage.detections(0, score=0.6)
     weak = replace(weak, extractor=extractor, thresholds=detector.thresholds)
     tracker.correct(Frame("", 0, 0.0, IMAGE), weak)
-    assert len(tracker.shown) == started
+    assert len(tracker.visible) == started
 
 
 def test_a_held_object_follows_the_hand_and_the_rest_stay():

@@ -1,13 +1,18 @@
 """Fusion's records to hoi_msgs and back."""
 
 import math
+from collections.abc import Mapping
 
+from geometry_msgs.msg import TransformStamped
 from hoi_msgs import msg
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 from hoi_mapping import records
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.nodes.messages.conversions import decode_reported, encode_reported
-from hoi_perception.nodes.messages.fields import flat, seconds, shaped_or_none, stamp
+from hoi_perception.nodes.messages.fields import flat, shaped_or_none, stamp
+from hoi_perception.util.stamps import seconds
 
 MAP_FRAME = "map"
 
@@ -107,3 +112,14 @@ def _decode_person(message: msg.FusedPerson) -> records.FusedPerson:
         ),
         reported=decode_reported(message.reported),
     )
+
+
+def encode_transforms(poses_by_frame: Mapping[str, Transform], time_s: float) -> TFMessage:
+    message = TFMessage()
+    for frame, pose in poses_by_frame.items():
+        stamped = TransformStamped(header=map_header(time_s), child_frame_id=frame)
+        shift, turn = stamped.transform.translation, stamped.transform.rotation
+        shift.x, shift.y, shift.z = pose.translation.tolist()
+        turn.x, turn.y, turn.z, turn.w = pose.quaternion_xyzw.tolist()
+        message.transforms.append(stamped)
+    return message

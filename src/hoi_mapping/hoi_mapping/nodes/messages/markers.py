@@ -17,14 +17,14 @@ LIFETIME_S = 3.0
 """rviz drops a marker that is not sent again, so nothing outlives a node that was killed."""
 
 
-class MarkerOutlet:
+class MarkerPublisher:
     """Each message replaces all that went before it on the topic."""
 
     def __init__(self, node: Node, topic: str) -> None:
         self._publisher = node.create_publisher(MarkerArray, topic, 10)
 
     def draw(self, shapes: Iterable[Shape]) -> None:
-        """`shapes` is not even read while nobody listens."""
+        """`shapes` is not read while there are no subscribers."""
         if self._publisher.get_subscription_count():
             self._publisher.publish(encode_shapes(shapes))
 

@@ -1,4 +1,4 @@
-"""The floor plan as the report draws it: north up, in SVG units, with pictures embedded."""
+"""The floor plan as the report draws it: north up, in SVG units, with images embedded."""
 
 from base64 import b64encode
 from dataclasses import dataclass
@@ -19,16 +19,16 @@ HEAT_PIXELS = 400
 WALL_BGRA, SOLID_BGRA = (104, 88, 76, 255), (226, 217, 211, 255)
 MARGIN_M = 0.5
 AROUND_USE_M = 10
-"""A much larger map is cropped to this much round the part that was used."""
+"""A much larger map is cropped to this much around the part that was used."""
 SHARED_PIN = 70
 """Activities whose busiest spots are this near on the page share one pin."""
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class EmbeddedImage:
     uri: str
     matrix: str
-    """SVG's transform from the picture's pixels to the plan."""
+    """SVG's transform from the image's pixels to the plan."""
     width: int
     height: int
 
@@ -48,7 +48,7 @@ class Plan:
         self.per_m = min(WIDTH / size_m[0], MAX_HEIGHT / size_m[1])
         self.width, self.height = WIDTH, round(size_m[1] * self.per_m)
         self._top_left_map = np.array([(low[0] + high[0] - WIDTH / self.per_m) / 2, high[1]])
-        self.floor = floor and self._floor_picture(floor)
+        self.floor = floor and self._floor_image(floor)
         self.zones = {name: self.to_page(np.array(corners)) for name, corners in zones.items()}
         self.origin = self.to_page(np.zeros(2))
         lengths_m = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
@@ -57,7 +57,7 @@ class Plan:
     def to_page(self, xy_map: Floats) -> Floats:
         return np.asarray((xy_map - self._top_left_map) * (self.per_m, -self.per_m)).round(3)
 
-    def heat(self, name: str, seconds: Floats, grid: Grid) -> Picture:
+    def heat(self, name: str, seconds: Floats, grid: Grid) -> EmbeddedImage:
         resolution_m = WIDTH / self.per_m / HEAT_PIXELS
         rows = ceil(self.height / self.per_m / resolution_m)
         left, top = self._top_left_map.tolist()
@@ -65,7 +65,7 @@ class Plan:
         levels = np.floor(heat(seconds, grid, target) * 7.99) / 7
         pixels = np.empty((*target.shape, 4), dtype=np.uint8)
         pixels[..., :3], pixels[..., 3] = rgb(name)[::-1], levels**1.3 * 235
-        return self._picture(pixels, target)
+        return self._image(pixels, target)
 
     def pins(self, spots_map: dict[str, tuple[float, float]]) -> list[Pin]:
         pins: list[Pin] = []
@@ -78,7 +78,7 @@ class Plan:
                 pins.append(Pin(x, y, [name]))
         return pins
 
-    def _floor_picture(self, floor: Raster) -> Picture:
+    def _floor_image(self, floor: Raster) -> EmbeddedImage:
         pixels = np.zeros((*floor.grid.shape, 4), dtype=np.uint8)
         pixels[floor.cells == FREE] = 255
         # Walls stay a unit thick on the page, however large the map.
@@ -87,15 +87,15 @@ class Plan:
         pixels[walls > 0] = WALL_BGRA
         insides = cv2.erode(walls, np.ones((2 * thickness + 1,) * 2, np.uint8), borderValue=0)
         pixels[insides > 0] = SOLID_BGRA
-        return self._picture(pixels, floor.grid)
+        return self._image(pixels, floor.grid)
 
-    def _picture(self, bgra: np.ndarray, grid: Grid) -> Picture:
+    def _image(self, bgra: np.ndarray, grid: Grid) -> EmbeddedImage:
         rows, columns = grid.shape
         corner, *ends = self.to_page(grid.to_map(np.array([[0.0, 0], [columns, 0], [0, rows]])))
         matrix = [*(ends[0] - corner) / columns, *(ends[1] - corner) / rows, *corner]
         png = cv2.imencode(".png", bgra, [cv2.IMWRITE_PNG_COMPRESSION, 4])[1].tobytes()
         uri = f"data:image/png;base64,{b64encode(png).decode()}"
-        return Picture(uri, " ".join(f"{value:.6g}" for value in matrix), columns, rows)
+        return EmbeddedImage(uri, " ".join(f"{value:.6g}" for value in matrix), columns, rows)
 
 
 def _extent_m(floor: Raster | None, points: Floats) -> tuple[Floats, Floats]:

@@ -1,4 +1,4 @@
-"""A lens as ROS gives it: in a camera_calibration file, or a CameraInfo."""
+"""Reads intrinsics from a ROS camera_calibration file or a CameraInfo."""
 
 import logging
 from dataclasses import replace
@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import read_yaml
 
@@ -48,7 +48,7 @@ class _CalibrationFile(BaseModel):
     roi: _Region = _Region()
 
 
-def load_lens(path: Path, image_topic: str = "") -> Lens | None:
+def load_intrinsics(path: Path, image_topic: str = "") -> Intrinsics | None:
     """Read a ROS camera_calibration file. None if it holds an uncalibrated camera's zeros."""
     file = read_yaml(path, _CalibrationFile)
     info = SimpleNamespace(
@@ -60,26 +60,26 @@ def load_lens(path: Path, image_topic: str = "") -> Lens | None:
         p=file.projection_matrix.data if file.projection_matrix else [0],
     )
     try:
-        lens = lens_from_camera_info(info, image_topic)
+        intrinsics = intrinsics_from_camera_info(info, image_topic)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    if lens is None:
+    if intrinsics is None:
         logging.getLogger(__name__).warning("%s: camera_matrix is zero, so not calibrated", path)
-    return lens
+    return intrinsics
 
 
-def calibration_yaml(lens: Lens) -> str:
+def calibration_yaml(intrinsics: Intrinsics) -> str:
     """The text of a ROS camera_calibration file."""
     matrices = {
-        "camera_matrix": lens.matrix,
-        "distortion_coefficients": lens.distortion[None],
+        "camera_matrix": intrinsics.matrix,
+        "distortion_coefficients": intrinsics.distortion[None],
         "rectification_matrix": np.eye(3),
-        "projection_matrix": np.pad(lens.matrix, ((0, 0), (0, 1))),
+        "projection_matrix": np.pad(intrinsics.matrix, ((0, 0), (0, 1))),
     }
     content = {
-        "image_width": lens.size[0],
-        "image_height": lens.size[1],
-        "distortion_model": lens.distortion_model,
+        "image_width": intrinsics.size[0],
+        "image_height": intrinsics.size[1],
+        "distortion_model": intrinsics.distortion_model,
     } | {
         name: {"rows": len(rows), "cols": len(rows[0]), "data": rows.ravel().round(8).tolist()}
         for name, rows in matrices.items()
@@ -87,27 +87,29 @@ def calibration_yaml(lens: Lens) -> str:
     return yaml.safe_dump(content, default_flow_style=None, sort_keys=False)
 
 
-def lens_from_camera_info(info: Any, image_topic: str = "") -> Lens | None:
+def intrinsics_from_camera_info(info: Any, image_topic: str = "") -> Intrinsics | None:
     """From a sensor_msgs/CameraInfo of rclpy or rosbags. None if the camera is uncalibrated."""
     k, d, model = info.k, info.d, info.distortion_model
-    # K and D describe the raw picture and P the rectified one, which only its name gives away.
+    # K and D describe the raw image and P the rectified one. Only the topic's name says which.
     if "image_rect" in image_topic and info.p[0]:
         k, d, model = np.reshape(info.p, (3, 4))[:, :3], [], "plumb_bob"
-    lens = _checked_lens((info.width, info.height), k, d, model)
-    return lens and _cropped_and_binned(lens, info)
+    intrinsics = _checked_intrinsics((info.width, info.height), k, d, model)
+    return intrinsics and _cropped_and_binned(intrinsics, info)
 
 
-def _cropped_and_binned(lens: Lens, info: Any) -> Lens:
+def _cropped_and_binned(intrinsics: Intrinsics, info: Any) -> Intrinsics:
     if info.roi.width and info.roi.height:
-        lens.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
-        lens = replace(lens, size=(info.roi.width, info.roi.height))
+        intrinsics.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
+        intrinsics = replace(intrinsics, size=(info.roi.width, info.roi.height))
     binning = np.maximum((info.binning_x, info.binning_y), 1)
-    if (binning > lens.size).any():
-        raise UserError("the calibration's binning is larger than its picture")
-    return lens.resized((lens.size[0] // int(binning[0]), lens.size[1] // int(binning[1])))
+    if (binning > intrinsics.size).any():
+        raise UserError("the calibration's binning is larger than its image")
+    return intrinsics.resized(
+        (intrinsics.size[0] // int(binning[0]), intrinsics.size[1] // int(binning[1]))
+    )
 
 
-def _checked_lens(size: tuple[int, int], k: Any, d: Any, model: str) -> Lens | None:
+def _checked_intrinsics(size: tuple[int, int], k: Any, d: Any, model: str) -> Intrinsics | None:
     matrix = np.array(k, dtype=np.float64).reshape(3, 3)
     given = np.trim_zeros(np.array(d, dtype=np.float64), "b")
     if matrix[0, 0] == 0:
@@ -122,4 +124,4 @@ def _checked_lens(size: tuple[int, int], k: Any, d: Any, model: str) -> Lens | N
     count = _COEFFICIENTS[model]
     if len(given) > count:
         raise UserError(f"{model} has {count} distortion coefficients, not {len(given)}")
-    return Lens(size, matrix, np.pad(given, (0, count - len(given))), model)
+    return Intrinsics(size, matrix, np.pad(given, (0, count - len(given))), model)

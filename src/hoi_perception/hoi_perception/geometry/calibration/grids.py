@@ -1,9 +1,9 @@
-"""Grids drawn on a camera's picture: of the floor to check a pose, of pixels to read points off."""
+"""Grids drawn on a camera's image: of the floor to check a pose, of pixels to read points off."""
 
 import cv2
 import numpy as np
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.util.arrays import Floats, Image
 
@@ -12,7 +12,9 @@ _LABEL_REACH_M = 6
 _YELLOW, _RED, _GREEN, _MAGENTA = (0, 230, 255), (0, 0, 255), (0, 220, 0), (255, 0, 255)
 
 
-def with_floor_grid(image: Image, lens: Lens, pose: Transform, points_px: Floats) -> Image:
+def with_floor_grid(
+    image: Image, intrinsics: Intrinsics, pose: Transform, points_px: Floats
+) -> Image:
     """A line every metre, the map's x axis in red and its y axis in green, and the given points."""
     canvas, weight = image.copy(), _line_weight(image)
     centre = np.rint(pose.translation[:2])
@@ -23,7 +25,7 @@ def with_floor_grid(image: Image, lens: Lens, pose: Transform, points_px: Floats
             line_xy = centre + np.roll(
                 np.column_stack([along, np.full_like(along, offset)]), axis, 1
             )
-            pixels = _visible_px(line_xy, lens, pose)
+            pixels = _visible_px(line_xy, intrinsics, pose)
             pieces = np.stack([pixels[:-1], pixels[1:]], axis=1)
             pieces = pieces[np.isfinite(pieces).all(axis=(1, 2))].round().astype(np.int32)
             is_axis = line_xy[0, 1 - axis] == 0
@@ -31,7 +33,7 @@ def with_floor_grid(image: Image, lens: Lens, pose: Transform, points_px: Floats
             cv2.polylines(canvas, list(pieces), False, colour, width, cv2.LINE_AA)
     offsets = np.stack(np.meshgrid(metres, metres), axis=-1).reshape(-1, 2)
     crossings = centre + offsets[np.linalg.norm(offsets, axis=1) <= _LABEL_REACH_M]
-    for (x, y), pixel in zip(crossings, _visible_px(crossings, lens, pose), strict=True):
+    for (x, y), pixel in zip(crossings, _visible_px(crossings, intrinsics, pose), strict=True):
         if np.isfinite(pixel).all():
             _label(canvas, f"{int(x)},{int(y)}", int(pixel[0]), int(pixel[1]))
     for u, v in points_px:
@@ -50,14 +52,16 @@ def with_pixel_grid(image: Image) -> Image:
     return canvas
 
 
-def _visible_px(floor_xy: Floats, lens: Lens, pose: Transform) -> Floats:
+def _visible_px(floor_xy: Floats, intrinsics: Intrinsics, pose: Transform) -> Floats:
     """NaN for points out of view, which a distortion polynomial would fold back into it."""
     points = pose.inverse().apply(np.pad(floor_xy, ((0, 0), (0, 1))))
     ahead = np.flatnonzero(points[:, 2] > 0.05)
-    projected = lens.project(points[ahead])
-    inside = ((projected >= 0) & (projected <= lens.size)).all(axis=1)
+    projected = intrinsics.project(points[ahead])
+    inside = ((projected >= 0) & (projected <= intrinsics.size)).all(axis=1)
     ahead, projected = ahead[inside], projected[inside]
-    returns = np.abs(lens.rays(projected) - points[ahead] / points[ahead, 2:]).max(axis=1) < 0.02
+    returns = (
+        np.abs(intrinsics.rays(projected) - points[ahead] / points[ahead, 2:]).max(axis=1) < 0.02
+    )
     pixels = np.full_like(floor_xy, np.nan)
     pixels[ahead[returns]] = projected[returns]
     return pixels

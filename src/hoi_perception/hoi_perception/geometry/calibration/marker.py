@@ -1,4 +1,4 @@
-"""The printed marker: a sheet to print, and its corners in a picture and on the map."""
+"""The printed marker: a sheet to print, and its corners in an image and on the map."""
 
 import cv2
 import numpy as np
@@ -29,7 +29,7 @@ def sheet_svg(size_m: float) -> str:
 
 
 def find_corners_px(image: Image) -> Floats | None:
-    """(4, 2), or None unless the picture shows the marker exactly once."""
+    """(4, 2), or None unless the image shows the marker exactly once."""
     parameters = cv2.aruco.DetectorParameters()
     parameters.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
     corners, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY, parameters).detectMarkers(image)

@@ -1,4 +1,4 @@
-"""The classes that are scored, and how labels and a model's answers map onto them."""
+"""The classes that are scored, and how labels and predictions map onto them."""
 
 import difflib
 import logging
@@ -15,25 +15,25 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Truth:
+class GroundTruth:
     """What the labels say of one frame, or of one person in a photo."""
 
     present: Bools
     judged: Bools
-    """The classes of which they say anything."""
+    """The classes that the labels say anything about."""
     postures: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
-    """What the model says of the same."""
+class Prediction:
+    """The model's output for the same frame or person."""
 
     scores: Floats
     """One for each class; NaN if nobody was found."""
     reported: tuple[int, ...]
     """Best first."""
     posture: str | None
-    is_anybody: bool
+    has_people: bool
 
 
 class Classes:
@@ -58,7 +58,7 @@ class Classes:
             if not (self.named_by([label]).any() or label.verb in (NOTHING, IGNORE, *POSTURES))
         )
         for text in self.other_labels:
-            # Typing errors spare the first letter: "falling" is not a slip for "calling".
+            # Typos seldom change the first letter: "falling" is not a typo for "calling".
             alike = [name for name in (*verbs, *self.names, *POSTURES) if name[:1] == text[:1]]
             for guess in difflib.get_close_matches(text, alike, 1, 0.85):
                 _log.warning("the model has no class %r; did you mean %s?", text, guess)
@@ -70,15 +70,15 @@ class Classes:
         named = [any(label.names(c.verb, c.objects) for label in labels) for c in self._classes]
         return np.array(named, dtype=bool)
 
-    def truth(self, labels: Collection[Label]) -> Truth:
-        """A class that the label file never uses may have happened anywhere but under `none`."""
+    def truth(self, labels: Collection[Label]) -> GroundTruth:
+        """A class that the label file never uses is judged only where the label is `none`."""
         verbs = {label.verb for label in labels}
         if IGNORE in verbs:
-            return Truth(self.named_by([]), self.named_by([]), ())
+            return GroundTruth(self.named_by([]), self.named_by([]), ())
         postures = tuple(posture for posture in POSTURES if posture in verbs)
-        return Truth(self.named_by(labels), self._is_labelled | (NOTHING in verbs), postures)
+        return GroundTruth(self.named_by(labels), self._is_labelled | (NOTHING in verbs), postures)
 
-    def answer(self, people: Sequence[Person]) -> Answer:
+    def prediction(self, people: Sequence[Person]) -> Prediction:
         """Each class at its best among `people`, and the posture of the first of them."""
         scores = np.full(len(self._classes), 0.0 if people else np.nan)
         for candidate in (candidate for person in people for candidate in person.candidates):
@@ -86,7 +86,7 @@ class Classes:
             scores[index] = max(scores[index], candidate.score)
         reported = {self.index(i.verb, i.object) for person in people for i in person.interactions}
         ranked = tuple(sorted(reported, key=lambda index: (-scores[index], index)))
-        return Answer(scores, ranked, people[0].posture if people else None, bool(people))
+        return Prediction(scores, ranked, people[0].posture if people else None, bool(people))
 
 
 def _as_coarse_as(

@@ -1,4 +1,4 @@
-"""The measures, on plain arrays. One that is undefined, for want of examples, is NaN."""
+"""Metrics on plain arrays. A metric with no examples is NaN."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,12 +8,12 @@ import numpy as np
 from hoi_perception.util.arrays import Bools, Floats, Ints
 
 RESAMPLES = 1000
-LEAST_UNITS = 5
-"""Resampling fewer photos or recordings than this says nothing about others."""
+MIN_UNITS = 5
+"""The bootstrap needs at least this many photos or recordings."""
 
 
 class Ranking:
-    """One class's samples, surest first. A NaN score is a missed person, who is never found."""
+    """One class's samples, by falling score. A NaN score is a missed person, who is never found."""
 
     def __init__(self, truth: Bools, scores: Floats) -> None:
         self._truth = truth
@@ -35,7 +35,7 @@ def average_precision(truth: Bools, scores: Floats) -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class Counts:
     labelled: float
     reported: float
     right: float
@@ -68,7 +68,7 @@ def bootstrap(measure: Callable[[Floats], list[float]], units: Ints) -> Floats:
     """
     names, unit_of_sample = np.unique(units, return_inverse=True)
     count = len(names)
-    if count < LEAST_UNITS:
+    if count < MIN_UNITS:
         return np.full((len(measure(np.ones(len(units)))), 2), np.nan)
     random = np.random.default_rng(0)
     draws = (random.multinomial(count, np.full(count, 1 / count)) for _ in range(RESAMPLES))

@@ -1,4 +1,4 @@
-"""Scores a model on labelled photos, which it sees as `hoi run` would show them to it."""
+"""Scores a model on labelled photos, with the same pipeline as `hoi run`."""
 
 import logging
 from collections import defaultdict
@@ -11,7 +11,7 @@ import numpy as np
 from hoi_perception.classes import Label
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.report import Coverage, Report
-from hoi_perception.learning.evaluation.samples import Sample, interaction_figures, posture_figures
+from hoi_perception.learning.evaluation.samples import Sample, interaction_metrics, posture_metrics
 from hoi_perception.learning.labels.files import LabelledPhoto, labelled_person
 from hoi_perception.learning.training import degradation
 from hoi_perception.pipeline import Pipeline
@@ -37,10 +37,12 @@ def photo_sample(
     classes: Classes, labels: Sequence[Label], person: Person | None, unit: int
 ) -> Sample:
     """Only the person's top class counts as reported. A posture says nothing of interactions."""
-    truth, answer = classes.truth(labels), classes.answer([person] if person else [])
+    truth, prediction = classes.truth(labels), classes.prediction([person] if person else [])
     if all(label.is_posture for label in labels):
         truth = replace(truth, judged=np.zeros_like(truth.judged))
-    return Sample(truth, replace(answer, reported=answer.reported[:1]), person is None, unit)
+    return Sample(
+        truth, replace(prediction, reported=prediction.reported[:1]), person is None, unit
+    )
 
 
 def evaluate_photos(
@@ -61,9 +63,9 @@ def evaluate_photos(
             except UserError as error:
                 _log.warning("%s: skipped a photo: %s", its_subjects[0].place, error)
                 continue
-            for picture, in_it in _pictures(image, its_subjects, far):
+            for view, in_it in _views(image, its_subjects, far):
                 shown.append((unit, in_it))
-                yield Frame(file.name, len(shown) - 1, 0.0, picture, is_photo=True)
+                yield Frame(file.name, len(shown) - 1, 0.0, view, is_photo=True)
 
     samples = []
     for frame, interactions in pipeline.run(frames()):
@@ -86,8 +88,8 @@ def evaluate_photos(
     return Report(
         kind="photos",
         coverage=coverage,
-        interactions=interaction_figures(samples, classes.names),
-        posture=posture_figures(samples),
+        interactions=interaction_metrics(samples, classes.names),
+        posture=posture_metrics(samples),
     )
 
 
@@ -109,7 +111,7 @@ def _subjects(photos: Sequence[LabelledPhoto], far: bool) -> dict[Path, list[_Su
     return subjects
 
 
-def _pictures(
+def _views(
     image: Image, subjects: list[_Subject], far: bool
 ) -> Iterator[tuple[Image, list[_Subject]]]:
     """A far view is scaled to suit one person, so each of them gets their own."""
@@ -118,5 +120,5 @@ def _pictures(
         return
     for subject in subjects:
         assert subject.xyxy is not None
-        picture, xyxy = degradation.far(image, subject.xyxy)
-        yield picture, [replace(subject, xyxy=xyxy)]
+        view, xyxy = degradation.far(image, subject.xyxy)
+        yield view, [replace(subject, xyxy=xyxy)]

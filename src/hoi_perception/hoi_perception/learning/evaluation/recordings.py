@@ -1,31 +1,120 @@
-"""Scores what was recognised in recordings against labelled intervals."""
+"""Scores the frames and episodes that were recognised in recordings against labelled intervals."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from hoi_perception.geometry import boxes
-from hoi_perception.learning.evaluation import episodes
-from hoi_perception.learning.evaluation.classes import Answer, Classes, Truth
-from hoi_perception.learning.evaluation.episodes import Span
-from hoi_perception.learning.evaluation.report import Coverage, EpisodeOutcome, Report
-from hoi_perception.learning.evaluation.samples import Sample, interaction_figures, posture_figures
+from hoi_perception.learning.evaluation.classes import Classes, GroundTruth, Prediction
+from hoi_perception.learning.evaluation.metrics import Counts, ratio
+from hoi_perception.learning.evaluation.report import (
+    Coverage,
+    EpisodeMetrics,
+    EpisodeOutcome,
+    Outcome,
+    Report,
+)
+from hoi_perception.learning.evaluation.samples import (
+    Sample,
+    class_metrics,
+    interaction_metrics,
+    posture_metrics,
+)
 from hoi_perception.learning.labels.files import Interval
 from hoi_perception.records import Interactions
 from hoi_perception.util.errors import UserError
 
+SAME_EPISODE_IOU = 0.25
 OVERRUN_S = 1.0
-"""People round a recording's length up; a label that overruns by more is probably mistyped."""
+"""People around a recording's length up; a label that overruns by more is probably mistyped."""
 _TIME_DIGITS = 4
 """A bag's stamps and a video's differ by rounding, which must not move a frame over an edge."""
 
 _log = logging.getLogger(__name__)
 
 
-class Recognised:
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    start_s: float
+    end_s: float
+    announced_s: float = np.nan
+    """When its start was published, which is later than the start itself."""
+
+    def iou(self, other: "Span") -> float:
+        shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
+        return shared_s / (max(self.end_s, other.end_s) - min(self.start_s, other.start_s))
+
+
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """Merges spans that touch or overlap, because labels do not say which person acts."""
+    result: list[Span] = []
+    for span in sorted(spans):
+        if result and span.start_s <= result[-1].end_s:
+            result[-1] = replace(result[-1], end_s=max(result[-1].end_s, span.end_s))
+        else:
+            result.append(span)
+    return result
+
+
+def outcomes(
+    file: str, name: str, labelled: Sequence[Span], found: Sequence[Span]
+) -> Iterator[EpisodeOutcome]:
+    """One class in one recording. Matching is one to one, so extra fragments are errors."""
+    pairs = [(label.iou(episode), label, episode) for label in labelled for episode in found]
+    match: dict[Span, Span] = {}
+    for _, label, episode in sorted((p for p in pairs if p[0] >= SAME_EPISODE_IOU), reverse=True):
+        if label not in match and episode not in match.values():
+            match[label] = episode
+    for label in labelled:
+        if label in match:
+            yield outcome(file, name, label, "found", match[label].announced_s - label.start_s)
+        else:
+            yield outcome(file, name, label, "missed")
+    for span in (span for span in found if span not in match.values()):
+        overlaps = any(label.iou(span) > 0 for label in labelled)
+        yield outcome(file, name, span, "mistimed" if overlaps else "false")
+
+
+def outcome(
+    file: str, name: str, span: Span, result: Outcome, delay_s: float = np.nan
+) -> EpisodeOutcome:
+    return EpisodeOutcome(
+        file=file,
+        name=name,
+        start_s=span.start_s,
+        end_s=span.end_s,
+        outcome=result,
+        onset_delay_s=delay_s,
+    )
+
+
+def episode_metrics(every: list[EpisodeOutcome], hours: float) -> EpisodeMetrics:
+    judged = [each for each in every if each.outcome != "not judged"]
+    delays_s = [each.onset_delay_s for each in judged if each.outcome == "found"]
+    return EpisodeMetrics(
+        **dict(class_metrics(_count_outcomes(judged))),
+        hours=round(hours, 6),
+        false_per_hour=ratio(sum(each.outcome == "false" for each in judged), hours),
+        onset_delay_s=float(np.median(delays_s)) if delays_s else np.nan,
+        classes={
+            name: class_metrics(_count_outcomes(each for each in judged if each.name == name))
+            for name in sorted({each.name for each in judged})
+        },
+        outcomes=every,
+    )
+
+
+def _count_outcomes(judged: Iterable[EpisodeOutcome]) -> Counts:
+    counts = Counter(each.outcome for each in judged)
+    found = counts["found"]
+    return Counts(found + counts["missed"], found + counts["mistimed"] + counts["false"], found)
+
+
+class RecordingScorer:
     """Collects one recording's results as they come, and keeps only what scoring needs."""
 
     def __init__(self, name: str, intervals: Sequence[Interval], classes: Classes) -> None:
@@ -33,14 +122,14 @@ class Recognised:
         self.frames_unreadable = 0
         self._intervals, self._classes = intervals, classes
         self._times_s: list[float] = []
-        self._answers: list[Answer] = []
+        self._predictions: list[Prediction] = []
         self._episodes: defaultdict[int, list[Span]] = defaultdict(list)
 
     def add_frame(self, interactions: Interactions) -> None:
         """Labels name no person: anybody's interaction counts, and the largest one's posture."""
         people = sorted(interactions.people, key=lambda each: -float(boxes.areas(each.body.xyxy)))
         self._times_s.append(round(interactions.time_s, _TIME_DIGITS))
-        self._answers.append(self._classes.answer(people))
+        self._predictions.append(self._classes.prediction(people))
 
     def add_episode(self, verb: str, name: str | None, span: Span) -> None:
         self._episodes[self._classes.index(verb, name)].append(span)
@@ -59,8 +148,8 @@ class Recognised:
 
     def samples(self, unit: int) -> list[Sample]:
         return [
-            Sample(truth, answer, not answer.is_anybody and _has_somebody(truth), unit)
-            for truth, answer in zip(self._truths(), self._answers, strict=True)
+            Sample(truth, prediction, not prediction.has_people and _has_somebody(truth), unit)
+            for truth, prediction in zip(self._truths(), self._predictions, strict=True)
         ]
 
     def outcomes(self, samples: Sequence[Sample]) -> Iterator[EpisodeOutcome]:
@@ -72,20 +161,20 @@ class Recognised:
             return bool(judged[min(first, len(judged) - 1) : last + 1, index].mean() >= 0.5)
 
         for index, name in enumerate(self._classes.names):
-            labelled = episodes.joined(
+            labelled = joined(
                 Span(interval.start_s, min(interval.end_s, length_s))
                 for interval in self._intervals
                 if self._classes.named_by([interval.label])[index]
             )
-            found = episodes.joined(self._episodes[index])
-            yield from episodes.outcomes(
+            found = joined(self._episodes[index])
+            yield from outcomes(
                 self.name,
                 name,
                 [span for span in labelled if is_judged(span, index)],
                 [span for span in found if is_judged(span, index)],
             )
             unjudged = (span for span in found if not is_judged(span, index))
-            yield from (episodes.outcome(self.name, name, span, "not judged") for span in unjudged)
+            yield from (outcome(self.name, name, span, "not judged") for span in unjudged)
 
     def judged_s(self, samples: Sequence[Sample]) -> float:
         lasting_s = np.diff(self._times_s, append=self._length_s())
@@ -96,18 +185,18 @@ class Recognised:
         steps_s = np.diff(self._times_s)
         return self._times_s[-1] + (float(np.median(steps_s)) if len(steps_s) else 1e-3)
 
-    def _truths(self) -> Iterator[Truth]:
+    def _truths(self) -> Iterator[GroundTruth]:
         starts_s, ends_s = np.array([(each.start_s, each.end_s) for each in self._intervals]).T
 
         @cache
-        def truth(rows: tuple[int, ...]) -> Truth:
+        def truth(rows: tuple[int, ...]) -> GroundTruth:
             return self._classes.truth([self._intervals[row].label for row in rows])
 
         for time_s in self._times_s:
             yield truth(tuple(np.flatnonzero((starts_s <= time_s) & (time_s < ends_s)).tolist()))
 
 
-def evaluate_recordings(recordings: Sequence[Recognised], classes: Classes) -> Report:
+def evaluate_recordings(recordings: Sequence[RecordingScorer], classes: Classes) -> Report:
     each = [(recording, recording.samples(unit)) for unit, recording in enumerate(recordings)]
     samples = [sample for _, its_samples in each for sample in its_samples]
     outcomes = [
@@ -127,11 +216,11 @@ def evaluate_recordings(recordings: Sequence[Recognised], classes: Classes) -> R
     return Report(
         kind="recordings",
         coverage=coverage,
-        interactions=interaction_figures(samples, classes.names),
-        posture=posture_figures(samples),
-        episodes=episodes.episode_figures(outcomes, hours),
+        interactions=interaction_metrics(samples, classes.names),
+        posture=posture_metrics(samples),
+        episodes=episode_metrics(outcomes, hours),
     )
 
 
-def _has_somebody(truth: Truth) -> bool:
+def _has_somebody(truth: GroundTruth) -> bool:
     return bool(truth.postures or truth.present.any())

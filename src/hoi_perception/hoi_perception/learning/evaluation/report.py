@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BaseModel
 
 Number = Annotated[float, AfterValidator(lambda value: round(value, 4))]
 """NaN where undefined."""
-Verdict = Literal["found", "missed", "mistimed", "false", "not judged"]
+Outcome = Literal["found", "missed", "mistimed", "false", "not judged"]
 """A mistimed episode overlaps a label of its class but has no pair. A false one overlaps none."""
 
 
@@ -18,7 +18,7 @@ class Estimate(BaseModel):
     high: Number
 
 
-class ClassFigures(BaseModel):
+class ClassMetrics(BaseModel):
     labelled: int
     reported: int
     precision: Number
@@ -26,7 +26,7 @@ class ClassFigures(BaseModel):
     f1: Number
 
 
-class RankedClassFigures(ClassFigures):
+class RankedClassMetrics(ClassMetrics):
     ap: Estimate
 
 
@@ -45,20 +45,20 @@ class CalibrationBin(BaseModel):
     right: Number
 
 
-class InteractionFigures(BaseModel):
+class InteractionMetrics(BaseModel):
     samples: int
     accuracy: Estimate
     mean_ap: Estimate
     macro_f1: Estimate
-    classes: dict[str, RankedClassFigures]
+    classes: dict[str, RankedClassMetrics]
     confusion: Confusion
     calibration: list[CalibrationBin]
 
 
-class PostureFigures(BaseModel):
+class PostureMetrics(BaseModel):
     samples: int
     accuracy: Estimate
-    classes: dict[str, ClassFigures]
+    classes: dict[str, ClassMetrics]
     confusion: Confusion
 
 
@@ -67,16 +67,16 @@ class EpisodeOutcome(BaseModel):
     name: str
     start_s: Number
     end_s: Number
-    outcome: Verdict
+    outcome: Outcome
     onset_delay_s: Number = float("nan")
 
 
-class EpisodeFigures(ClassFigures):
+class EpisodeMetrics(ClassMetrics):
     hours: float
     false_per_hour: Number
     onset_delay_s: Number
     """The median time from a label's start until its episode was announced."""
-    classes: dict[str, ClassFigures]
+    classes: dict[str, ClassMetrics]
     outcomes: list[EpisodeOutcome]
 
 
@@ -90,12 +90,12 @@ class Coverage(BaseModel):
     people_missed: int
     """Samples that are labelled with a person, in which that person was not found."""
     other_labels: list[str]
-    """Those for which the model has no class."""
+    """Labels for which the model has no class."""
 
 
 class Report(BaseModel):
     kind: Literal["photos", "recordings"]
     coverage: Coverage
-    interactions: InteractionFigures | None
-    posture: PostureFigures | None
-    episodes: EpisodeFigures | None = None
+    interactions: InteractionMetrics | None
+    posture: PostureMetrics | None
+    episodes: EpisodeMetrics | None = None

@@ -1,4 +1,4 @@
-"""Figures over samples. A sample is a frame of a recording, or a labelled person in a photo."""
+"""Metrics over samples. A sample is a frame of a recording, or a labelled person in a photo."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,22 +8,22 @@ from itertools import compress
 import numpy as np
 
 from hoi_perception.classes import NOTHING, POSTURES
-from hoi_perception.learning.evaluation.classes import Answer, Truth
+from hoi_perception.learning.evaluation.classes import GroundTruth, Prediction
 from hoi_perception.learning.evaluation.metrics import (
+    Counts,
     Ranking,
-    Tally,
     bootstrap,
     mean_of_defined,
     ratio,
 )
 from hoi_perception.learning.evaluation.report import (
     CalibrationBin,
-    ClassFigures,
+    ClassMetrics,
     Confusion,
     Estimate,
-    InteractionFigures,
-    PostureFigures,
-    RankedClassFigures,
+    InteractionMetrics,
+    PostureMetrics,
+    RankedClassMetrics,
 )
 from hoi_perception.util.arrays import Bools, Floats
 
@@ -34,8 +34,8 @@ CALIBRATION_BINS = 10
 
 @dataclass(frozen=True, slots=True)
 class Sample:
-    truth: Truth
-    answer: Answer
+    truth: GroundTruth
+    prediction: Prediction
     is_missed: bool
     """The labels say that somebody is there, and the model found nobody."""
     unit: int
@@ -46,38 +46,38 @@ class Sample:
         return bool(self.truth.postures or self.truth.judged.any())
 
 
-def interaction_figures(
+def interaction_metrics(
     samples: Sequence[Sample], names: Sequence[str]
-) -> InteractionFigures | None:
+) -> InteractionMetrics | None:
     samples = [sample for sample in samples if sample.truth.judged.any()]
     if not samples:
         return None
     present = np.array([sample.truth.present for sample in samples])
-    scores = np.array([sample.answer.scores for sample in samples])
+    scores = np.array([sample.prediction.scores for sample in samples])
     reported = np.zeros_like(present)
     for row, sample in zip(reported, samples, strict=True):
         row[_judged_reports(sample)] = True
-    pairs = [_labelled_and_said(sample, names) for sample in samples]
-    is_right = np.array([labelled == said for labelled, said in pairs])
+    pairs = [_labelled_and_predicted(sample, names) for sample in samples]
+    is_right = np.array([labelled == predicted for labelled, predicted in pairs])
     shown = np.flatnonzero((present | reported).any(axis=0)).tolist()
     rankings = [Ranking(present[:, index], scores[:, index]) for index in shown]
     marks = np.stack([present, reported, present & reported]).transpose(2, 0, 1)[shown] * 1.0
 
     def measure(weights: Floats) -> list[float]:
         aps = [ranking.average_precision(weights) for ranking in rankings]
-        tallies = (Tally(*counts) for counts in marks @ weights)
+        tallies = (Counts(*counts) for counts in marks @ weights)
         macro_f1 = mean_of_defined([tally.f1 for tally in tallies if tally.labelled])
         return [ratio(weights @ is_right, weights.sum()), mean_of_defined(aps), macro_f1, *aps]
 
     intervals = bootstrap(measure, np.array([sample.unit for sample in samples]))
     accuracy, mean_ap, macro_f1, *aps = map(_estimate, measure(np.ones(len(samples))), intervals)
-    return InteractionFigures(
+    return InteractionMetrics(
         samples=len(samples),
         accuracy=accuracy,
         mean_ap=mean_ap,
         macro_f1=macro_f1,
         classes={
-            names[index]: RankedClassFigures(**dict(class_figures(Tally(*counts))), ap=ap)
+            names[index]: RankedClassMetrics(**dict(class_metrics(Counts(*counts))), ap=ap)
             for index, counts, ap in zip(shown, marks.sum(axis=2), aps, strict=True)
         },
         confusion=_confusion(pairs, [*(names[index] for index in shown), NOTHING]),
@@ -85,32 +85,32 @@ def interaction_figures(
     )
 
 
-def posture_figures(samples: Sequence[Sample]) -> PostureFigures | None:
+def posture_metrics(samples: Sequence[Sample]) -> PostureMetrics | None:
     samples = [sample for sample in samples if sample.truth.postures]
     if not samples:
         return None
     pairs = [
-        _pair(s.truth.postures, MISSED if s.is_missed else s.answer.posture or UNKNOWN_POSTURE)
+        _pair(s.truth.postures, MISSED if s.is_missed else s.prediction.posture or UNKNOWN_POSTURE)
         for s in samples
     ]
-    is_right = np.array([labelled == said for labelled, said in pairs])
+    is_right = np.array([labelled == predicted for labelled, predicted in pairs])
     units = np.array([sample.unit for sample in samples])
     (interval,) = bootstrap(lambda weights: [ratio(weights @ is_right, weights.sum())], units)
-    labelled, said = (Counter(side) for side in zip(*pairs, strict=True))
-    return PostureFigures(
+    labelled, predicted = (Counter(side) for side in zip(*pairs, strict=True))
+    return PostureMetrics(
         samples=len(samples),
         accuracy=_estimate(is_right.mean(), interval),
         classes={
-            name: class_figures(Tally(labelled[name], said[name], pairs.count((name, name))))
+            name: class_metrics(Counts(labelled[name], predicted[name], pairs.count((name, name))))
             for name in POSTURES
-            if labelled[name] or said[name]
+            if labelled[name] or predicted[name]
         },
         confusion=_confusion(pairs, list(POSTURES)),
     )
 
 
-def class_figures(tally: Tally) -> ClassFigures:
-    return ClassFigures(
+def class_metrics(tally: Counts) -> ClassMetrics:
+    return ClassMetrics(
         labelled=int(tally.labelled),
         reported=int(tally.reported),
         precision=tally.precision,
@@ -120,18 +120,18 @@ def class_figures(tally: Tally) -> ClassFigures:
 
 
 def _judged_reports(sample: Sample) -> list[int]:
-    return [index for index in sample.answer.reported if sample.truth.judged[index]]
+    return [index for index in sample.prediction.reported if sample.truth.judged[index]]
 
 
-def _labelled_and_said(sample: Sample, names: Sequence[str]) -> tuple[str, str]:
+def _labelled_and_predicted(sample: Sample, names: Sequence[str]) -> tuple[str, str]:
     labelled = list(compress(names, sample.truth.present)) or [NOTHING]
-    said = next((names[index] for index in _judged_reports(sample)), NOTHING)
-    return _pair(labelled, MISSED if sample.is_missed else said)
+    predicted = next((names[index] for index in _judged_reports(sample)), NOTHING)
+    return _pair(labelled, MISSED if sample.is_missed else predicted)
 
 
-def _pair(labelled: Sequence[str], said: str) -> tuple[str, str]:
+def _pair(labelled: Sequence[str], predicted: str) -> tuple[str, str]:
     """Where labels overlap, any one of them is a right answer."""
-    return said if said in labelled else labelled[0], said
+    return predicted if predicted in labelled else labelled[0], predicted
 
 
 def _estimate(value: float, interval: Floats) -> Estimate:
@@ -141,7 +141,7 @@ def _estimate(value: float, interval: Floats) -> Estimate:
 def _confusion(pairs: Sequence[tuple[str, str]], names: Sequence[str]) -> Confusion:
     counts = Counter(pairs)
     rows = [name for name in names if any(labelled == name for labelled, _ in counts)]
-    columns = [*names, *sorted({said for _, said in counts} - set(names), reverse=True)]
+    columns = [*names, *sorted({predicted for _, predicted in counts} - set(names), reverse=True)]
     table = [[counts[row, column] for column in columns] for row in rows]
     return Confusion(labelled=rows, reported=columns, counts=table)
 

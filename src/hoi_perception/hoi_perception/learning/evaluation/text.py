@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator, Mapping
 
 from hoi_perception.learning.evaluation.report import (
-    ClassFigures,
-    EpisodeFigures,
+    ClassMetrics,
+    EpisodeMetrics,
     Estimate,
-    InteractionFigures,
+    InteractionMetrics,
     Report,
 )
 from hoi_perception.util.terminal import table
@@ -58,49 +58,49 @@ def _coverage(report: Report) -> Iterator[str]:
         yield textwrap.fill(f"Not classes of this model: {', '.join(counts.other_labels)}.", 100)
 
 
-def _class_rows(classes: Mapping[str, ClassFigures]) -> list[list[object]]:
+def _class_rows(classes: Mapping[str, ClassMetrics]) -> list[list[object]]:
     return [
         [name, each.labelled, each.reported, *map(percent, (each.precision, each.recall, each.f1))]
         for name, each in classes.items()
     ]
 
 
-def _interactions(figures: InteractionFigures, samples: str) -> Iterator[str]:
+def _interactions(metrics: InteractionMetrics, samples: str) -> Iterator[str]:
     yield (
-        f"Interactions, {figures.samples} {samples}: accuracy {with_interval(figures.accuracy)},\n"
-        f"mean AP {with_interval(figures.mean_ap)}, macro F1 {with_interval(figures.macro_f1)}"
+        f"Interactions, {metrics.samples} {samples}: accuracy {with_interval(metrics.accuracy)},\n"
+        f"mean AP {with_interval(metrics.mean_ap)}, macro F1 {with_interval(metrics.macro_f1)}"
     )
-    if figures.classes:
-        rows = zip(_class_rows(figures.classes), figures.classes.values(), strict=True)
+    if metrics.classes:
+        rows = zip(_class_rows(metrics.classes), metrics.classes.values(), strict=True)
         yield table(
             [*_CLASS_HEADINGS, "AP"], [[*row, with_interval(each.ap)] for row, each in rows]
         )
-    if figures.calibration:
+    if metrics.calibration:
         yield table(
             ["score", "reported", "mean score", "right"],
             [
                 [f"{b.low:.1f} to {b.high:.1f}", b.count, percent(b.mean_score), percent(b.right)]
-                for b in figures.calibration
+                for b in metrics.calibration
             ],
         )
 
 
-def _episodes(figures: EpisodeFigures) -> Iterator[str]:
+def _episodes(metrics: EpisodeMetrics) -> Iterator[str]:
     yield (
-        f"Episodes, {60 * figures.hours:.1f} minutes: F1 {percent(figures.f1)},"
-        f" false episodes an hour {_number(figures.false_per_hour)},"
-        f" median onset delay {_number(figures.onset_delay_s, 2, ' s')}"
+        f"Episodes, {60 * metrics.hours:.1f} minutes: F1 {percent(metrics.f1)},"
+        f" false episodes an hour {_number(metrics.false_per_hour)},"
+        f" median onset delay {_number(metrics.onset_delay_s, 2, ' s')}"
     )
-    if figures.classes:
-        yield table(_CLASS_HEADINGS, _class_rows(figures.classes))
+    if metrics.classes:
+        yield table(_CLASS_HEADINGS, _class_rows(metrics.classes))
     rows = [
         [each.file, each.name, each.outcome, f"{each.start_s:.1f}", f"{each.end_s:.1f}"]
-        for each in figures.outcomes
+        for each in metrics.outcomes
         if each.outcome != "found"
     ]
     if rows:
         yield table(["file", "class", "outcome", "start_s", "end_s"], rows[:LISTED_EPISODES], 3)
     if len(rows) > LISTED_EPISODES:
         yield f"The JSON lists {len(rows) - LISTED_EPISODES} more."
-    if any(each.outcome == "not judged" for each in figures.outcomes):
+    if any(each.outcome == "not judged" for each in metrics.outcomes):
         yield "Not judged: under `ignore`, or of a class that no label uses and not under `none`."

@@ -6,8 +6,8 @@ from typing import Self, TypeVar
 
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.photos import photo_sample
-from hoi_perception.learning.evaluation.report import InteractionFigures
-from hoi_perception.learning.evaluation.samples import interaction_figures
+from hoi_perception.learning.evaluation.report import InteractionMetrics
+from hoi_perception.learning.evaluation.samples import interaction_metrics
 from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.labelled_people import LabelledPerson
 from hoi_perception.learning.training.recipes import GEOMETRY, PAPER, WITH_APPEARANCE, Recipe
@@ -36,7 +36,7 @@ class CrossValidation:
 
         return replace(self, variants=[reduced(variant) for variant in self.variants])
 
-    def score(self, examples: Sequence[Example]) -> InteractionFigures:
+    def score(self, examples: Sequence[Example]) -> InteractionMetrics:
         offered = [each for v in self.variants for each in Model(geometry_only=v).classes]
         classes = Classes(offered, (label for e in examples for label in e.person.labels))
         samples = []
@@ -44,9 +44,9 @@ class CrossValidation:
             scorer = PersonScorer(self.variants[self.folds[example.person]])
             person = scorer.score(example.features) if example.features else None
             samples.append(photo_sample(classes, list(example.person.labels), person, unit))
-        figures = interaction_figures(samples, classes.names)
-        assert figures is not None
-        return figures
+        metrics = interaction_metrics(samples, classes.names)
+        assert metrics is not None
+        return metrics
 
 
 def cross_validate(

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from hoi_perception.classes import VERBS
-from hoi_perception.learning.evaluation.report import InteractionFigures
+from hoi_perception.learning.evaluation.report import InteractionMetrics
 from hoi_perception.learning.evaluation.text import percent, with_interval
 from hoi_perception.learning.experiments.cross_validation import (
     METHODS,
@@ -16,7 +16,7 @@ from hoi_perception.learning.experiments.cross_validation import (
     spread_out,
 )
 from hoi_perception.learning.training.degradation import View
-from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import LabelledPerson
 from hoi_perception.learning.training.recipes import PAPER, Recipe
 from hoi_perception.networks.detr.detector import DetrDetector
@@ -46,9 +46,9 @@ MODELS = {"bottle": 99.3, "cell phone": 98.7, "book": 99.1, "keyboard": 99.3}
 
 
 class PhotoExperiments:
-    def __init__(self, people: Sequence[LabelledPerson], observer: Observer) -> None:
-        self._people, self._observer = people, observer
-        self._examples = observer.examples(people, "near")
+    def __init__(self, people: Sequence[LabelledPerson], photo_features: PhotoFeatures) -> None:
+        self._people, self._photo_features = people, photo_features
+        self._examples = photo_features.examples(people, "near")
         self._fitted = {name: self._fit(recipe) for name, recipe in METHODS.items()}
 
     def ablation(self) -> str:
@@ -59,7 +59,7 @@ class PhotoExperiments:
         for name, fitted in self._fitted.items():
             published = 95.7 if METHODS[name] is PAPER else "-"
             results.append((name.capitalize(), published, fitted.score(self._examples)))
-        rows = [[name, published, *_cells(figures)] for name, published, figures in results]
+        rows = [[name, published, *_cells(metrics)] for name, published, metrics in results]
         return table(["variables", "published", "accuracy", "mean AP"], rows)
 
     def frame_sizes(self) -> str:
@@ -69,7 +69,7 @@ class PhotoExperiments:
         rows = []
         for size, published in FRAME_SIZES.items():
             name = "x".join(map(str, size))
-            examples = self._observer.examples(people, name, partial(_framed, size))
+            examples = self._photo_features.examples(people, name, partial(_framed, size))
             cells = (_cell(fitted.score(examples)) for fitted in self._fitted.values())
             rows.append([name, published, *cells])
         return table(["frame", "published", *METHODS], rows)
@@ -96,9 +96,11 @@ class PhotoExperiments:
         )
 
 
-def whole_recipe(people: Sequence[LabelledPerson], yolo: Observer, ours: Observer) -> str:
+def whole_recipe(people: Sequence[LabelledPerson], yolo: PhotoFeatures, ours: PhotoFeatures) -> str:
     """On every second photo: MediaPipe's runtime takes long to start anew for each person."""
-    with_yolo, with_detr = (observer.examples(people[::2], "near") for observer in (yolo, ours))
+    with_yolo, with_detr = (
+        photo_features.examples(people[::2], "near") for photo_features in (yolo, ours)
+    )
     runs = {
         "Paper's features, YOLO, MediaPipe": (
             PAPER,
@@ -115,12 +117,12 @@ def whole_recipe(people: Sequence[LabelledPerson], yolo: Observer, ours: Observe
     return table(["recipe", "accuracy", "mean AP"], rows)
 
 
-def _cells(figures: InteractionFigures) -> list[str]:
-    return [with_interval(figures.accuracy), with_interval(figures.mean_ap)]
+def _cells(metrics: InteractionMetrics) -> list[str]:
+    return [with_interval(metrics.accuracy), with_interval(metrics.mean_ap)]
 
 
-def _cell(figures: InteractionFigures) -> str:
-    return f"{percent(figures.accuracy.value)} / {percent(figures.mean_ap.value)}"
+def _cell(metrics: InteractionMetrics) -> str:
+    return f"{percent(metrics.accuracy.value)} / {percent(metrics.mean_ap.value)}"
 
 
 def _framed(size: tuple[int, int], image: Image, xyxy: Floats, _: np.random.Generator) -> View:

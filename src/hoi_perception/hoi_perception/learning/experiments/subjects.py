@@ -1,4 +1,4 @@
-"""Posture is fitted on one subject's clips and scored on another's. Only here is d_s not zero."""
+"""Fits posture on one subject's clips and scores it on another's. Unlike photos, clips have d_s."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from itertools import permutations
 import numpy as np
 
 from hoi_perception.learning.evaluation.classes import Classes
-from hoi_perception.learning.evaluation.recordings import Recognised
-from hoi_perception.learning.evaluation.samples import Sample, posture_figures
+from hoi_perception.learning.evaluation.recordings import RecordingScorer
+from hoi_perception.learning.evaluation.samples import Sample, posture_metrics
 from hoi_perception.learning.evaluation.text import percent
 from hoi_perception.learning.experiments.cross_validation import METHODS
 from hoi_perception.learning.labels.files import Interval
@@ -64,20 +64,20 @@ def _fit(recipe: Recipe, clips: Sequence[_Clip]) -> Variant:
     people, targets = zip(*labelled, strict=True)
     design = Design(plan, people)
     head = design.head(design.fit(np.array(targets), np.full(len(targets), FRAME_WEIGHT)))
-    return Variant(threshold=0.5, heads=(), posture=head, captions=design.directions)
+    return Variant(threshold=0.5, heads=(), posture=head, captions=design.embeddings)
 
 
 def _accuracy(variant: Variant, clips: Sequence[_Clip]) -> str:
-    figures = posture_figures([sample for clip in clips for sample in _samples(variant, clip)])
-    assert figures is not None
-    return percent(figures.accuracy.value)
+    metrics = posture_metrics([sample for clip in clips for sample in _samples(variant, clip)])
+    assert metrics is not None
+    return percent(metrics.accuracy.value)
 
 
 def _samples(variant: Variant, clip: _Clip) -> Iterator[Sample]:
-    recognised = Recognised("", clip.intervals, Classes([], []))
+    recording = RecordingScorer("", clip.intervals, Classes([], []))
     scorer, last_s = PersonScorer(variant), 0.0
     for frame in clip.frames:
         people = (scorer.score(frame.largest, frame.time_s - last_s),) if frame.largest else ()
-        recognised.add_frame(Interactions(frame.time_s, frame.image_size, 0.5, people))
+        recording.add_frame(Interactions(frame.time_s, frame.image_size, 0.5, people))
         last_s = frame.time_s
-    yield from recognised.samples(unit=0)
+    yield from recording.samples(unit=0)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.classes import Label, meaning
+from hoi_perception.classes import Label, parse_label
 from hoi_perception.geometry import boxes
 from hoi_perception.learning.labels.numbers import parse_number, parse_time_s
 from hoi_perception.learning.labels.table import Row, read_table
-from hoi_perception.sources.bags.files import storage_files
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import storage_files
 
 _BOX = ("x0", "y0", "x1", "y1")
 _COLUMNS = {
@@ -81,7 +81,7 @@ def _locate(rows: list[Row], path: Path, source: Path | None) -> list[tuple[Row,
 
 
 def _label(row: Row) -> Label:
-    return meaning(row.text("label"), row.cells.get("object", ""))
+    return parse_label(row.text("label"), row.cells.get("object", ""))
 
 
 def _interval(row: Row, file: Path) -> Interval:
@@ -101,7 +101,7 @@ def _photo(row: Row, file: Path) -> LabelledPhoto:
 
 
 def labelled_person(people_xyxy: Floats, xyxy: Floats | None) -> int | None:
-    """Who overlaps the labelled box most, and by at least half; without a box, the largest."""
+    """The index of the person who best matches the labelled box, or with no box, the largest."""
     if not len(people_xyxy):
         return None
     if xyxy is None:

@@ -5,7 +5,7 @@ import re
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)"
 _NUMBER = re.compile(rf"[-+]?{_DECIMAL}(?:e[-+]?\d{{1,2}})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-"""Or as well a number with three decimals."""
+"""Ambiguous: it could also be a number with three decimals."""
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _WITH_UNIT = re.compile(rf"({_DECIMAL}) ?([a-z]+) ?")

@@ -74,7 +74,7 @@ def read_table(path: Path, columns: Columns, required: str) -> list[Row]:
 
 
 def _has_decimal_commas(rows: Iterable[list[str]], delimiter: str) -> bool:
-    """As the table's unmistakable numbers have it. Semicolons go with decimal commas."""
+    """Decided by the table's unambiguous numbers, or else by a semicolon delimiter."""
     marks = {decimal_mark(cell) for row in rows for cell in row} - {None}
     return marks == {","} or (delimiter == ";" and marks != {"."})
 
@@ -104,7 +104,7 @@ def _row(place: str, header: Sequence[str | None], cells: list[str], decimal_com
     padded = cells + [""] * len(header)
     row = Row(place, {n: c for n, c in zip(header, padded, strict=False) if n}, decimal_comma)
     if any(cells[len(header) :]):
-        raise row.error("more cells than the header has; put quotes round a cell with a comma")
+        raise row.error("more cells than the header has; put quotes around a cell with a comma")
     for name, cell in row.cells.items():
         if "\N{REPLACEMENT CHARACTER}" in cell:
             raise row.error(f"{name} is not UTF-8 text; save the file as CSV UTF-8")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hoi_perception.classes import IGNORE, NOTHING, Label
 from hoi_perception.learning.labels.files import Interval, read_labels
-from hoi_perception.learning.teaching.ranges import TimeRange, without_continuations
-from hoi_perception.learning.training.extraction import Observer
+from hoi_perception.learning.teaching.ranges import TimeRange, without_edge_frames
+from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import read_people
 from hoi_perception.learning.training.samples import Sample
 from hoi_perception.pipeline import FeaturePipeline
@@ -22,11 +22,11 @@ from hoi_perception.util.errors import UserError
 
 FRAME_STEP_S = 0.06
 KEYFRAME_INTERVAL_S = 0.25
-"""Shorter than when recognising, so that a few seconds give more than a few looks."""
+"""Shorter than when recognising, to get more appearance vectors from a few seconds."""
 CONTEXT_S = 10.0
 """What happens this long before and after a range serves as counter-examples."""
-MOST_FRAMES = 1500
-MOST_PHOTOS = 150
+MAX_FRAMES = 1500
+MAX_PHOTOS = 150
 """Of examples, and again of counter-examples. Both limits keep teaching under a minute."""
 COUNTDOWN_S, TAKE_S, ROUNDS = 3, 6, 2
 
@@ -34,14 +34,14 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Watcher:
+class ExampleCollector:
     label: Label
     perception: FeatureSettings
     reading: SourceSettings
     prompt: Callable[[str], None]
 
     def samples(self, text: str, ranges: Sequence[TimeRange], is_example: bool) -> list[Sample]:
-        """With no ranges, all of a recording shows the class or, unless `is_example`, does not."""
+        """With no ranges, all frames are examples if `is_example`, and else counter-examples."""
         if text.lower().endswith(".csv"):
             return self._labelled(Path(text))
         if any(each.start_s < 0 for each in ranges):
@@ -61,7 +61,7 @@ class Watcher:
         if not any(sample.is_example for sample in samples):
             length = f"{source.name}, which lasts {self._duration_s(text):.1f} s"
             raise UserError(f"nobody is seen at the times given in {length}")
-        return without_continuations(samples)
+        return without_edge_frames(samples)
 
     def prompted(self, source: Source) -> list[Sample]:
         """Asks in turn for the class and for anything else, each after a countdown."""
@@ -123,13 +123,13 @@ class Watcher:
         ]
 
     def _photos(self, table: Path) -> list[Sample]:
-        samples, people, observer = [], read_people(table), Observer(self.perception)
+        samples, people, photo_features = [], read_people(table), PhotoFeatures(self.perception)
         for is_example in (True, False):
             chosen = [p for p in people if any(map(self._is_named, p.labels)) == is_example]
-            chosen = chosen[:: math.ceil(len(chosen) / MOST_PHOTOS) or 1]
+            chosen = chosen[:: math.ceil(len(chosen) / MAX_PHOTOS) or 1]
             samples += [
                 Sample(seen.features, is_example, uuid.uuid4().hex)
-                for seen in observer.examples(chosen, "near")
+                for seen in photo_features.examples(chosen, "near")
                 if seen.features
             ]
         return samples
@@ -153,7 +153,7 @@ def _thinned(frames: Iterable[Frame], is_wanted: Callable[[float], bool]) -> Ite
     for frame in frames:
         if is_wanted(frame.time_s) and (frame.is_photo or frame.time_s - last_s >= FRAME_STEP_S):
             count, last_s = count + 1, frame.time_s
-            if count > (MOST_PHOTOS if frame.is_photo else MOST_FRAMES):
-                log.warning("%s: that is enough; the rest is not used", frame.source)
+            if count > (MAX_PHOTOS if frame.is_photo else MAX_FRAMES):
+                log.warning("%s: reached the limit on examples; the rest is not used", frame.source)
                 return
             yield frame

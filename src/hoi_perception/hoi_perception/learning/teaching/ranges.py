@@ -13,11 +13,11 @@ from hoi_perception.util.errors import UserError
 
 _DASH = re.compile(r"\s*(?:[-\N{EN DASH}]|\.\.|\bto\b)\s*")
 EDGE_S = 0.5
-"""People mark the ends of a range no more exactly than this."""
-SAME_LOOK = 0.9
+"""The expected error in the ends of a range."""
+SAME_APPEARANCE_COSINE = 0.9
 """Cosine between appearance vectors."""
-SAME_SHAPE = 1.0
-"""Distance between arms and stance, for a detector that gives no appearance."""
+SAME_GEOMETRY_DISTANCE = 1.0
+"""Distance between arm and stance features, used when there is no appearance."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ def parse_range(text: str) -> TimeRange:
     return TimeRange(start_s, end_s)
 
 
-def without_continuations(samples: Sequence[Sample]) -> list[Sample]:
-    """Drops the counter-examples that follow on from an example with nothing having changed."""
+def without_edge_frames(samples: Sequence[Sample]) -> list[Sample]:
+    """Drops counter-examples next to a time range that still look like its first or last frame."""
     dropped = set()
     for order in (range(len(samples)), range(len(samples) - 1, -1, -1)):
         edge = None
@@ -71,5 +71,8 @@ def without_continuations(samples: Sequence[Sample]) -> list[Sample]:
 def _alike(first: Sample, second: Sample) -> bool:
     one, other = first.features.groups, second.features.groups
     if len(one["appearance"]):
-        return bool(one["appearance"] @ other["appearance"] >= SAME_LOOK)
-    return bool(sum(np.square(one[g] - other[g]).sum() for g in ("arms", "stance")) < SAME_SHAPE**2)
+        return bool(one["appearance"] @ other["appearance"] >= SAME_APPEARANCE_COSINE)
+    return bool(
+        sum(np.square(one[g] - other[g]).sum() for g in ("arms", "stance"))
+        < SAME_GEOMETRY_DISTANCE**2
+    )

@@ -1,4 +1,4 @@
-"""Adds a class to a model. The other heads are copied as they are, so none of them is harmed."""
+"""Fits and validates the head of one new class. The other heads are copied unchanged."""
 
 import hashlib
 import math
@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from hoi_perception.classes import NOTHING, Label
-from hoi_perception.learning.teaching.fitting import Lesson, Marks
+import numpy as np
+
+from hoi_perception.classes import CATEGORIES, NOTHING, Label
+from hoi_perception.learning.evaluation.metrics import mean_of_defined
+from hoi_perception.learning.training.fitting import Design, HeadPlan
+from hoi_perception.learning.training.recipes import negative_captions
 from hoi_perception.learning.training.samples import (
     BACKGROUND_FILE,
     Sample,
@@ -17,6 +21,7 @@ from hoi_perception.learning.training.samples import (
     save_samples,
 )
 from hoi_perception.networks.siglip.embedder import FINGERPRINT
+from hoi_perception.networks.siglip.text import caption
 from hoi_perception.stages.classification.logistic.model import (
     DEFAULT_FOLDER,
     Head,
@@ -24,19 +29,121 @@ from hoi_perception.stages.classification.logistic.model import (
     Variant,
     save_model,
 )
-from hoi_perception.util.coco import CATEGORIES
+from hoi_perception.stages.classification.logistic.scoring import softmax
+from hoi_perception.util.arrays import Bools, Floats
 from hoi_perception.util.errors import UserError
 
-FEWEST_EXAMPLES = 5
+GEOMETRY = {"arms": 0.5, "stance": 0.5, "motion": 0.2, "reach": 0.7, "d_so_3d": 0.5}
+APPEARANCE = {"captions": 2.0, "appearance": 0.5}
+"""Raw appearance gets a low scale, or the head would overfit to the one room that it sees."""
+SYNONYM_COSINE = 0.93
+"""A negative caption with this cosine to the class's own is a synonym, and is left out."""
+EXAMPLE_WEIGHT = 60
+"""The total weight of the examples, in background samples, however many frames there are."""
+SUSPECT_SHARE = 0.03
+"""The background samples that score highest may really show the class, so they are left out."""
+FOLDS = 3
+GAP_S = 0.5
+"""Frames this near to a held-out interval are not trained on."""
+MIN_EXAMPLES = 5
 ENOUGH_EXAMPLES = 40
-GOOD_MARK = 0.85
+GOOD_ACCURACY = 0.85
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Shares of held-out samples that were classified rightly. NaN if there were too few."""
+
+    found: float
+    """Of examples."""
+    rejected: float
+    """Of the user's counter-examples."""
+    rejected_background: float
+
+    @property
+    def accuracy(self) -> float:
+        """Examples and counter-examples weigh the same."""
+        rejected = self.rejected_background if np.isnan(self.rejected) else self.rejected
+        return (self.found + rejected) / 2
+
+
+class ClassFitter:
+    def __init__(
+        self,
+        label: Label,
+        samples: Sequence[Sample],
+        background: Sequence[Sample],
+        appearance: bool,
+    ) -> None:
+        self._samples = [*samples, *background]
+        self.design = Design(_plan(label, appearance), [s.features for s in self._samples])
+        self._is_example = np.array([sample.is_example for sample in self._samples])
+        self._is_background = np.arange(len(self._samples)) >= len(samples)
+        self._is_counter = ~self._is_example & ~self._is_background
+
+    def head(self) -> Head:
+        head = self.design.head(self._fit(np.ones(len(self._samples), dtype=bool)))
+        return head.model_copy(update={"is_taught": True})
+
+    def validation(self, threshold: float) -> Validation:
+        said = np.full(len(self._samples), np.nan)
+        for held_out, trained in self._splits():
+            if (trained & self._is_example).any():
+                said[held_out] = self._scores(self._fit(trained))[held_out] >= threshold
+        found, *wrong = (
+            mean_of_defined(said[kind].tolist())
+            for kind in (self._is_example, self._is_counter, self._is_background)
+        )
+        return Validation(found, 1 - wrong[0], 1 - wrong[1])
+
+    def _splits(self) -> Iterator[tuple[Bools, Bools]]:
+        takes = np.unique([sample.take for sample in self._samples], return_inverse=True)[1]
+        # Offsets each take's times, so that only frames of the same take can be neighbours.
+        times_s = np.array([sample.time_s for sample in self._samples]) + 1e7 * takes
+        kinds = (self._is_example, self._is_counter, self._is_background)
+        thirds = (np.array_split(np.flatnonzero(kind), FOLDS) for kind in kinds)
+        for parts in zip(*thirds, strict=True):
+            held_out = np.isin(np.arange(len(times_s)), np.concatenate(parts))
+            nearest_s = np.abs(times_s[:, None] - times_s[held_out]).min(axis=1)
+            yield held_out, nearest_s > GAP_S
+
+    def _fit(self, used: Bools) -> Floats:
+        weights = (used & self._is_background).astype(float)
+        for kind in (self._is_example, self._is_counter):
+            count = int(np.count_nonzero(kind & used))
+            weights[kind & used] = min(EXAMPLE_WEIGHT / max(count, 1), 2)
+        targets = self._is_example.astype(int)
+        scores = self._scores(self.design.fit(targets, weights))
+        cut = float(np.quantile(scores[self._is_background], 1 - SUSPECT_SHARE))
+        return self.design.fit(targets, weights * ~(self._is_background & (scores > max(cut, 0.3))))
+
+    def _scores(self, weights: Floats) -> Floats:
+        return softmax(self.design.vectors @ weights.T)[:, 1]
+
+
+def _plan(label: Label, appearance: bool) -> HeadPlan:
+    objects = (label.object,) if label.object else ()
+    if not appearance:
+        on_its_own = {group: 2 * scale for group, scale in GEOMETRY.items()}
+        return HeadPlan((label.verb,), on_its_own, objects)
+    own = (
+        label.verb,
+        *(f"{label.verb} {joint} {name}" for name in objects for joint in ("a", "with a")),
+    )
+    others = tuple(
+        text
+        for text in negative_captions()
+        if not text.startswith(label.verb)
+        and max(caption(text) @ caption(mine) for mine in own) < SYNONYM_COSINE
+    )
+    return HeadPlan((label.verb,), GEOMETRY | APPEARANCE, objects, captions=(others, own))
 
 
 @dataclass(frozen=True)
 class Outcome:
     examples: int
     counter_examples: int
-    marks: Marks
+    validation: Validation
     warnings: tuple[str, ...]
 
 
@@ -60,27 +167,27 @@ def check_teachable(label: Label, model: Model) -> None:
 
 
 def teach(label: Label, samples: Sequence[Sample], model: Model, folder: Path) -> Outcome:
-    """Writes the model to `folder`. What was shown for this class before counts too."""
+    """Writes the model to `folder`. Earlier examples of this class are used too."""
     count = sum(sample.is_example for sample in samples)
-    if count < FEWEST_EXAMPLES:
+    if count < MIN_EXAMPLES:
         raise UserError(f"a person is seen in only {count} frames of examples: nothing was taught")
     extractor = FINGERPRINT if len(samples[0].features.groups["appearance"]) else ""
     kept = _samples_file(folder, label, extractor)
     samples = [*(load_samples(kept) if kept.exists() else ()), *samples]
-    strangers = load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)
-    geometry = lesson = Lesson(label, samples, strangers, appearance=False)
+    background = load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)
+    geometry = fitter = ClassFitter(label, samples, background, appearance=False)
     if model.with_appearance and extractor == model.extractor:
-        lesson = Lesson(label, samples, strangers, appearance=True)
+        fitter = ClassFitter(label, samples, background, appearance=True)
     changes = {
         "geometry_only": _with_head(model.geometry_only, geometry),
-        "with_appearance": model.with_appearance and _with_head(model.with_appearance, lesson),
+        "with_appearance": model.with_appearance and _with_head(model.with_appearance, fitter),
     }
-    marks = lesson.marks(model.variant(extractor).threshold)
+    validation = fitter.validation(model.variant(extractor).threshold)
     save_samples(kept, samples)
     save_model(model.model_copy(update=changes), folder)
     examples = [sample for sample in samples if sample.is_example]
-    warnings = tuple(_warnings(label, examples, marks))
-    return Outcome(len(examples), len(samples) - len(examples), marks, warnings)
+    warnings = tuple(_warnings(label, examples, validation))
+    return Outcome(len(examples), len(samples) - len(examples), validation, warnings)
 
 
 def _samples_file(folder: Path, label: Label, extractor: str) -> Path:
@@ -89,8 +196,8 @@ def _samples_file(folder: Path, label: Label, extractor: str) -> Path:
     return folder / "examples" / f"{readable}-{digest}.safetensors"
 
 
-def _with_head(variant: Variant, lesson: Lesson) -> Variant:
-    new = lesson.head()
+def _with_head(variant: Variant, fitter: ClassFitter) -> Variant:
+    new = fitter.head()
 
     def is_replaced(head: Head) -> bool:
         return (head.labels, head.objects) == (new.labels, new.objects)
@@ -99,18 +206,18 @@ def _with_head(variant: Variant, lesson: Lesson) -> Variant:
         threshold=variant.threshold,
         heads=(*(head for head in variant.heads if not is_replaced(head)), new),
         posture=variant.posture,
-        captions=lesson.design.directions | variant.captions,
+        captions=fitter.design.embeddings | variant.captions,
     )
 
 
-def _warnings(label: Label, examples: Sequence[Sample], marks: Marks) -> Iterator[str]:
-    if math.isnan(marks.found):
-        yield "the examples span too little time to hold any back, so the class is untested"
-    elif marks.found < GOOD_MARK:
-        yield "held-back examples are often missed: show it for longer, in the same way each time"
-    if math.isnan(marks.rejected):
+def _warnings(label: Label, examples: Sequence[Sample], validation: Validation) -> Iterator[str]:
+    if math.isnan(validation.found):
+        yield "the examples span too little time to hold any out, so the class is untested"
+    elif validation.found < GOOD_ACCURACY:
+        yield "held-out examples are often missed: show it for longer, in the same way each time"
+    if math.isnan(validation.rejected):
         yield "there are no counter-examples, so it may have learnt the person or the room"
-    elif marks.rejected < GOOD_MARK:
+    elif validation.rejected < GOOD_ACCURACY:
         yield "the counter-examples look too like the examples for the two to be told apart"
     if len(examples) < ENOUGH_EXAMPLES:
         yield f"{len(examples)} examples are few: about 100 frames make a dependable class"

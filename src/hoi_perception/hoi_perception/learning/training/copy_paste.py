@@ -1,4 +1,4 @@
-"""Pastes laptops, bottles and books beside people who are not using them.
+"""Copy-paste augmentation: puts laptops, bottles and books beside people who do not use them.
 
 Photos are taken of people doing things, so few show someone idle next to such an object.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from hoi_perception.geometry import boxes
 from hoi_perception.learning.training import degradation
-from hoi_perception.learning.training.extraction import Example, Viewer
+from hoi_perception.learning.training.extraction import Example, ViewMaker
 from hoi_perception.records import Body
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.util.arrays import Floats, Image
@@ -19,48 +19,57 @@ from hoi_perception.util.images import resized
 
 LENGTHS = {"laptop": 1.1, "keyboard": 1.2, "bottle": 0.8, "cup": 0.35, "book": 0.7}
 """In shoulder widths."""
-SURE_SCORE = 0.95
-SMALLEST_PX = 45
+MIN_CUTOUT_SCORE = 0.95
+MIN_CUTOUT_PX = 45
 CLEARANCE = 0.3
 TRIES = 40
 
 
 @dataclass(frozen=True)
-class Prop:
+class Cutout:
     name: str
     file: Path
     xyxy: Floats
 
 
-def find_props(examples: Sequence[Example]) -> dict[str, list[Prop]]:
+def find_cutouts(examples: Sequence[Example]) -> dict[str, list[Cutout]]:
     """Clearly detected objects with no hand on them."""
-    props: dict[str, list[Prop]] = {name: [] for name in LENGTHS}
+    cutouts: dict[str, list[Cutout]] = {name: [] for name in LENGTHS}
     for example in examples:
         hands = np.array([body.hands_px for body in example.bodies.people]).reshape(-1, 2)
-        for seen in example.bodies.objects:
-            is_clear = seen.score >= SURE_SCORE and boxes.sizes(seen.xyxy).max() >= SMALLEST_PX
-            if seen.name in props and is_clear and boxes.gaps(seen.xyxy[None], hands).all():
-                props[seen.name].append(Prop(seen.name, example.person.file, seen.xyxy))
-    return {name: found for name, found in props.items() if found}
+        for detection in example.bodies.objects:
+            is_clear = (
+                detection.score >= MIN_CUTOUT_SCORE
+                and boxes.sizes(detection.xyxy).max() >= MIN_CUTOUT_PX
+            )
+            if (
+                detection.name in cutouts
+                and is_clear
+                and boxes.gaps(detection.xyxy[None], hands).all()
+            ):
+                cutouts[detection.name].append(
+                    Cutout(detection.name, example.person.file, detection.xyxy)
+                )
+    return {name: found for name, found in cutouts.items() if found}
 
 
-def beside(body: Body, props: dict[str, list[Prop]]) -> Viewer:
-    """A view of the person's photo with two props at table height, clear of face and hands."""
+def beside(body: Body, cutouts: dict[str, list[Cutout]]) -> ViewMaker:
+    """The person's photo with two objects pasted at table height, clear of face and hands."""
 
-    def viewer(image: Image, xyxy: Floats, random: np.random.Generator) -> degradation.View:
+    def make_view(image: Image, xyxy: Floats, random: np.random.Generator) -> degradation.View:
         image = image.copy()
-        for name in ("laptop", random.choice(sorted(props))):
-            if name in props:
-                _paste(image, props[name][random.integers(len(props[name]))], body, random)
+        for name in ("laptop", random.choice(sorted(cutouts))):
+            if name in cutouts:
+                _paste(image, cutouts[name][random.integers(len(cutouts[name]))], body, random)
         return degradation.room(image, xyxy, random) if random.random() < 0.5 else (image, xyxy)
 
-    return viewer
+    return make_view
 
 
-def _paste(image: Image, prop: Prop, body: Body, random: np.random.Generator) -> None:
+def _paste(image: Image, cutout: Cutout, body: Body, random: np.random.Generator) -> None:
     unit_px = body.shoulder_width_px
-    size = boxes.sizes(prop.xyxy)
-    size = np.maximum(size * LENGTHS[prop.name] * unit_px / size.max(), 2).astype(int)
+    size = boxes.sizes(cutout.xyxy)
+    size = np.maximum(size * LENGTHS[cutout.name] * unit_px / size.max(), 2).astype(int)
     nose = body.landmarks_px[0]
     keep_clear = np.vstack([body.hands_px, nose])
     for _ in range(TRIES):
@@ -69,7 +78,7 @@ def _paste(image: Image, prop: Prop, body: Body, random: np.random.Generator) ->
         spot = np.concatenate([corner, corner + size])
         fits = (spot >= 0).all() and spot[2] <= image.shape[1] and spot[3] <= image.shape[0]
         if fits and boxes.gaps(spot[None], keep_clear).min() > CLEARANCE * unit_px:
-            x0, y0, x1, y1 = prop.xyxy.astype(int)
-            cut = resized(read_photo(prop.file)[y0:y1, x0:x1], *size.tolist())
+            x0, y0, x1, y1 = cutout.xyxy.astype(int)
+            cut = resized(read_photo(cutout.file)[y0:y1, x0:x1], *size.tolist())
             image[spot[1] : spot[3], spot[0] : spot[2]] = cut
             return

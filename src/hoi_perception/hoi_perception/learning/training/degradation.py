@@ -1,4 +1,4 @@
-"""Ways to spoil a good photo so that it looks like a room camera's frame."""
+"""Degradations that make a good photo look like a room camera's frame."""
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ GREY = (128, 128, 128)
 FAR_PERSON_PX = 160
 
 View = tuple[Image, Floats]
-"""A picture and the labelled person's box in it."""
+"""An image and the labelled person's box in it."""
 
 
 def far(image: Image, xyxy: Floats) -> View:
@@ -34,12 +34,12 @@ def room(image: Image, xyxy: Floats, random: np.random.Generator) -> View:
     exposure = random.uniform(0.5, 1.1) * random.uniform(0.9, 1.1, 3)
     light = light ** random.uniform(0.8, 1.5) * exposure + random.uniform(0, 0.1)
     light += random.normal(0, random.uniform(0, 0.02), (*light.shape[:2], 1))
-    spoilt = (np.clip(light, 0, 1) * 255).astype(np.uint8)
-    return _as_jpeg(spoilt, int(random.integers(40, 90))), xyxy
+    degraded = (np.clip(light, 0, 1) * 255).astype(np.uint8)
+    return _as_jpeg(degraded, int(random.integers(40, 90))), xyxy
 
 
 def toppled(image: Image, xyxy: Floats) -> View:
-    """Turned on its side, which makes anyone look as if they lie."""
+    """Rotated by 90 degrees, which makes a standing person look as if they are lying down."""
     x0, y0, x1, y1 = xyxy
     height = image.shape[0]
     turned = np.asarray(cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE), np.uint8)

@@ -19,17 +19,17 @@ from hoi_perception.networks.runtime import STREAMS
 from hoi_perception.records import Bodies, Frame, PersonFeatures
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.stages.detection.frame_detector import FrameDetector
+from hoi_perception.stages.detection.stage import FrameDetector
 from hoi_perception.stages.features.stage import FeatureStage
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.terminal import tracked
+from hoi_perception.util.terminal import with_progress
 
-Viewer = Callable[[Image, Floats, np.random.Generator], degradation.View]
-Seen = tuple[Bodies, Floats] | UserError
-"""What was found and the labelled person's box, or why the photo cannot be read."""
-VIEWERS: dict[str, Viewer] = {
+ViewMaker = Callable[[Image, Floats, np.random.Generator], degradation.View]
+Extracted = tuple[Bodies, Floats] | UserError
+"""The tracked bodies and the labelled person's box, or why the photo cannot be read."""
+VIEWS: dict[str, ViewMaker] = {
     "near": lambda image, xyxy, _: (image, xyxy),
     "far": lambda image, xyxy, _: degradation.far(image, xyxy),
     "room": degradation.room,
@@ -50,34 +50,38 @@ class Example:
     """None if the labelled person was missed."""
 
 
-class Observer:
+class PhotoFeatures:
     """`cache` keeps coordinates and appearance vectors between runs."""
 
     def __init__(self, settings: FeatureSettings, cache: Path | None = None) -> None:
         self._settings = settings
         self._stages = threading.local()
-        self._cached = joblib.Memory(cache, verbose=0).cache(_once_for_key, ignore=["look"])
+        self._cached = joblib.Memory(cache, verbose=0).cache(_compute, ignore=["look"])
         networks = settings.detector, settings.detector_pixels, settings.appearance, settings.pose
         self._method = *networks, _code_digest()
 
     def examples(
-        self, people: Sequence[LabelledPerson], view: str, viewer: Viewer | None = None
+        self, people: Sequence[LabelledPerson], view: str, make_view: ViewMaker | None = None
     ) -> list[Example]:
-        """`viewer` is needed for a view that is not in `VIEWERS`."""
-        return self.of_views([(person, viewer or VIEWERS[view]) for person in people], view)
+        """`make_view` is needed for a view that is not in `VIEWS`."""
+        return self.of_views([(person, make_view or VIEWS[view]) for person in people], view)
 
-    def of_views(self, jobs: Sequence[tuple[LabelledPerson, Viewer]], view: str) -> list[Example]:
+    def of_views(
+        self, jobs: Sequence[tuple[LabelledPerson, ViewMaker]], view: str
+    ) -> list[Example]:
         """In order, without the people whose photo cannot be read."""
         pool = ThreadPoolExecutor(STREAMS)
         try:
             examples = pool.map(lambda job: self._example(job[0], job[1], view), jobs)
-            return list(filter(None, tracked(examples, f"Looking at photos ({view})", len(jobs))))
+            return list(
+                filter(None, with_progress(examples, f"Extracting features ({view})", len(jobs)))
+            )
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _example(self, person: LabelledPerson, viewer: Viewer, view: str) -> Example | None:
+    def _example(self, person: LabelledPerson, make_view: ViewMaker, view: str) -> Example | None:
         key = person.file.name, assets.hash_of(person.file), person.xyxy, view, self._method
-        seen = self._cached(key, lambda: self._look(person, viewer, view))
+        seen = self._cached(key, lambda: self._detect(person, make_view, view))
         if isinstance(seen, UserError):
             log.warning("skipped a photo: %s", seen)
             return None
@@ -87,7 +91,7 @@ class Observer:
         features = None if index is None else FeatureStage().process(bodies).people[index]
         return Example(person, view, bodies, features)
 
-    def _look(self, person: LabelledPerson, viewer: Viewer, view: str) -> Seen:
+    def _detect(self, person: LabelledPerson, make_view: ViewMaker, view: str) -> Extracted:
         if not hasattr(self._stages, "detector"):
             self._stages.detector = FrameDetector(self._settings)
             self._stages.pose = TrackingStage(self._settings)
@@ -97,18 +101,18 @@ class Observer:
             return error
         whole = (0, 0, image.shape[1], image.shape[0])
         random = np.random.default_rng(zlib.crc32(f"{person.file.name} {view}".encode()))
-        image, xyxy = viewer(image, np.array(person.xyxy or whole, dtype=float), random)
+        image, xyxy = make_view(image, np.array(person.xyxy or whole, dtype=float), random)
         frame = Frame("", 0, 0.0, image, is_photo=True)
         self._stages.pose.observe(self._stages.detector.detect(frame, near_xyxy=xyxy))
         return self._stages.pose.process(frame), xyxy
 
 
-def _once_for_key(key: tuple[object, ...], look: Callable[[], Seen]) -> Seen:
-    return look()
+def _compute(key: tuple[object, ...], compute: Callable[[], Extracted]) -> Extracted:
+    return compute()
 
 
 def _code_digest() -> int:
-    """What another version saw in a photo is not what this one would."""
+    """Invalidates the cache when the code that computes its entries changes."""
     package = Path(__file__).parents[2]
     parts = (
         *("networks/**/*.py", "networks/*/*.safetensors", "stages/appearance.py", "records.py"),

@@ -1,4 +1,4 @@
-"""Makes the examples that the photos lack by changing what a photographed person holds.
+"""Feature augmentation: makes missing examples by changing the object that a person holds.
 
 Hands grip all things alike, so a swap renames or removes the detected object, and moves the
 appearance from the old caption towards the new one.
@@ -14,7 +14,7 @@ from hoi_perception.learning.training.extraction import Example
 from hoi_perception.networks.siglip.embedder import FINGERPRINT
 from hoi_perception.networks.siglip.text import caption
 from hoi_perception.records import Pair, PersonFeatures
-from hoi_perception.stages.classification.logistic.inputs import grip
+from hoi_perception.stages.classification.logistic.scoring import grip
 
 FIRM_GRIP = 0.6
 
@@ -25,7 +25,7 @@ class Scene:
     caption: str
     objects: tuple[str, ...] = ()
     shift: float = 0.3
-    """Pictures of two classes lie about this share of the way between their captions apart."""
+    """Image embeddings of two classes differ by about this share of their captions' difference."""
     needs_detection: bool = False
 
 

@@ -8,12 +8,12 @@ from sklearn.linear_model import LogisticRegression
 
 from hoi_perception.networks.siglip.text import caption
 from hoi_perception.records import PersonFeatures
-from hoi_perception.stages.classification.logistic.inputs import InputReader
 from hoi_perception.stages.classification.logistic.model import Head, Inputs, Part
+from hoi_perception.stages.classification.logistic.scoring import InputReader
 from hoi_perception.util.arrays import Bools, Floats, Ints
 
 PAIR_GROUPS = frozenset({"reach", "c_o", "s_o", "d_so", "d_so_3d"})
-CUE_SHARE = 0.5
+CONTEXT_SCALE = 0.5
 NEVER = -20.0
 """The logit of a class that has no examples."""
 
@@ -23,11 +23,11 @@ class HeadPlan:
     """What a head is to tell apart, and from what."""
 
     labels: tuple[str, ...]
-    spreads: Mapping[str, float]
-    """The groups to read, each with the spread it is scaled to. More spread is less penalty."""
+    scales: Mapping[str, float]
+    """The feature groups to read, and each one's scale. A larger scale is regularised less."""
     objects: tuple[str, ...] = ()
-    cues: tuple[tuple[str, ...], ...] = ()
-    """Other objects whose reach matters: look-alikes, companions, or rivals for the hand."""
+    context_objects: tuple[tuple[str, ...], ...] = ()
+    """Other objects whose `reach` features the head reads."""
     least_object_score: float = 0
     captions: tuple[tuple[str, ...], ...] = ()
 
@@ -40,19 +40,19 @@ class HeadPlan:
             for name, values in groups.items()
         }
         lengths["captions"] = len(self.labels)
-        wanted = [(name, self.objects if name in PAIR_GROUPS else ()) for name in self.spreads]
-        wanted += [("reach", cue) for cue in self.cues if "reach" in self.spreads]
+        wanted = [(name, self.objects if name in PAIR_GROUPS else ()) for name in self.scales]
+        wanted += [("reach", context) for context in self.context_objects if "reach" in self.scales]
         parts = tuple(
             Part(group=name, length=lengths[name], objects=objects, missing=_usual(people, name))
             for name, objects in wanted
             if lengths.get(name) and (objects or name not in PAIR_GROUPS)
         )
-        captions = self.captions if "captions" in self.spreads else ()
+        captions = self.captions if "captions" in self.scales else ()
         return Inputs(parts=parts, captions=captions, least_object_score=self.least_object_score)
 
 
 def _usual(people: Sequence[PersonFeatures], group: str) -> Floats | None:
-    """Distances in depth come and go. Zeros would read as touching; their mean says nothing."""
+    """Imputes missing 3D distances with their mean, because zeros would mean touching."""
     if group != "d_so_3d":
         return None
     rows = [p.groups[group] for person in people for p in person.pairs if group in p.groups]
@@ -65,13 +65,13 @@ class Design:
     def __init__(self, plan: HeadPlan, people: Sequence[PersonFeatures]) -> None:
         self.plan = plan
         self.inputs = plan.inputs(people)
-        self.directions = {text: caption(text) for row in self.inputs.captions for text in row}
-        reader = InputReader(self.inputs, self.directions)
+        self.embeddings = {text: caption(text) for row in self.inputs.captions for text in row}
+        reader = InputReader(self.inputs, self.embeddings)
         self.vectors: Floats = np.array([reader.vector(person) for person in people])
         self.has_object: Bools = np.array(
             [not plan.least_object_score or bool(reader.pairs(p, plan.objects)) for p in people]
         )
-        """False for those whom the head will not score, for want of a detected object."""
+        """False for those whom the head will not score, because no object was detected."""
 
     def fit(self, targets: Ints, weights: Floats, classes: int | None = None) -> Floats:
         """Weights for targets from 0 to `classes` - 1. People of weight 0 are left out."""
@@ -102,14 +102,14 @@ class Design:
         )
 
     def _gains(self, vectors: Floats) -> Floats:
-        """One gain for each group: a measure that barely varies must not be blown up alone."""
+        """Standardises by group, so that a feature with little variance is not amplified."""
         ends = np.cumsum([part.length for part in self.inputs.parts])
         gains = []
         for part, variances in zip(
             self.inputs.parts, np.split(vectors.var(axis=0), ends), strict=False
         ):
-            spread = self.plan.spreads[part.group]
-            if part.objects in self.plan.cues:
-                spread *= CUE_SHARE
-            gains += [spread / max(float(variances.sum()), 1e-2) ** 0.5] * part.length
+            scale = self.plan.scales[part.group]
+            if part.objects in self.plan.context_objects:
+                scale *= CONTEXT_SCALE
+            gains += [scale / max(float(variances.sum()), 1e-2) ** 0.5] * part.length
         return np.array(gains, dtype=np.float32)

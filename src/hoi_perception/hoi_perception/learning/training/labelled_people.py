@@ -1,4 +1,4 @@
-"""People in photos, with all that is known of what they do."""
+"""The labelled people in the training photos."""
 
 import json
 from collections import defaultdict

@@ -19,7 +19,7 @@ from hoi_perception.stages.features.stage import FeatureStage
 
 NONE, SITTING, STANDING, WALKING = range(4)
 SLOW_MOTIONS = (1, 2, 3)
-"""The recording's people walk briskly. Played slower, they stroll."""
+"""The recording's people walk briskly. Slower copies give examples of slow walking."""
 MOTION_GROUPS = ("motion", "d_s")
 
 _CLASSES = {OTHER_POSTURE: NONE, Label("sitting"): SITTING, Label("standing"): STANDING}
@@ -32,7 +32,7 @@ class Motions:
     walking: Sequence[FeatureGroups]
 
 
-def observe_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
+def extract_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
     """From one recording with intervals of standing and of walking."""
     with open_source(str(intervals[0].file)) as source:
         frames = [features for _, features in FeaturePipeline(settings).run(source)]
@@ -41,8 +41,8 @@ def observe_motions(intervals: Sequence[Interval], settings: FeatureSettings) ->
         stage = FeatureStage()
         for frame in frames:
             people = tuple(person.body for person in frame.people)
-            no_look = np.empty((len(people), 0))
-            slowed = Bodies(frame.time_s * slowing, frame.image_size, people, no_look, "", ())
+            no_appearance = np.empty((len(people), 0))
+            slowed = Bodies(frame.time_s * slowing, frame.image_size, people, no_appearance, "", ())
             verbs = [i.label.verb for i in intervals if i.start_s <= frame.time_s <= i.end_s]
             for person in stage.process(slowed).people:
                 is_wanted = verbs and (slowing == 1 or verbs[0] == "walking")
@@ -67,7 +67,7 @@ def posture_class(example: Example) -> int | None:
 def fit_posture(
     plan: HeadPlan, examples: Sequence[Example], motions: Motions
 ) -> tuple[Head, Design]:
-    """Each person is given both kinds of motion, so that only the upright learn to walk by it."""
+    """Pairs each person with still and walking motion. Only upright people count as walking."""
     random = np.random.default_rng(0)
     people, targets = [], []
     for example in examples:

@@ -7,7 +7,7 @@ from typing import Self
 from hoi_perception.classes import BOOK, COMPUTER, POSTURES, VERBS, Captions, ObjectGroup
 from hoi_perception.learning.training.fitting import HeadPlan
 
-OTHER_DOINGS = (
+OTHER_ACTIVITIES = (
     *("with empty hands", "with arms crossed", "with a hand on the head", "touching their face"),
     *(
         "walking",
@@ -24,7 +24,7 @@ OTHER_DOINGS = (
     *("peeling a fruit", "opening a packet", "looking at their hands", "counting money"),
     "folding clothes",
 )
-"""What else people do. Under its own name, a look-alike stops counting for one of our classes."""
+"""Negative captions. Naming a similar activity here stops it from scoring as a default class."""
 
 NO_POSTURE = ("lying on the floor", "lying on a bed", "kneeling", "crawling")
 
@@ -44,12 +44,12 @@ def negative_captions(*own: Captions) -> Captions:
     """The captions of "none" for a head whose classes have the captions `own`."""
     rows = (row for group in _GROUPS for row in _captions(group).values())
     others = (text for row in rows if row not in (*own, _NOT_NEGATIVE) for text in row)
-    return (*OTHER_DOINGS, *others)
+    return (*OTHER_ACTIVITIES, *others)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Feature groups and their spreads, chosen by cross-validation on the training photos."""
+    """Feature groups and their scales, chosen by cross-validation on the training photos."""
 
     interactions: dict[str, float]
     posture: dict[str, float]

@@ -1,4 +1,4 @@
-"""People's features in a file. It holds coordinates and vectors, never pictures."""
+"""People's features in a file. It holds coordinates and vectors, never images."""
 
 import json
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from hoi_perception.records import Body, FeatureGroups, Pair, PersonFeatures, SeenObject
+from hoi_perception.records import Body, FeatureGroups, ObjectDetection, Pair, PersonFeatures
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.files import replacing
+from hoi_perception.util.files import atomic_write
 
 BACKGROUND_FILE = "background.safetensors"
 """Beside a trained model: people doing all sorts of things, as counter-examples for teaching."""
@@ -46,8 +46,8 @@ def save_samples(path: Path, samples: Sequence[Sample]) -> None:
         ]
         for sample in samples
     ]
-    with replacing(path) as draft:
-        draft.write_bytes(save(arrays, {"samples": json.dumps(index, separators=(",", ":"))}))
+    with atomic_write(path) as temporary:
+        temporary.write_bytes(save(arrays, {"samples": json.dumps(index, separators=(",", ":"))}))
 
 
 def load_samples(path: Path) -> list[Sample]:
@@ -65,7 +65,7 @@ def load_samples(path: Path) -> list[Sample]:
     samples, pair_row = [], 0
     for row, (is_example, take, time_s, objects) in enumerate(index):
         pairs = tuple(
-            Pair(SeenObject(name, score, np.zeros(4)), groups(_PAIR_GROUPS, pair_row + offset))
+            Pair(ObjectDetection(name, score, np.zeros(4)), groups(_PAIR_GROUPS, pair_row + offset))
             for offset, (name, score) in enumerate(objects)
         )
         pair_row += len(pairs)

@@ -13,8 +13,8 @@ from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.fitting import Design, HeadPlan
 from hoi_perception.learning.training.postures import Motions, fit_posture
 from hoi_perception.learning.training.recipes import Recipe
-from hoi_perception.stages.classification.logistic.inputs import softmax
 from hoi_perception.stages.classification.logistic.model import Head, Variant
+from hoi_perception.stages.classification.logistic.scoring import softmax
 from hoi_perception.util.arrays import Bools, Floats, Ints
 from hoi_perception.util.errors import UserError
 
@@ -64,16 +64,16 @@ def fit_variant(
     )
     is_real = np.array([[example.view != "swapped"] for example in examples])
     truth, known = allowed & is_sure, (is_sure | ~allowed) & is_real
-    directions = {text: vector for f in fitters for text, vector in f.design.directions.items()}
+    embeddings = {text: vector for f in fitters for text, vector in f.design.embeddings.items()}
     posture = None
     if motions is not None:
         posture, design = fit_posture(recipe.posture_plan, usable, motions)
-        directions |= design.directions
+        embeddings |= design.embeddings
     variant = Variant(
         threshold=best_threshold(scores, truth, known),
         heads=tuple(fitter.head() for fitter in fitters),
         posture=posture,
-        captions=directions,
+        captions=embeddings,
     )
     classes = [f"{label} {' or '.join(plan.objects)}" for plan in plans for label in plan.labels]
     return Fit(variant, classes, np.array([e.view for e in examples]), scores, truth, known)
@@ -82,7 +82,7 @@ def fit_variant(
 def best_threshold(scores: Floats, truth: Bools, known: Bools) -> float:
     """The one at which each person's best class has the highest mean F1, or the strictest near it.
 
-    A camera sees far more idle moments than the photos do, so a tie goes to saying less.
+    Video has far more idle moments than the photos do, so a tie goes to the higher threshold.
     """
     scores = np.nan_to_num(scores)
     is_best = (scores == scores.max(axis=1, keepdims=True)) & known
@@ -94,8 +94,8 @@ def best_threshold(scores: Floats, truth: Bools, known: Bools) -> float:
         # A class with a handful of examples must not decide it.
         return float(f1 @ labelled / labelled.sum())
 
-    marks = np.array([mean_f1(threshold) for threshold in THRESHOLDS])
-    return round(float(THRESHOLDS[marks >= marks.max() - F1_TIE].max()), 3)
+    f1_scores = np.array([mean_f1(threshold) for threshold in THRESHOLDS])
+    return round(float(THRESHOLDS[f1_scores >= f1_scores.max() - F1_TIE].max()), 3)
 
 
 def _allowed(plan: HeadPlan, examples: Sequence[Example]) -> Bools:
@@ -139,7 +139,7 @@ class _HeadFitter:
         return self.design.head(self._fit(self._weights), naming)
 
     def _fit(self, weights: Floats) -> Floats:
-        """Where labels leave a choice, a first fit on the sure ones makes it."""
+        """A first fit on the unambiguous examples pseudo-labels the ambiguous ones."""
         is_sure = self._allowed.sum(axis=1) == 1
         weights = weights * self.design.has_object
         matrix = self.design.fit(self._allowed.argmax(axis=1), weights * is_sure)
@@ -150,7 +150,7 @@ class _HeadFitter:
 
 
 def allowed_classes(plan: HeadPlan, labels: Collection[Label]) -> tuple[int, ...]:
-    """0 is "none". Several mean that the labels leave it open."""
+    """The head's classes that a person's labels allow. 0 is "none". Several mean ambiguous."""
     named = [
         index
         for index, verb in enumerate(plan.labels, start=1)
@@ -161,7 +161,7 @@ def allowed_classes(plan: HeadPlan, labels: Collection[Label]) -> tuple[int, ...
             return (1, 2)
         if not named and any(label in labels for label in _MAY_HOLD_A_DRINK):
             return (0, 1)
-    # Whoever uses a thing also holds it, and the later label says more.
+    # Using an object implies holding it, so the later, more specific label wins.
     return (named[-1],) if named else (0,)
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from hoi_perception.geometry import boxes
 from hoi_perception.networks.blazepose.networks import (
     BODY_POINTS,
+    MARGIN,
     LandmarkNetwork,
     Landmarks,
-    RegionFinder,
+    Region,
+    RegionDetector,
 )
-from hoi_perception.networks.blazepose.region import MARGIN, Region
 from hoi_perception.networks.interfaces import Pose
 from hoi_perception.settings import DeviceSettings
 from hoi_perception.util.arrays import Floats, Image
@@ -30,11 +31,11 @@ SPEED_CUTOFF_HZ = 1.0
 
 class BlazePose:
     def __init__(self, settings: DeviceSettings) -> None:
-        self.finder = RegionFinder(settings.device)
+        self.detector = RegionDetector(settings.device)
         self.network = LandmarkNetwork(settings.device)
 
-    def follower(self) -> "BlazePoseFollower":
-        return BlazePoseFollower(self)
+    def pose_tracker(self) -> "BlazePoseTracker":
+        return BlazePoseTracker(self)
 
     def locate(self, image: Image, xyxy: Floats) -> Landmarks | None:
         """The landmarks that best fit the person in the box."""
@@ -52,8 +53,8 @@ class BlazePose:
         return best
 
     def _regions(self, image: Image, xyxy: Floats) -> Iterator[Region]:
-        yield from self.finder.regions(image, xyxy)[:2]
-        # With no face to go by: upright, cut off at the waist, or lying either way.
+        yield from self.detector.regions(image, xyxy)[:2]
+        # Fallbacks when no face is found: upright, cut off at the waist, or lying either way.
         centre, (width, height) = boxes.centres(xyxy), boxes.sizes(xyxy).tolist()
         yield Region(centre, max(width, height) * MARGIN)
         if height < 2 * width:
@@ -62,7 +63,7 @@ class BlazePose:
             yield from (Region(centre, width * MARGIN, side * math.pi / 2) for side in (1, -1))
 
 
-class BlazePoseFollower:
+class BlazePoseTracker:
     def __init__(self, blazepose: BlazePose) -> None:
         self._blazepose = blazepose
 

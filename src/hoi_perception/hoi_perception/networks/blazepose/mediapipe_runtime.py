@@ -1,4 +1,4 @@
-"""The other pose back end: BlazePose on MediaPipe's own runtime."""
+"""The other pose estimator: BlazePose on MediaPipe's own runtime."""
 
 import warnings
 import weakref
@@ -19,7 +19,7 @@ WINDOW_MARGIN = 0.4
 
 
 class MediaPipeGraph:
-    """MediaPipe Pose as it comes: it picks one person in the picture, and tracks them."""
+    """MediaPipe Pose as it comes: it picks one person in the image, and tracks them."""
 
     def __init__(self) -> None:
         # Only releases that send no usage metrics have this module.
@@ -33,10 +33,10 @@ class MediaPipeGraph:
         self._is_tracking = result.pose_landmarks is not None
         if not self._is_tracking:
             return None
-        in_picture = _table(result.pose_landmarks)
+        in_image = _table(result.pose_landmarks)
         size = np.array(image.shape[1::-1], dtype=np.float32)
         hips_m = _table(result.pose_world_landmarks)[:, :3]
-        return Pose(in_picture[:, :2] * size, in_picture[:, 3], hips_m)
+        return Pose(in_image[:, :2] * size, in_image[:, 3], hips_m)
 
     def forget(self) -> None:
         if self._is_tracking:
@@ -48,16 +48,16 @@ class MediaPipePose:
     def __init__(self, _settings: DeviceSettings) -> None:
         self._spare = [MediaPipeGraph()]  # So that a missing library is reported at the start.
 
-    def follower(self) -> "MediaPipeFollower":
+    def pose_tracker(self) -> "MediaPipeTracker":
         graph = self._spare.pop() if self._spare else MediaPipeGraph()
-        follower = MediaPipeFollower(graph)
-        # A graph takes long to start, so the next person inherits it.
-        weakref.finalize(follower, self._spare.append, graph)
-        return follower
+        pose_tracker = MediaPipeTracker(graph)
+        # A graph takes long to start, so the next person reuses it.
+        weakref.finalize(pose_tracker, self._spare.append, graph)
+        return pose_tracker
 
 
-class MediaPipeFollower:
-    """MediaPipe cannot be told whom to follow, so each person's graph sees a window round them."""
+class MediaPipeTracker:
+    """MediaPipe cannot be told whom to follow, so each person's graph sees a window around them."""
 
     def __init__(self, graph: MediaPipeGraph) -> None:
         self._graph = graph

@@ -1,5 +1,6 @@
-"""BlazePose's two networks (Bazarevsky and others, 2020) and the decoding of their outputs."""
+"""BlazePose's two networks (Bazarevsky and others, 2020), their inputs and their outputs."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,11 +8,11 @@ import numpy as np
 
 from hoi_perception.geometry import boxes
 from hoi_perception.networks import assets
-from hoi_perception.networks.blazepose.region import Region
 from hoi_perception.networks.runtime import compiled, ov
 from hoi_perception.util.arrays import Floats, Image
 
-FINDER_SIDE = 224
+MARGIN = 1.25
+DETECTOR_SIDE = 224
 LANDMARK_SIDE = 256
 HEATMAP_SIDE = 64
 BODY_POINTS = 33
@@ -29,6 +30,40 @@ _ANCHORS = np.vstack(
 
 
 @dataclass(frozen=True, slots=True)
+class Region:
+    """A region of interest: a rotated square."""
+
+    centre_px: Floats
+    side_px: float
+    angle: float = 0.0
+
+    @classmethod
+    def around(cls, hips_px: Floats, above_head_px: Floats) -> "Region":
+        """From the two alignment points that both BlazePose networks give."""
+        right, down = (above_head_px - hips_px).tolist()
+        side_px = 2 * MARGIN * math.hypot(right, down)
+        return cls(hips_px, max(side_px, 1.0), math.atan2(right, -down))
+
+    @property
+    def rotation(self) -> Floats:
+        """Turns row vectors from the region's axes to the image's."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]], dtype=np.float32)
+
+    def crop(self, image: Image, side: int, border: int, into: Image | None = None) -> Image:
+        step = self.rotation * (self.side_px / side)
+        to_image = np.vstack([step, self.centre_px - step.sum(axis=0) * (side / 2)]).T
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return np.asarray(
+            cv2.warpAffine(image, to_image, (side, side), into, flags=flags, borderMode=border)
+        )
+
+    def to_image(self, fractions: Floats) -> Floats:
+        """(N, 2) points from fractions of the region to pixels of the image."""
+        return np.asarray((fractions - 0.5) @ (self.rotation * self.side_px) + self.centre_px)
+
+
+@dataclass(frozen=True, slots=True)
 class Landmarks:
     points_px: Floats
     """(35, 2)"""
@@ -37,7 +72,7 @@ class Landmarks:
     score: float
 
 
-class RegionFinder:
+class RegionDetector:
     """Finds faces, and from each the region of the body below it."""
 
     def __init__(self, device: str) -> None:
@@ -45,13 +80,13 @@ class RegionFinder:
         self._request = _request(assets.POSE_DETECTOR, outputs, 127.5, 127.5, device)
 
     def regions(self, image: Image, xyxy: Floats) -> list[Region]:
-        """Those of the faces in the box, surest first."""
+        """A region for each face in the box, best first."""
         view = Region(boxes.centres(xyxy), float(boxes.sizes(xyxy).max()) * 1.2)
-        crop = view.crop(image, FINDER_SIDE, cv2.BORDER_CONSTANT)
+        crop = view.crop(image, DETECTOR_SIDE, cv2.BORDER_CONSTANT)
         rows, logits = self._request.infer(crop[None], share_inputs=True).to_tuple()
         sure = logits.ravel() > 0
         scores = _sigmoid(logits.ravel()[sure])
-        rows = rows[0, sure].reshape(-1, 6, 2) / FINDER_SIDE
+        rows = rows[0, sure].reshape(-1, 6, 2) / DETECTOR_SIDE
         centres, halves = rows[:, 0] + _ANCHORS[sure], rows[:, 1] / 2
         faces = np.hstack([centres - halves, centres + halves])
         alignments = rows[:, 2:4] + _ANCHORS[sure, None]
@@ -60,10 +95,10 @@ class RegionFinder:
             best = scores.argmax()
             weights = scores * (boxes.iou(faces[best, None], faces)[0] > 0.3)
             weights[best] = scores[best]
-            face_px = view.to_picture(centres[best])
+            face_px = view.to_image(centres[best])
             if (face_px >= xyxy[:2]).all() and (face_px <= xyxy[2:]).all():
                 merged = np.average(alignments, axis=0, weights=weights)
-                regions.append(Region.around(*view.to_picture(merged)))
+                regions.append(Region.around(*view.to_image(merged)))
             scores = scores - weights
         return regions
 
@@ -85,7 +120,7 @@ class LandmarkNetwork:
         hips_m = world.reshape(-1, 3)[:BODY_POINTS].copy()
         hips_m[:, :2] = hips_m[:, :2] @ region.rotation
         return Landmarks(
-            region.to_picture(_refined(points[:, :2] / LANDMARK_SIDE, heatmap)),
+            region.to_image(_refined(points[:, :2] / LANDMARK_SIDE, heatmap)),
             _sigmoid(points[:BODY_POINTS, 3]),
             hips_m,
             float(score[0]),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hoi_perception.classes import CATEGORIES
 from hoi_perception.geometry import boxes
 from hoi_perception.networks import assets
 from hoi_perception.networks.detr import graph
@@ -13,7 +14,6 @@ from hoi_perception.networks.quantised import QuantisedNetwork
 from hoi_perception.records import ScoreThresholds
 from hoi_perception.settings import DetectionSettings
 from hoi_perception.util.arrays import Floats, Image
-from hoi_perception.util.coco import CATEGORIES
 from hoi_perception.util.images import network_input
 
 NETWORK = QuantisedNetwork(Path(__file__).parent, assets.DETR, graph.build)
@@ -42,7 +42,7 @@ class DetrDetector:
 
 
 def inputs(image: Image, input_pixels: int) -> tuple[Image, Floats]:
-    """The picture scaled to whole feature cells of about that area, and their position code."""
+    """The image scaled to whole feature cells of about that area, and their position code."""
     cells = input_pixels // graph.STRIDE**2
     aspect = image.shape[1] / image.shape[0]
     rows = min(max(round(math.sqrt(cells / aspect)), 4), cells // 4)

@@ -22,7 +22,7 @@ def build(layers: Layers) -> ov.Model:
     """Takes (1, H, W, 3) RGB bytes and their `position_code`.
 
     Gives (1, 100, 92) class probabilities, the last being "no object", and (1, 100, 4) boxes as
-    centre and size in fractions of the picture.
+    centre and size in fractions of the image.
     """
     image = ops.parameter([1, -1, -1, 3], np.uint8, name="image")
     positions = ops.parameter([1, -1, WIDTH], np.float32, name="positions")

@@ -1,5 +1,6 @@
-"""All that is known of a model besides its weights. Checkpoints and exports both carry it."""
+"""The files in a PAIN model's folder, and the metadata that they store."""
 
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -21,10 +22,12 @@ SKELETONS = {
     "blazepose": [landmark.name.lower() for landmark in Landmark],
     "body_25": _BODY_25.split(),
 }
+CHECKPOINT = "model.safetensors"
+EXPORT = "model.xml"
 
 
 class Architecture(Settings):
-    queries: int = Field(default=100, ge=1, le=100, description="Candidate pairs in a picture.")
+    queries: int = Field(default=100, ge=1, le=100, description="Candidate pairs in an image.")
     encoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of the encoder.")
     decoder_layers: int = Field(default=6, ge=1, le=6, description="Depth of each decoder.")
     pose_in: str = Field(
@@ -39,7 +42,7 @@ class Architecture(Settings):
         default="softmax", description="One query for each triplet, or for each pair."
     )
     short_side: int = Field(
-        default=800, ge=64, le=1600, description="Pixels that a picture's short side is scaled to."
+        default=800, ge=64, le=1600, description="Pixels that an image's short side is scaled to."
     )
 
     @field_validator("pose_in")
@@ -89,3 +92,23 @@ def parse_card(text: str | None, source: object) -> Card:
         return Card.model_validate_json(text or "")
     except ValidationError:
         raise UserError(f"{source} is not a PAIN model of this release") from None
+
+
+def model_file(path: Path | None, *, exported: bool) -> Path:
+    """The export or the checkpoint that `path`, a run's folder or the file itself, stands for."""
+    folder = path.parent if path and path.is_file() else path
+    file = folder and folder / (EXPORT if exported else CHECKPOINT)
+    if path and path.is_file() and path.suffix == (".xml" if exported else ".safetensors"):
+        return path
+    if file and file.is_file():
+        return file
+    if folder and (folder / CHECKPOINT).is_file():
+        raise UserError(
+            f"the model in {folder} is not exported yet: run `hoi pain export {folder}`"
+        )
+    place = folder if folder and not folder.exists() else "pain_model"
+    problem = f"{path} holds no PAIN checkpoint" if path else "no PAIN model comes with hoi"
+    raise UserError(
+        f"{problem}. Make one with `hoi pain train LABELS --preset cpu --out {place}` and "
+        f"`hoi pain export {place}`, and give {place} as the model"
+    )

@@ -14,8 +14,8 @@ from hoi_perception.util.images import network_input
 
 SIDE = 160
 """Half the cost of the 224 px that the network was trained on. At 128 px it fails."""
-SHARPNESS = 110.0
-"""Turns the cosine between a picture and a caption into a logit."""
+LOGIT_SCALE = 110.0
+"""Turns the cosine between an image and a caption into a logit."""
 WEIGHTS = assets.HubFile(
     "google/siglip-base-patch16-224",
     "model.safetensors",

@@ -1,7 +1,7 @@
-"""Says in words what a class looks like, as a direction among appearance vectors.
+"""SigLIP's text tower, which embeds captions in the same space as appearance vectors.
 
-SigLIP puts pictures and captions in one space. A caption's direction holds in rooms and on people
-that no training photo shows, so a head leans on these directions and corrects them from photos.
+A caption generalises to rooms and people that no training photo shows, so heads rely on captions
+and use the photos to correct them.
 """
 
 from dataclasses import replace
@@ -48,6 +48,6 @@ def embedded(text: str) -> Floats:
 
 @cache
 def caption(doing: str) -> Floats:
-    """The direction of a person who is `doing` something, such as "reading a book"."""
+    """The mean embedding for a person who is `doing` something, such as "reading a book"."""
     mean = np.mean([embedded(way.format(doing)) for way in PHRASINGS], axis=0)
     return np.asarray(mean / np.linalg.norm(mean))

@@ -1,4 +1,4 @@
-"""Opens .pt files through the optional `ultralytics`, with all that it does unasked turned off."""
+"""Opens .pt files through the optional `ultralytics`, with its network access turned off."""
 
 import os
 import tempfile
@@ -27,11 +27,11 @@ def ultralytics_tasks() -> Any:
         YOLO_CONFIG_DIR=str(settings),
         ULTRALYTICS_SAFE_LOAD="true",  # A checkpoint is a pickle, which could run any code.
     )
-    threads, open_picture = cv2.getNumThreads(), PIL.Image.open
+    threads, open_image = cv2.getNumThreads(), PIL.Image.open
     tasks = import_extra("ultralytics.nn.tasks", extra="yolo")
-    # The import changes both for the whole process, and its opener crashes on a damaged picture.
+    # The import changes both for the whole process, and its opener crashes on a damaged image.
     cv2.setNumThreads(threads)
-    PIL.Image.open = open_picture
+    PIL.Image.open = open_image
     return tasks
 
 

@@ -15,8 +15,8 @@ from hoi_perception.util.errors import UserError
 from hoi_perception.util.images import letterboxed
 
 SAME_OBJECT_IOU = 0.6
-MOST_FINAL_BOXES = 1000
-"""A head that picks its own boxes gives fewer rows than this, and one with anchors more."""
+MAX_FINAL_BOXES = 1000
+"""An NMS-free head gives fewer rows than this, and an anchor-based head gives more."""
 
 
 class YoloDetector:
@@ -37,7 +37,7 @@ class YoloDetector:
         view = letterboxed(image, self._size)
         outputs = self._request.infer(view.image[None], share_inputs=True, share_outputs=True)
         classes, scores, xyxy = decoded(outputs[0][0], len(self._names))
-        xyxy = boxes.clipped(view.to_picture(xyxy), (image.shape[1], image.shape[0]))
+        xyxy = boxes.clipped(view.to_image(xyxy), (image.shape[1], image.shape[0]))
         return RawDetections(tuple(self._names[index] for index in classes), scores, xyxy)
 
 
@@ -46,7 +46,7 @@ def decoded(output: Floats, class_count: int) -> tuple[Ints, Floats, Floats]:
     rows, columns = output.shape
     if rows < columns:  # YOLOv5u to YOLO12: a column of box and scores for each place.
         return _distinct(output[:4], output[4 : 4 + class_count])
-    if rows > MOST_FINAL_BOXES:  # The first YOLOv5: a row of box, objectness and scores.
+    if rows > MAX_FINAL_BOXES:  # The first YOLOv5: a row of box, objectness and scores.
         likely = output[output[:, 4] >= MIN_SCORE].T
         return _distinct(likely[:4], likely[5 : 5 + class_count] * likely[4])
     kept = output[output[:, 4] >= MIN_SCORE]  # YOLOv10, YOLO26: corners, score and class.

@@ -11,16 +11,21 @@ from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallba
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from rclpy.parameter import Parameter
 
-from hoi_perception.nodes.base.diagnostics import SILENCE_S, HealthReport, Problem, Pulse
+from hoi_perception.nodes.base.diagnostics import (
+    INPUT_TIMEOUT_S,
+    DiagnosticsPublisher,
+    Problem,
+    RateMonitor,
+    Watchdog,
+)
 from hoi_perception.nodes.base.parameters import Parameters, overrides
-from hoi_perception.nodes.base.pubsub import Listener, Record, Topic, attach, channel
-from hoi_perception.nodes.base.readiness import READY, Announcer
-from hoi_perception.nodes.base.watchdog import Watchdog
-from hoi_perception.nodes.namespaces import SPACE
+from hoi_perception.nodes.base.pubsub import Callback, Record, Topic, add_subscriber, channel
+from hoi_perception.nodes.base.readiness import READY, ReadinessPublisher
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
 from hoi_perception.settings import Settings
-from hoi_perception.util.errors import USERS_TO_MEND, UserError, explain
+from hoi_perception.util.errors import USER_ERRORS, UserError, error_message
 
-PATIENCE_S = 0.5
+JOIN_TIMEOUT_S = 0.5
 
 NodeSettings = TypeVar("NodeSettings", bound=Settings)
 
@@ -35,10 +40,10 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     kind: ClassVar[str]
     """The node's default name."""
     settings_type: type[NodeSettings]
-    live_parameters: ClassVar[frozenset[str]] = frozenset()
-    """Those that `retune` takes while the node runs."""
+    dynamic_parameters: ClassVar[frozenset[str]] = frozenset()
+    """The parameters that can change while the node runs."""
     stops_last: ClassVar[bool] = False
-    """At exit, keep listening for a moment, to hear the episodes that fusion closes."""
+    """At exit, stay active briefly to receive the episodes that fusion closes."""
 
     settings: NodeSettings
 
@@ -46,7 +51,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self,
         values: Mapping[str, Any] | None = None,
         *,
-        namespace: str = SPACE,
+        namespace: str = ROOT_NAMESPACE,
         remappings: Mapping[str, str] | None = None,
         context: Context | None = None,
     ) -> None:
@@ -64,39 +69,39 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.add_on_set_parameters_callback(self._check_changes)
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
-        self.patience_s = PATIENCE_S
+        self.join_timeout_s = JOIN_TIMEOUT_S
         """How long deactivation waits for a thread that is at work."""
         self._watchdog = Watchdog(self)
-        self._health = HealthReport(self)
-        self.followers: list[Callable[[], None]] = []
+        self._diagnostics = DiagnosticsPublisher(self)
+        self.publisher_checks: list[Callable[[], None]] = []
         """Each adapts a subscription to the publishers that have been found."""
         self.every(1.0, self._report)
-        self.every(SILENCE_S, self._watchdog.compare_qos)
+        self.every(INPUT_TIMEOUT_S, self._watchdog.compare_qos)
         self.advertise()
-        # Last, so that whoever hears it has also found the other publishers.
-        self._readiness = Announcer(self, READY)
+        # Last, so that a node that discovers it has also discovered the other publishers.
+        self._readiness = ReadinessPublisher(self, READY)
 
     def advertise(self) -> None:
-        """Make the node's outlets and publishers. The settings are not known yet."""
+        """Create the node's publishers. The settings are not known yet."""
 
     def configure(self) -> None:
         """Load what `self.settings` names. A UserError fails the transition with one line."""
 
     def activate(self) -> None:
-        """Start listening."""
+        """Create subscriptions and timers."""
 
     def deactivate(self) -> None:
-        """Last words. Also runs at exit, while messages can still be sent."""
+        """Publish final messages. Also runs at exit, while messages can still be sent."""
 
-    def retune(self, settings: NodeSettings) -> None:
-        """Take changed `live_parameters`, or refuse them with a UserError."""
+    def on_parameter_change(self, settings: NodeSettings) -> None:
+        """Apply changed `dynamic_parameters`, or refuse them with a UserError."""
 
     def problems(self) -> Iterable[Problem]:
-        """Asked once a second while active."""
+        """Called once a second while active."""
         return ()
 
-    def figures(self) -> Mapping[str, object]:
-        """Values for /diagnostics, asked once a second while active and heard."""
+    def metrics(self) -> Mapping[str, object]:
+        """Values for /diagnostics, read once a second while it has subscribers."""
         return {}
 
     @property
@@ -108,20 +113,20 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         """ROS time: simulated when `use_sim_time` is set."""
         return float(self.get_clock().now().nanoseconds * 1e-9)
 
-    def listen(
-        self, topic: Topic[Record], listener: Listener[Record], may_be_quiet: bool = False
+    def subscribe(
+        self, topic: Topic[Record], callback: Callback[Record], optional: bool = False
     ) -> None:
-        """Until deactivation. Silence is reported, unless the topic `may_be_quiet`."""
-        pulse = Pulse()
+        """Subscribes until deactivation. A timeout is reported unless the topic is `optional`."""
+        monitor = RateMonitor()
 
-        def hear(record: Record, header: Any) -> None:
-            pulse.beat()
-            listener(record, header)
+        def receive(record: Record, header: Any) -> None:
+            monitor.tick()
+            callback(record, header)
 
-        self.until_deactivation.callback(attach(self, topic, hear))
-        # A source in this process explains its own silence.
-        if not (may_be_quiet or channel(self, topic.name).is_fed):
-            self.until_deactivation.enter_context(self._watchdog.watching(topic.name, pulse))
+        self.until_deactivation.callback(add_subscriber(self, topic, receive))
+        # A publisher in this process reports its own problems.
+        if not (optional or channel(self, topic.name).has_local_publisher):
+            self.until_deactivation.enter_context(self._watchdog.watching(topic.name, monitor))
 
     def every(self, period_s: float, callback: Callable[[], None]) -> None:
         """On the steady clock, so that it also fires while /clock stands still."""
@@ -147,7 +152,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     def report_failure(self) -> None:
         """Gets a failed transition into /diagnostics before the process ends."""
         if self.failure:
-            self._health.send_last(self.state, self.failure)
+            self._diagnostics.send_final(self.state, self.failure)
 
     def end_process(self, reason: BaseException) -> None:
         """Raise `reason` where the executor spins. For other threads."""
@@ -163,15 +168,15 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
             self.settings = self._setting_parameters.read()
             self.configure()
 
-        return self._rise(step, self.until_cleanup)
+        return self._transition(step, self.until_cleanup)
 
     def on_activate(self, _: LifecycleState) -> TransitionCallbackReturn:
         def step() -> None:
             self.activate()
             self.until_deactivation.callback(self.deactivate)
-            self._readiness.announce_progress(self._unfound_inputs)
+            self._readiness.publish_progress(self._undiscovered_inputs)
 
-        return self._rise(step, self.until_deactivation)
+        return self._transition(step, self.until_deactivation)
 
     def on_deactivate(self, _: LifecycleState) -> TransitionCallbackReturn:
         return self._attempt(self.until_deactivation.close)
@@ -183,7 +188,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.on_deactivate(state)
         return self.on_cleanup(state)
 
-    def _rise(self, step: Callable[[], None], undo: ExitStack) -> TransitionCallbackReturn:
+    def _transition(self, step: Callable[[], None], undo: ExitStack) -> TransitionCallbackReturn:
         before = {entity for entity, _ in self._entities()}
         self.failure = None
         result = self._attempt(step)
@@ -194,12 +199,12 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
             undo.close()
         return result
 
-    def _unfound_inputs(self) -> set[str]:
+    def _undiscovered_inputs(self) -> set[str]:
         inputs = {subscription.topic_name for subscription in self.subscriptions}
-        unfound = {name for name in inputs if not self.count_publishers(name)}
-        for follow in self.followers:
+        undiscovered = {name for name in inputs if not self.count_publishers(name)}
+        for follow in self.publisher_checks:
             follow()
-        return unfound
+        return undiscovered
 
     def _entities(self) -> Iterator[tuple[Any, Callable[[Any], object]]]:
         yield from ((each, self.destroy_subscription) for each in self.subscriptions)
@@ -210,8 +215,8 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         try:
             step()
         except Exception as error:  # rclpy would swallow it.
-            self.failure = Problem(explain(error), is_error=True)
-            self._health.log([self.failure])
+            self.failure = Problem(error_message(error), is_error=True)
+            self._diagnostics.log([self.failure])
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
 
@@ -220,17 +225,17 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         if not names or self.state == "unconfigured":
             return SetParametersResult(successful=True)
         try:
-            if fixed := sorted(names - self.live_parameters):
+            if fixed := sorted(names - self.dynamic_parameters):
                 raise UserError(f"{fixed[0]} is read at configure: clean the node up first")
             settings = self._setting_parameters.read(changes)
-            self.retune(settings)
-        except USERS_TO_MEND as error:
-            return SetParametersResult(successful=False, reason=explain(error))
+            self.on_parameter_change(settings)
+        except USER_ERRORS as error:
+            return SetParametersResult(successful=False, reason=error_message(error))
         self.settings = settings
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:
         if self.state == "active":
-            self._health.send(self.state, self.all_problems(), self.figures)
+            self._diagnostics.send(self.state, self.all_problems(), self.metrics)
         else:
-            self._health.send(self.state, filter(None, [self.failure]), dict)
+            self._diagnostics.send(self.state, filter(None, [self.failure]), dict)

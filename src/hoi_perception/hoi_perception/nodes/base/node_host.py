@@ -7,9 +7,9 @@ from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 
-from hoi_perception.nodes.base.managed_node import PATIENCE_S, ManagedNode
+from hoi_perception.nodes.base.managed_node import JOIN_TIMEOUT_S, ManagedNode
 
-_LAST_WORDS_S = 0.4
+_SHUTDOWN_FLUSH_S = 0.4
 
 
 class NodeHost:
@@ -33,17 +33,17 @@ class NodeHost:
         return True
 
     def stop(self) -> None:
-        """What the early nodes say as they stop still reaches the late ones, here or elsewhere."""
-        # One allowance for all, or cameras in inference would use up the time to save the map.
-        patient_until_s = time.monotonic() + PATIENCE_S
+        """Stops upstream nodes first, so that their final messages reach the `stops_last` nodes."""
+        # One shared deadline, or cameras in inference would use up the time to save the map.
+        join_deadline_s = time.monotonic() + JOIN_TIMEOUT_S
         for stops_last in (False, True):
             active = [n for n in self._nodes if n.state == "active" and n.stops_last is stops_last]
-            deadline_s = time.monotonic() + _LAST_WORDS_S
+            deadline_s = time.monotonic() + _SHUTDOWN_FLUSH_S
             while active and stops_last and (left_s := deadline_s - time.monotonic()) > 0:
                 with suppress(SystemExit):  # Each recording that ends asks for the exit.
                     self.executor.spin_once(left_s)
             for node in active:
-                node.patience_s = max(0, patient_until_s - time.monotonic())
+                node.join_timeout_s = max(0, join_deadline_s - time.monotonic())
                 node.trigger_deactivate()
         for node in self._nodes:
             node.until_cleanup.close()

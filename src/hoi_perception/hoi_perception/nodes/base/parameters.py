@@ -17,12 +17,12 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from hoi_perception.settings import Settings
-from hoi_perception.util.addresses import without_secrets
-from hoi_perception.util.errors import UserError, first_fault
+from hoi_perception.util.addresses import redact_secrets
+from hoi_perception.util.errors import UserError, first_error
 
 Model = TypeVar("Model", bound=Settings)
 _Secrets = dict[tuple[str, str], str]
-"""What a parameter's name and masked value stand for."""
+"""The real value for each parameter name and masked value."""
 
 
 def overrides(values: Mapping[str, Any]) -> list[Parameter]:
@@ -57,13 +57,13 @@ class Parameters(Generic[Model]):
         try:
             return model.model_validate(given)
         except ValidationError as error:
-            place, cause = first_fault(error)
+            place, cause = first_error(error)
             raise UserError(f"parameter {place}: {cause}" if place else cause) from None
 
     def _mask(self, parameters: list[Parameter]) -> list[Parameter]:
         self._proposed, masked = {}, []
         for each in parameters:
-            if isinstance(each.value, str) and (shown := without_secrets(each.value)) != each.value:
+            if isinstance(each.value, str) and (shown := redact_secrets(each.value)) != each.value:
                 self._proposed[each.name, shown] = each.value
                 each = Parameter(each.name, value=shown)
             masked.append(each)

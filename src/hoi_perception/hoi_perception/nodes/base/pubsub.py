@@ -1,4 +1,4 @@
-"""Records from node to node: in memory inside a process, and over DDS to whoever else listens."""
+"""Publishes records: in memory within a process, and over DDS to any other subscriber."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Header
 
 Record = TypeVar("Record")
-Listener = Callable[[Record, Header], None]
+Callback = Callable[[Record, Header], None]
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -22,7 +22,7 @@ class Topic(Generic[Record]):
     decode: Callable[[Any], Record]
     qos: QoSProfile | int = 10
     in_memory: bool = False
-    """Listeners in the publisher's process get the record itself, on the publisher's thread."""
+    """Subscribers in the publisher's process get the record itself, on the publisher's thread."""
 
     def under(self, namespace: str) -> "Topic[Record]":
         return replace(self, name=f"{namespace}/{self.name}")
@@ -30,20 +30,20 @@ class Topic(Generic[Record]):
 
 @dataclass
 class Channel(Generic[Record]):
-    """A topic as the nodes of one process and namespace share it."""
+    """An in-process topic, shared by the nodes of one namespace."""
 
-    is_fed: bool = False
-    listeners: tuple[Listener[Record], ...] = field(default=())
+    has_local_publisher: bool = False
+    callbacks: tuple[Callback[Record], ...] = field(default=())
 
-    def add(self, listener: Listener[Record]) -> None:
-        self.listeners += (listener,)
+    def add(self, callback: Callback[Record]) -> None:
+        self.callbacks += (callback,)
 
-    def remove(self, listener: Listener[Record]) -> None:
-        self.listeners = tuple(other for other in self.listeners if other != listener)
+    def remove(self, callback: Callback[Record]) -> None:
+        self.callbacks = tuple(other for other in self.callbacks if other != callback)
 
     def deliver(self, record: Record, header: Header) -> None:
-        for listener in self.listeners:
-            listener(record, header)
+        for callback in self.callbacks:
+            callback(record, header)
 
 
 _channels: dict[tuple[object, str, str], Channel[Any]] = {}
@@ -54,37 +54,39 @@ def channel(node: Node, topic_name: str) -> Channel[Any]:
     return _channels.setdefault(key, Channel())
 
 
-class Outlet(Generic[Record]):
-    """Make it in the node's constructor, so that it is there before anybody listens."""
+class RecordPublisher(Generic[Record]):
+    """Create it in `advertise`, so that it exists before any node of the process subscribes."""
 
     def __init__(self, node: Node, topic: Topic[Record]) -> None:
         self._topic = topic
         self._publisher = node.create_publisher(topic.message_type, topic.name, topic.qos)
         self._channel: Channel[Record] = channel(node, topic.name)
-        self._channel.is_fed = topic.in_memory
+        self._channel.has_local_publisher = topic.in_memory
 
     @property
-    def is_heard(self) -> bool:
+    def has_subscribers(self) -> bool:
         """Whether anybody subscribes over DDS."""
         return bool(self._publisher.get_subscription_count())
 
     def publish(self, record: Record, header: Header) -> None:
         self._channel.deliver(record, header)
-        if self._topic.qos is LATCHED or self.is_heard:
+        if self._topic.qos is LATCHED or self.has_subscribers:
             message = self._topic.encode(record)
             message.header = header
             self._publisher.publish(message)
 
 
-def attach(node: Node, topic: Topic[Record], listener: Listener[Record]) -> Callable[[], object]:
-    """Start listening. Returns what stops it."""
+def add_subscriber(
+    node: Node, topic: Topic[Record], callback: Callback[Record]
+) -> Callable[[], object]:
+    """Subscribes, and returns the function that unsubscribes."""
     shared = channel(node, topic.name)
-    if shared.is_fed:
-        shared.add(listener)
-        return lambda: shared.remove(listener)
+    if shared.has_local_publisher:
+        shared.add(callback)
+        return lambda: shared.remove(callback)
 
     def take(message: Any) -> None:
-        listener(topic.decode(message), message.header)
+        callback(topic.decode(message), message.header)
 
     subscription = node.create_subscription(topic.message_type, topic.name, take, topic.qos)
     return lambda: node.destroy_subscription(subscription)

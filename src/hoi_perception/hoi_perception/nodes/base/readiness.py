@@ -1,6 +1,6 @@
 """Nodes announce that they are ready, and players that they have finished, to the whole graph.
 
-That lets a recording start once everything can hear it, and the graph end when all have played.
+That lets a recording start once all nodes have subscribed, and the graph end when all have played.
 Two processes can take seconds to find each other, and a camera may be absent for good. So a node
 also names the inputs whose publishers it has not found, and a player waits for those that exist.
 """
@@ -15,52 +15,53 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.pubsub import LATCHED
-from hoi_perception.nodes.messages.fields import seconds, stamp
-from hoi_perception.nodes.namespaces import SPACE
+from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
+from hoi_perception.util.stamps import seconds
 
-READY = f"{SPACE}/ready"
-FINISHED = f"{SPACE}/finished"
+READY = f"{ROOT_NAMESPACE}/ready"
+FINISHED = f"{ROOT_NAMESPACE}/finished"
 _POLL_S = 0.05
 _SLOWEST_POLL_NS = 1_000_000_000
 
 
-class Announcer:
+class ReadinessPublisher:
     def __init__(self, node: Node, topic: str) -> None:
         self._node = node
         self._publisher = node.create_publisher(Header, topic, LATCHED)
 
-    def announce(self, unfound: Iterable[str] = ()) -> None:
-        words = self._node.get_fully_qualified_name(), *sorted(unfound)
+    def publish(self, undiscovered: Iterable[str] = ()) -> None:
+        words = self._node.get_fully_qualified_name(), *sorted(undiscovered)
         self._publisher.publish(Header(stamp=stamp(time.time()), frame_id=" ".join(words)))
 
-    def announce_progress(self, unfound_inputs: Callable[[], set[str]]) -> None:
-        """Now, and again each time that more are found."""
-        unfound = unfound_inputs()
-        self.announce(unfound)
+    def publish_progress(self, undiscovered_inputs: Callable[[], set[str]]) -> None:
+        """Publishes now, and again whenever an input's publisher is discovered."""
+        undiscovered = undiscovered_inputs()
+        self.publish(undiscovered)
 
         def check() -> None:
-            if found := unfound - unfound_inputs():
-                unfound.difference_update(found)
-                self.announce(unfound)
+            if found := undiscovered - undiscovered_inputs():
+                undiscovered.difference_update(found)
+                self.publish(undiscovered)
             timer.timer_period_ns = min(timer.timer_period_ns * 5 // 4, _SLOWEST_POLL_NS)
-            if not unfound:
+            if not undiscovered:
                 timer.cancel()
 
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         timer = self._node.create_timer(_POLL_S, check, clock=steady)
 
 
-class RollCall:
+class ReadinessMonitor:
     def __init__(self, node: Node, topic: str, names: Iterable[str]) -> None:
         self._node = node
-        self._answers: dict[str, Header | None] = dict.fromkeys(names)
+        self._results: dict[str, Header | None] = dict.fromkeys(names)
         qos = QoSProfile(depth=1000, durability=LATCHED.durability)
-        node.create_subscription(Header, topic, self._note, qos)
+        node.create_subscription(Header, topic, self._on_status, qos)
 
     def awaited(self) -> list[str]:
         """What has yet to happen, in words."""
         steps = []
-        for name, answer in self._answers.items():
+        for name, answer in self._results.items():
             if answer is None:
                 steps.append(f"{name} to become active")
             elif inputs := list(filter(self._node.count_publishers, answer.frame_id.split()[1:])):
@@ -76,10 +77,10 @@ class RollCall:
 
     @property
     def last_s(self) -> float:
-        """When the last of them answered. Every roll call of the same names agrees."""
-        stamps_s = [seconds(answer.stamp) for answer in self._answers.values() if answer]
+        """When the last node reported. All monitors of the same nodes get the same time."""
+        stamps_s = [seconds(answer.stamp) for answer in self._results.values() if answer]
         return max(stamps_s, default=time.time())
 
-    def _note(self, answer: Header) -> None:
-        if (name := answer.frame_id.partition(" ")[0]) in self._answers:
-            self._answers[name] = answer
+    def _on_status(self, answer: Header) -> None:
+        if (name := answer.frame_id.partition(" ")[0]) in self._results:
+            self._results[name] = answer

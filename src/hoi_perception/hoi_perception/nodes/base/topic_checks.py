@@ -1,4 +1,4 @@
-"""Why a topic is silent, and what to do: for the log, /diagnostics and `hoi doctor` alike."""
+"""Explains why a topic delivers nothing, for the log, /diagnostics and `hoi doctor`."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from rclpy.node import Node
 from rclpy.qos import QoSCompatibility, QoSProfile, ReliabilityPolicy, qos_check_compatible
 
-from hoi_perception.nodes.namespaces import SPACE
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
@@ -15,19 +15,21 @@ SHARED_MEMORY = (
     "shared memory that this user or container cannot open: run both as one user, in Docker with"
     " --ipc=host"
 )
-_NAMELESS = "_NODE_NAME_UNKNOWN_"
+_UNKNOWN_NODE_NAME = "_NODE_NAME_UNKNOWN_"
 
 
-def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[str] = ()) -> str:
+def diagnose_topic(
+    node: Node, topic_name: str, has_received: bool, types: Collection[str] = ()
+) -> str:
     """`types` are those that would be understood, if the publisher may have another."""
     publishers = node.get_publishers_info_by_topic(topic_name)
     if not publishers:
-        return f"it has no publisher: start one, or name another topic; {reach(node)}"
+        return f"it has no publisher: start one, or name another topic; {discovery_scope(node)}"
     if types and not any(each.topic_type in types for each in publishers):
         return f"it carries {publishers[0].topic_type}: name a topic of {' or '.join(types)}"
     policies = [each.qos_profile.reliability for each in publishers]
-    # A publisher is listed by way of the network, but its node's name travels as its messages do.
-    if not was_heard and all(each.node_name == _NAMELESS for each in publishers):
+    # Discovery uses the network, but node names use the same transport as messages.
+    if not has_received and all(each.node_name == _UNKNOWN_NODE_NAME for each in publishers):
         kinds = ", ".join(policy.short_key for policy in policies)
         return (
             f"its {len(publishers)} publisher(s) ({kinds}) are listed, but not even their names"
@@ -38,7 +40,7 @@ def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[s
         for each, policy in zip(publishers, policies, strict=True)
     )
     cause = f"its {len(publishers)} publisher(s), {who}, may be loading or idle"
-    if not was_heard:
+    if not has_received:
         cause += f", or use {SHARED_MEMORY}"
     if ReliabilityPolicy.BEST_EFFORT in policies:
         cause += (
@@ -48,8 +50,8 @@ def why_silent(node: Node, topic_name: str, was_heard: bool, types: Collection[s
     return cause
 
 
-def reach(node: Node) -> str:
-    """Where this node looks for others."""
+def discovery_scope(node: Node) -> str:
+    """The node's domain and discovery range, in words."""
     domain = f"ROS_DOMAIN_ID is {node.context.get_domain_id()}"
     has_profile = os.environ.get(PROFILE_VARIABLE, "").endswith(THIS_HOST_PROFILE)
     if not (has_profile or os.environ.get(RANGE_VARIABLE) in ("LOCALHOST", "OFF")):
@@ -60,28 +62,28 @@ def reach(node: Node) -> str:
     )
 
 
-def images_in_sight(node: Node, types: Collection[str]) -> str:
+def advertised_image_topics(node: Node, types: Collection[str]) -> str:
     names = [
         name
         for name, carried in node.get_topic_names_and_types()
         if set(types) & set(carried)
-        and not name.startswith(f"{SPACE}/")
+        and not name.startswith(f"{ROOT_NAMESPACE}/")
         and any(each.topic_type in types for each in node.get_publishers_info_by_topic(name))
     ]
-    return f"image topics: {', '.join(names)}" if names else "no image topic is in sight"
+    return f"image topics: {', '.join(names)}" if names else "no image topic is advertised"
 
 
 def qos_mismatches(node: Node) -> Iterator[str]:
-    """Other nodes that can never hear this one's results, or that it can never hear."""
+    """A message for each publisher or subscriber whose QoS is incompatible with this node's."""
     for own in node.publishers:
-        if own.topic_name.startswith(f"{SPACE}/"):
+        if own.topic_name.startswith(f"{ROOT_NAMESPACE}/"):
             for other in node.get_subscriptions_info_by_topic(own.topic_name):
                 if reason := _mismatch(own.qos_profile, other.qos_profile):
-                    yield f"{other.node_name} cannot hear {own.topic_name}: {reason}"
-    for ear in node.subscriptions:
-        for other in node.get_publishers_info_by_topic(ear.topic_name):
-            if reason := _mismatch(other.qos_profile, ear.qos_profile):
-                yield f"cannot hear {other.node_name} on {ear.topic_name}: {reason}"
+                    yield f"{other.node_name} receives nothing on {own.topic_name}: {reason}"
+    for own_input in node.subscriptions:
+        for other in node.get_publishers_info_by_topic(own_input.topic_name):
+            if reason := _mismatch(other.qos_profile, own_input.qos_profile):
+                yield f"receives nothing from {other.node_name} on {own_input.topic_name}: {reason}"
 
 
 def _mismatch(offered: QoSProfile, asked: QoSProfile) -> str | None:

@@ -1,4 +1,4 @@
-"""Slow work, on threads beside the executor."""
+"""Runs slow work on threads, outside the executor."""
 
 import threading
 from collections.abc import Callable
@@ -7,10 +7,10 @@ from typing import Any, Generic
 from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.pubsub import Listener, Record
+from hoi_perception.nodes.base.pubsub import Callback, Record
 
 
-def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:
+def run_in_thread(node: ManagedNode[Any], work: Callable[[threading.Event], None]) -> None:
     """The event is set when the node is deactivated. An error ends the process."""
     stopped = threading.Event()
 
@@ -23,20 +23,20 @@ def run_beside(node: ManagedNode[Any], work: Callable[[threading.Event], None]) 
 
     thread = threading.Thread(target=run, name=node.kind, daemon=True)
     thread.start()
-    node.until_deactivation.callback(lambda: thread.join(node.patience_s))
+    node.until_deactivation.callback(lambda: thread.join(node.join_timeout_s))
     node.until_deactivation.callback(stopped.set)
 
 
 class FrameWorker(Generic[Record]):
     """Works on the newest frame until the node is deactivated. It never builds a queue."""
 
-    def __init__(self, node: ManagedNode[Any], work: Listener[Record]) -> None:
+    def __init__(self, node: ManagedNode[Any], work: Callback[Record]) -> None:
         self.dropped = 0
         self._work = work
         self._waiting: tuple[Record, Header] | None = None
         self._is_stopped = False
         self._changed = threading.Condition()
-        run_beside(node, self._run)
+        run_in_thread(node, self._run)
         node.until_deactivation.callback(self._stop)
 
     def offer(self, frame: Record, header: Header) -> None:

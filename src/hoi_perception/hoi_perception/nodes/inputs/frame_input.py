@@ -7,21 +7,26 @@ from typing import Any
 
 from std_msgs.msg import Header
 
-from hoi_perception.nodes.base.diagnostics import SILENCE_S, Problem, Pulse, silent
+from hoi_perception.nodes.base.diagnostics import (
+    INPUT_TIMEOUT_S,
+    Problem,
+    RateMonitor,
+    timeout_message,
+)
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.base.pubsub import Channel, Listener, channel
-from hoi_perception.nodes.base.topic_checks import images_in_sight
-from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, DriverTopic
-from hoi_perception.nodes.inputs.intrinsics_and_depth import Geometry
-from hoi_perception.nodes.inputs.stamps import Stamps
+from hoi_perception.nodes.base.pubsub import Callback, Channel, channel
+from hoi_perception.nodes.base.topic_checks import advertised_image_topics
+from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, DriverSubscription
+from hoi_perception.nodes.inputs.intrinsics_and_depth import IntrinsicsAndDepth
+from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
 from hoi_perception.sources.ros_images import decode_image
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.stamps import header_time_s
+from hoi_perception.util.stamps import JUMP_S, seconds
 
 _DEPTH_WAIT_S = 0.5
-"""For the last picture of a stream; any other is released by the next."""
+"""How long a stream's last image waits for depth. The others wait only for the next image."""
 
 
 def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
@@ -29,61 +34,68 @@ def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
 
 
 class FrameInput:
-    """The first that a process makes subscribes for them all, so a picture is decoded once."""
+    """Only the first one in a process subscribes, so each image is decoded once."""
 
     def __init__(self, node: ManagedNode[Any]) -> None:
         self.unreadable = 0
         self._node, self._frames = node, frame_channel(node)
-        self._subscribes, self._frames.is_fed = not self._frames.is_fed, True
+        self._subscribes, self._frames.has_local_publisher = (
+            not self._frames.has_local_publisher,
+            True,
+        )
         self._indices = itertools.count()
-        self._geometry: Geometry | None = None
-        self._damage: tuple[str, Pulse] | None = None
+        self._geometry: IntrinsicsAndDepth | None = None
+        self._decode_error: tuple[str, RateMonitor] | None = None
         self._held: tuple[Frame, Header] | None = None
 
     def open(
-        self, listener: Listener[Frame], geometry: Callable[[], Geometry] | None = None
+        self, callback: Callback[Frame], geometry: Callable[[], IntrinsicsAndDepth] | None = None
     ) -> None:
         """Until the node is deactivated."""
-        self._frames.add(listener)
-        self._node.until_deactivation.callback(self._frames.remove, listener)
+        self._frames.add(callback)
+        self._node.until_deactivation.callback(self._frames.remove, callback)
         if not self._subscribes:
             return
-        self._arrivals, self._stamps = Pulse(), Stamps()
+        self._arrivals, self._stamps = RateMonitor(), Stamps()
         self._geometry = geometry() if geometry else None
         if self._geometry:
             self._geometry.on_depth = self._release
-        self._image = DriverTopic(self._node, IMAGE.name, IMAGE_TYPES, self._take)
+        self._image = DriverSubscription(self._node, IMAGE.name, IMAGE_TYPES, self._take)
         self._node.every(0.5, self._follow)
 
     def problems(self) -> Iterator[Problem]:
         if not self._subscribes:
             return
-        if self._arrivals.quiet_s > SILENCE_S:
-            silence = silent(self._node, self._image.heard_name, self._arrivals, IMAGE_TYPES)
-            yield Problem(f"{silence}; {images_in_sight(self._node, IMAGE_TYPES)}", is_error=True)
+        if self._arrivals.idle_s > INPUT_TIMEOUT_S:
+            timeout = timeout_message(
+                self._node, self._image.subscribed_name, self._arrivals, IMAGE_TYPES
+            )
+            yield Problem(
+                f"{timeout}; {advertised_image_topics(self._node, IMAGE_TYPES)}", is_error=True
+            )
         elif self._geometry:
             yield from self._geometry.problems()
-        if self._damage and self._damage[1].quiet_s < SILENCE_S:
-            yield Problem(f"dropped a frame from {self._image.name}: {self._damage[0]}")
+        if self._decode_error and self._decode_error[1].idle_s < INPUT_TIMEOUT_S:
+            yield Problem(f"dropped a frame from {self._image.name}: {self._decode_error[0]}")
         yield from self._stamps.problems(self._image.name)
 
     def _follow(self) -> None:
-        if self._arrivals.quiet_s > _DEPTH_WAIT_S:
+        if self._arrivals.idle_s > _DEPTH_WAIT_S:
             self._release()
-        for follow in self._node.followers:
+        for follow in self._node.publisher_checks:
             follow()
 
     def _take(self, message: Any) -> None:
         self._release()
-        self._arrivals.beat()
+        self._arrivals.tick()
         try:
             image = decode_image(message)
         except UserError as error:
             self.unreadable += 1
-            self._damage = str(error), Pulse()
+            self._decode_error = str(error), RateMonitor()
             return
-        header = self._stamps.mended(message.header, self._node.now_s)
-        frame = Frame(self._image.name, next(self._indices), header_time_s(header), image)
+        header = self._stamps.corrected(message.header, self._node.now_s)
+        frame = Frame(self._image.name, next(self._indices), seconds(header.stamp), image)
         self._held = frame, header
         if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
             self._release()
@@ -95,3 +107,34 @@ class FrameInput:
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
         self._frames.deliver(replace(frame, time_s=self._stamps.in_order(frame.time_s)), header)
+
+
+class Stamps:
+    """Corrects a driver's stamps, which may be zero, out of order or all the same."""
+
+    def __init__(self) -> None:
+        self._given_s: float | None = None
+        self._time_s = self._stuck_for_s = 0.0
+        self._changes = RateMonitor()
+
+    def corrected(self, header: Header, now_s: float) -> Header:
+        before_s, self._given_s = self._given_s, seconds(header.stamp)
+        if not before_s or before_s != self._given_s:
+            self._changes.tick()
+        self._stuck_for_s = self._changes.idle_s
+        return header if self._given_s else Header(stamp=stamp(now_s), frame_id=header.frame_id)
+
+    def in_order(self, time_s: float) -> float:
+        """A stamp that is only out of order must not make the stages start over."""
+        if not 0 < self._time_s - time_s < JUMP_S:
+            self._time_s = time_s
+        return self._time_s
+
+    def problems(self, topic_name: str) -> Iterator[Problem]:
+        if self._given_s == 0:
+            yield Problem(f"the images on {topic_name} have no stamps; using arrival times")
+        elif self._stuck_for_s > INPUT_TIMEOUT_S:
+            yield Problem(
+                f"the images on {topic_name} all have one stamp, so no episode can start:"
+                " have the driver stamp each, or leave the stamps at zero"
+            )

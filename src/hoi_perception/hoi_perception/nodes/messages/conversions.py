@@ -1,4 +1,4 @@
-"""One camera's records to hoi_msgs and back. `Outlet` fills in the header."""
+"""One camera's records to hoi_msgs and back. `RecordPublisher` fills in the header."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,8 @@ import numpy as np
 from hoi_msgs import msg
 
 from hoi_perception import records
-from hoi_perception.nodes.messages.fields import flat, rows, seconds, shaped, shaped_or_none
+from hoi_perception.nodes.messages.fields import flat, rows, shaped, shaped_or_none
+from hoi_perception.util.stamps import seconds
 
 _Classes = dict[tuple[str, str | None], int]
 
@@ -17,7 +18,7 @@ def encode_detections(detections: records.Detections) -> msg.Detections:
         people_scores=flat(detections.people_scores),
         appearance=flat(detections.appearance),
         extractor=detections.extractor,
-        objects=[_encode_object(seen) for seen in detections.objects],
+        objects=[_encode_object(detection) for detection in detections.objects],
         confident_object_score=detections.thresholds.confident_object,
         certain_person_score=detections.thresholds.certain_person,
         new_person_score=detections.thresholds.new_person,
@@ -45,7 +46,7 @@ def encode_bodies(bodies: records.Bodies) -> msg.Bodies:
         people=[_encode_body(body) for body in bodies.people],
         appearance=flat(bodies.appearance),
         extractor=bodies.extractor,
-        objects=[_encode_object(seen) for seen in bodies.objects],
+        objects=[_encode_object(detection) for detection in bodies.objects],
     )
 
 
@@ -144,7 +145,7 @@ def decode_reported(messages: Iterable[msg.Interaction]) -> tuple[records.Intera
 
 def _encode_person(person: records.Person, classes: _Classes) -> msg.Person:
     candidates = person.candidates
-    seen = {i: c.object_xyxy for i, c in enumerate(candidates) if c.object_xyxy is not None}
+    detection = {i: c.object_xyxy for i, c in enumerate(candidates) if c.object_xyxy is not None}
     return msg.Person(
         body=_encode_body(person.body),
         posture=person.posture or "",
@@ -152,8 +153,8 @@ def _encode_person(person: records.Person, classes: _Classes) -> msg.Person:
         interactions=encode_reported(person.interactions),
         candidates=[classes.setdefault((c.verb, c.object), len(classes)) for c in candidates],
         candidate_scores=flat([candidate.score for candidate in candidates]),
-        seen=list(seen),
-        seen_boxes_px=flat(list(seen.values())),
+        seen=list(detection),
+        seen_boxes_px=flat(list(detection.values())),
     )
 
 
@@ -194,18 +195,18 @@ def _decode_body(message: msg.Body) -> records.Body:
     )
 
 
-def _encode_object(seen: records.SeenObject) -> msg.SeenObject:
+def _encode_object(detection: records.ObjectDetection) -> msg.SeenObject:
     return msg.SeenObject(
-        name=seen.name,
-        score=float(seen.score),
-        box_px=flat(seen.xyxy),
-        centre_camera_m=flat(seen.centre_camera_m),
+        name=detection.name,
+        score=float(detection.score),
+        box_px=flat(detection.xyxy),
+        centre_camera_m=flat(detection.centre_camera_m),
     )
 
 
-def _decode_object(message: msg.SeenObject) -> records.SeenObject:
+def _decode_object(message: msg.SeenObject) -> records.ObjectDetection:
     centre_m = shaped_or_none(message.centre_camera_m, 3)
-    return records.SeenObject(message.name, message.score, shaped(message.box_px, 4), centre_m)
+    return records.ObjectDetection(message.name, message.score, shaped(message.box_px, 4), centre_m)
 
 
 def _encode_groups(groups: records.FeatureGroups) -> msg.FeatureGroups:

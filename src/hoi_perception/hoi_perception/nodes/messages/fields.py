@@ -31,7 +31,3 @@ def rows(field: "array[Any]", count: int) -> Floats:
 def stamp(time_s: float) -> Time:
     seconds, microseconds = divmod(round(time_s * 1e6), 1_000_000)
     return Time(sec=seconds, nanosec=microseconds * 1000)
-
-
-def seconds(time: Time) -> float:
-    return float(time.sec + time.nanosec * 1e-9)

@@ -1,4 +1,4 @@
-"""Pictures, depth and calibration as sensor_msgs. `sources.ros_images` reads them back."""
+"""Images, depth and calibration as sensor_msgs. `sources.ros_images` reads them back."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sensor_msgs import msg
 
-from hoi_perception.geometry.intrinsics import Lens
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.nodes.messages.fields import flat
 from hoi_perception.util.arrays import Floats, Image
 
@@ -19,24 +19,24 @@ def encode_depth(depth_m: Floats) -> msg.Image:
     return _encode_pixels(np.asarray(depth_m, "<f4"), "32FC1")
 
 
-def encode_lens(lens: Lens | None) -> msg.CameraInfo:
+def encode_intrinsics(intrinsics: Intrinsics | None) -> msg.CameraInfo:
     """An uncalibrated camera's is all zeros."""
-    if lens is None:
+    if intrinsics is None:
         return msg.CameraInfo()
     return msg.CameraInfo(
-        width=lens.size[0],
-        height=lens.size[1],
-        distortion_model=lens.distortion_model,
-        d=flat(lens.distortion, "d"),
-        k=np.asarray(lens.matrix, np.float64).ravel(),
+        width=intrinsics.size[0],
+        height=intrinsics.size[1],
+        distortion_model=intrinsics.distortion_model,
+        d=flat(intrinsics.distortion, "d"),
+        k=np.asarray(intrinsics.matrix, np.float64).ravel(),
         r=np.eye(3).ravel(),
-        p=np.column_stack([lens.matrix, np.zeros(3)]).ravel(),
+        p=np.column_stack([intrinsics.matrix, np.zeros(3)]).ravel(),
     )
 
 
 def _encode_pixels(pixels: NDArray[Any], encoding: str) -> msg.Image:
     height, width = pixels.shape[:2]
     message = msg.Image(height=height, width=width, encoding=encoding, step=pixels.nbytes // height)
-    # Assigning to `data` would copy the picture twice more.
+    # Assigning to `data` would copy the image twice more.
     message.data.frombytes(np.ascontiguousarray(pixels).data.cast("B"))
     return message

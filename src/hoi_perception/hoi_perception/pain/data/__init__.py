@@ -1,1 +1,1 @@
-"""Annotated pictures, in the formats that people hold them in, and their keypoints."""
+"""Annotated images, in the formats that people hold them in, and their keypoints."""

@@ -7,9 +7,15 @@ from typing import Any
 import numpy as np
 from pydantic import AliasChoices, BaseModel, Field
 
-from hoi_perception.pain.data.dataset import Dataset, TripletRow, Triplets
-from hoi_perception.pain.data.json_records import Box, faults_at, record_place
-from hoi_perception.pain.data.names import COCO_OBJECTS, VCOCO_VERBS, Numbering
+from hoi_perception.pain.data.dataset import (
+    COCO_OBJECTS,
+    VCOCO_VERBS,
+    Dataset,
+    Numbering,
+    TripletRow,
+    Triplets,
+)
+from hoi_perception.pain.data.json_records import Box, errors_at, record_place
 
 
 class _File(BaseModel):
@@ -22,7 +28,7 @@ class _File(BaseModel):
     rare: list[int] = []
 
 
-class _Picture(BaseModel):
+class _ImageRecord(BaseModel):
     boxes_h: list[Box]
     boxes_o: list[Box]
     verb: list[int]
@@ -30,17 +36,17 @@ class _Picture(BaseModel):
 
 
 def read_hicodet(path: Path, content: dict[str, Any]) -> Dataset:
-    with faults_at(path):
+    with errors_at(path):
         file = _File.model_validate(content)
         if len(file.annotation) != len(file.filenames):
             raise ValueError("annotation and filenames differ in length")
     rows = []
     for index, (name, record) in enumerate(zip(file.filenames, file.annotation, strict=True)):
-        with faults_at(record_place(path, index, name)):
-            rows += _triplets(index, _Picture.model_validate(record), file)
+        with errors_at(record_place(path, index, name)):
+            rows += _triplets(index, _ImageRecord.model_validate(record), file)
     triplets = Triplets.from_rows(rows)
     if file.correspondence is None:
-        with faults_at(path):
+        with errors_at(path):
             return _as_vcoco(path, file, triplets)
     # HICO-DET counts pixels from 1.
     triplets = replace(
@@ -53,12 +59,12 @@ def read_hicodet(path: Path, content: dict[str, Any]) -> Dataset:
     return replace(dataset, rare=dataset.classes(Triplets.from_rows(rare)))
 
 
-def _triplets(index: int, picture: _Picture, file: _File) -> list[TripletRow]:
-    columns = picture.verb, picture.object, picture.boxes_h, picture.boxes_o
-    if not len(picture.verb) == len(picture.object) == len(picture.boxes_h) == len(picture.boxes_o):
+def _triplets(index: int, image: _ImageRecord, file: _File) -> list[TripletRow]:
+    columns = image.verb, image.object, image.boxes_h, image.boxes_o
+    if not len(image.verb) == len(image.object) == len(image.boxes_h) == len(image.boxes_o):
         raise ValueError("boxes_h, boxes_o, verb and object differ in length")
     for kind, names in (("verb", file.verbs), ("object", file.objects)):
-        if wrong := [number for number in getattr(picture, kind) if not 0 <= number < len(names)]:
+        if wrong := [number for number in getattr(image, kind) if not 0 <= number < len(names)]:
             raise ValueError(f"{kind} {wrong[0]} is not within 0 to {len(names) - 1}")
     return [
         (index, verb, kind, 1, *human_box, *object_box)

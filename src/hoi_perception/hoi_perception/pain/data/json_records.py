@@ -1,4 +1,4 @@
-"""JSON from outside, checked record by record so that a fault is named by file and record."""
+"""JSON from outside, checked record by record so that an error names the file and record."""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, FiniteFloat, ValidationError
 
-from hoi_perception.util.errors import UserError, first_fault
+from hoi_perception.util.errors import UserError, first_error
 
 Corners = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
@@ -23,12 +23,12 @@ Box = Annotated[Corners, AfterValidator(_in_order)]
 
 
 @contextmanager
-def faults_at(place: object) -> Iterator[None]:
+def errors_at(place: object) -> Iterator[None]:
     """Turns a ValueError into one line that starts with the place."""
     try:
         yield
     except ValidationError as error:
-        raise UserError(": ".join(filter(None, (str(place), *first_fault(error))))) from None
+        raise UserError(": ".join(filter(None, (str(place), *first_error(error))))) from None
     except UnicodeDecodeError:
         raise UserError(f"{place} is not JSON in UTF-8") from None
     except json.JSONDecodeError as error:
@@ -38,7 +38,7 @@ def faults_at(place: object) -> Iterator[None]:
 
 
 def read_json(path: Path) -> Any:
-    with faults_at(path):
+    with errors_at(path):
         return json.loads(path.read_text(encoding="utf-8-sig"))
 
 

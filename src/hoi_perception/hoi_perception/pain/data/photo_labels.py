@@ -6,19 +6,26 @@ from pathlib import Path
 
 import numpy as np
 
-from hoi_perception.classes import IGNORE, VERBS, Label
+from hoi_perception.classes import CATEGORIES, IGNORE, VERBS, Label
 from hoi_perception.geometry import boxes
 from hoi_perception.learning.labels.files import LabelledPhoto, labelled_person, read_labels
-from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, Triplets
-from hoi_perception.pain.data.detections import Sighting, sighting
-from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, Numbering
+from hoi_perception.pain.data.dataset import (
+    ABSENT,
+    COCO_OBJECTS,
+    NO_BOX,
+    OBJECT_OF_CATEGORY,
+    Dataset,
+    Numbering,
+    People,
+    Triplets,
+)
+from hoi_perception.pain.data.detections import ImageDetections, detections_in
 from hoi_perception.stages.classification.pain import objects_of
 from hoi_perception.util.arrays import Floats
-from hoi_perception.util.coco import CATEGORIES
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.terminal import tracked
+from hoi_perception.util.terminal import with_progress
 
-LEAST_OBJECT_SCORE = 0.3
+MIN_OBJECT_SCORE = 0.3
 """Under this, or away from the person, the object counts as absent."""
 
 log = logging.getLogger(__name__)
@@ -32,10 +39,10 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
         raise UserError(f"{path} labels times in recordings, but PAIN learns from photos")
     photos = [photo for photo in photos if photo.label.verb != IGNORE]
     verbs = Numbering("verb", sorted({_verb(p.label) for p in photos if objects_of(p.label)}))
-    pictures = {file: index for index, file in enumerate(dict.fromkeys(p.file for p in photos))}
+    images = {file: index for index, file in enumerate(dict.fromkeys(p.file for p in photos))}
     rows, idle = [], []
-    for photo in tracked(photos, "Finding the objects"):
-        seen, picture = sighting(photo.file), pictures[photo.file]
+    for photo in with_progress(photos, "Finding the objects"):
+        seen, image = detections_in(photo.file), images[photo.file]
         largest = labelled_person(seen.people_xyxy, None)
         if photo.xyxy is None and largest is None:
             log.warning("%s: nobody was found in %s", photo.place, photo.file.name)
@@ -43,26 +50,28 @@ def read_photo_labels(path: Path, folder: Path | None) -> Dataset:
         person = seen.people_xyxy[largest] if photo.xyxy is None else photo.xyxy
         if names := objects_of(photo.label):
             kind, object_box = _object_in_use(seen, person, names)
-            rows.append((picture, verbs[_verb(photo.label)], kind, 1, *person, *object_box))
+            rows.append((image, verbs[_verb(photo.label)], kind, 1, *person, *object_box))
         else:
-            idle.append((picture, *person, True))
-    names = tuple(os.path.relpath(file, folder or path.parent) for file in pictures)
+            idle.append((image, *person, True))
+    names = tuple(os.path.relpath(file, folder or path.parent) for file in images)
     triplets, others = Triplets.from_rows(rows), People.from_rows(idle)
     return Dataset(path, "own", names, verbs.names, COCO_OBJECTS, triplets, others)
 
 
 def _verb(label: Label) -> str:
-    """`holding cell phone` stays whole, so that it still names its class with no phone in sight."""
+    """`holding cell phone` stays whole, so that it names its class when no phone is detected."""
     return str(label) if label.verb in VERBS else label.verb
 
 
-def _object_in_use(seen: Sighting, person: Floats, names: tuple[str, ...]) -> tuple[int, Floats]:
-    """The surest of the named objects that touch the person, favouring those within their box."""
+def _object_in_use(
+    seen: ImageDetections, person: Floats, names: tuple[str, ...]
+) -> tuple[int, Floats]:
+    """The best of the named objects that touch the person, favouring those within their box."""
     is_named = [CATEGORIES[category] in names for category in seen.object_categories]
     within = boxes.intersections(seen.objects_xyxy, person[None])[:, 0]
     within = within / boxes.areas(seen.objects_xyxy)
     claims = seen.object_scores * (1 + within) * (within > 0) * is_named
-    claims[seen.object_scores < LEAST_OBJECT_SCORE] = 0
+    claims[seen.object_scores < MIN_OBJECT_SCORE] = 0
     if not claims.any():
         return ABSENT, np.array(NO_BOX)
     best = claims.argmax()

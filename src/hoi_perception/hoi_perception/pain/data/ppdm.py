@@ -6,15 +6,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, TripletRow, Triplets
-from hoi_perception.pain.data.json_records import Corners, faults_at, record_place
-from hoi_perception.pain.data.names import (
+from hoi_perception.pain.data.dataset import (
+    ABSENT,
     COCO_OBJECTS,
     HICO_OBJECTS,
     HICO_VERBS,
+    NO_BOX,
     OBJECT_OF_CATEGORY,
     VCOCO_VERBS,
+    Dataset,
+    TripletRow,
+    Triplets,
 )
+from hoi_perception.pain.data.json_records import Corners, errors_at, record_place
 
 log = logging.getLogger(__name__)
 
@@ -30,28 +34,28 @@ class _Link(BaseModel):
     category_id: int
 
 
-class _Picture(BaseModel):
+class _ImageRecord(BaseModel):
     file_name: str
     annotations: list[_Box]
     hoi_annotation: list[_Link]
 
 
 def read_ppdm(path: Path, records: list[Any]) -> Dataset:
-    """The files do not say which benchmark they are of, but HICO-DET's picture names do."""
+    """The files do not say which benchmark they are of, but HICO-DET's image names do."""
     is_hico = "HICO" in str(records[0].get("file_name"))
     # HICO-DET counts both its verbs and its pixels from 1.
     first = int(is_hico)
     verbs, objects = (HICO_VERBS, HICO_OBJECTS) if is_hico else (VCOCO_VERBS, COCO_OBJECTS)
     names, rows, dangling = [], [], []
     for index, record in enumerate(records):
-        with faults_at(record_place(path, index)):
-            picture = _Picture.model_validate(record)
-        names.append(picture.file_name)
-        place, boxes = record_place(path, index, picture.file_name), range(len(picture.annotations))
-        with faults_at(place):
-            for link in picture.hoi_annotation:
+        with errors_at(record_place(path, index)):
+            image = _ImageRecord.model_validate(record)
+        names.append(image.file_name)
+        place, boxes = record_place(path, index, image.file_name), range(len(image.annotations))
+        with errors_at(place):
+            for link in image.hoi_annotation:
                 if link.subject_id in boxes and link.object_id in (*boxes, ABSENT):
-                    rows.append((index, *_triplet(link, picture.annotations, first, len(verbs))))
+                    rows.append((index, *_triplet(link, image.annotations, first, len(verbs))))
                 else:
                     dangling.append(place)
     if dangling:  # The published training file has some.

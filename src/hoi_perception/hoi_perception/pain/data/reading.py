@@ -6,7 +6,7 @@ from typing import Any
 
 from hoi_perception.pain.data.dataset import Dataset
 from hoi_perception.pain.data.hicodet import read_hicodet
-from hoi_perception.pain.data.json_records import faults_at, read_json, record_place
+from hoi_perception.pain.data.json_records import errors_at, read_json, record_place
 from hoi_perception.pain.data.ppdm import read_ppdm
 from hoi_perception.pain.data.triplet_lines import ANNOTATED, Record, read_lines, read_own
 from hoi_perception.pain.data.vcoco import read_vcoco
@@ -43,13 +43,13 @@ def _read(path: Path, settings: DataSettings, images: Path | None) -> Dataset:
     if isinstance(content, dict) and "filenames" in keys:
         return read_hicodet(path, content)
     raise UserError(
-        f"{path} is in no known format: its records have no `triplets` (your own pictures), "
+        f"{path} is in no known format: its records have no `triplets` (your own images), "
         "`role_object_id` (V-COCO), `hoi_annotation` (PPDM) or `filenames` (hicodet)"
     )
 
 
 def _own_records(path: Path, content: list[Any]) -> Iterator[tuple[str, Record[Any]]]:
     for index, record in enumerate(content):
-        with faults_at(place := record_place(path, index)):
+        with errors_at(place := record_place(path, index)):
             checked = ANNOTATED.validate_python(record)
         yield place, checked

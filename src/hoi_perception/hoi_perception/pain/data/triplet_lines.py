@@ -1,4 +1,4 @@
-"""Our own format, for annotations and predictions alike: one record of named triplets a picture."""
+"""Our own format, for annotations and predictions alike: one record of named triplets an image."""
 
 import json
 import math
@@ -9,10 +9,18 @@ from typing import Annotated, Any, Generic, NotRequired, TypeVar
 from pydantic import AliasChoices, Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from hoi_perception.classes import plain
-from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, TripletRow, Triplets
-from hoi_perception.pain.data.json_records import Box, faults_at
-from hoi_perception.pain.data.names import COCO_OBJECTS, VCOCO_VERBS, Numbering
+from hoi_perception.classes import normalise_text
+from hoi_perception.pain.data.dataset import (
+    ABSENT,
+    COCO_OBJECTS,
+    NO_BOX,
+    VCOCO_VERBS,
+    Dataset,
+    Numbering,
+    TripletRow,
+    Triplets,
+)
+from hoi_perception.pain.data.json_records import Box, errors_at
 from hoi_perception.util.errors import UserError
 
 Kind = TypeVar("Kind")
@@ -46,21 +54,21 @@ PREDICTED = TypeAdapter(Record[_Predicted])
 
 def read_lines(path: Path, kind: TypeAdapter[Any]) -> Iterator[tuple[str, Record[Any]]]:
     """Each record with its place. A prediction file has a million triplets, so it is streamed."""
-    with faults_at(path), path.open(encoding="utf-8-sig") as lines:
+    with errors_at(path), path.open(encoding="utf-8-sig") as lines:
         for number, line in enumerate(lines, start=1):
             if not line.isspace():
-                with faults_at(place := f"{path}, line {number}"):
+                with errors_at(place := f"{path}, line {number}"):
                     record = kind.validate_json(line)
                 yield place, record
 
 
 def rows_of(
-    place: str, record: Record[Any], picture: int, verbs: Numbering, objects: Numbering
+    place: str, record: Record[Any], image: int, verbs: Numbering, objects: Numbering
 ) -> list[TripletRow]:
     try:
         return [
             (
-                picture,
+                image,
                 verbs[each["verb"]],
                 objects[each["object"]] if each["object_box"] and each.get("object") else ABSENT,
                 each.get("score", 1),
@@ -97,10 +105,10 @@ def line_of(name: str, triplets: Triplets, verbs: Sequence[str], objects: Sequen
 
 
 def read_own(path: Path, records: Iterable[tuple[str, Record[Any]]], split: str | None) -> Dataset:
-    """A file that speaks only of V-COCO's roles is a part of V-COCO, and is scored as one."""
+    """A file that uses only V-COCO's roles is a part of V-COCO, and is scored as one."""
     records = list(records)
-    used = {plain(each["verb"]) for _, record in records for each in record["triplets"]}
-    is_vcoco = used <= set(map(plain, VCOCO_VERBS)) and any(" " in verb for verb in used)
+    used = {normalise_text(each["verb"]) for _, record in records for each in record["triplets"]}
+    is_vcoco = used <= set(map(normalise_text, VCOCO_VERBS)) and any(" " in verb for verb in used)
     verbs = Numbering("verb", VCOCO_VERBS if is_vcoco else sorted(used - {""}))
     objects = Numbering("object", COCO_OBJECTS, is_open=True)
     splits = set(split.replace(",", " ").split()) if split else set()

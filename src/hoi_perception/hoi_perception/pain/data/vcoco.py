@@ -6,14 +6,24 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from hoi_perception.pain.data.dataset import ABSENT, NO_BOX, Dataset, People, TripletRow, Triplets
-from hoi_perception.pain.data.json_records import Corners, faults_at, read_json, record_place
-from hoi_perception.pain.data.names import COCO_OBJECTS, OBJECT_OF_CATEGORY, VCOCO_VERBS, Numbering
+from hoi_perception.pain.data.dataset import (
+    ABSENT,
+    COCO_OBJECTS,
+    NO_BOX,
+    OBJECT_OF_CATEGORY,
+    VCOCO_VERBS,
+    Dataset,
+    Numbering,
+    People,
+    TripletRow,
+    Triplets,
+)
+from hoi_perception.pain.data.json_records import Corners, errors_at, read_json, record_place
 from hoi_perception.util.errors import UserError
 
 PERSON = OBJECT_OF_CATEGORY[1]
 Instances = dict[int, tuple[int, int, Corners]]
-"""By annotation id: picture, object and box."""
+"""By annotation id: image, object and box."""
 
 
 class _Action(BaseModel):
@@ -51,19 +61,19 @@ def read_vcoco(path: Path, records: list[Any], instances_file: Path | None) -> D
         raise UserError(f"{path} holds no boxes: add --instances instances_vcoco_all_2014.json")
     actions = []
     for index, record in enumerate(records):
-        with faults_at(record_place(path, index)):
+        with errors_at(record_place(path, index)):
             actions.append(_Action.model_validate(record))
-    with faults_at(instances_file):
+    with errors_at(instances_file):
         coco = _Coco.model_validate(read_json(instances_file))
         names, instances = _read_instances(coco, sorted(set(actions[0].image_id)))
     rows = []
     for index, action in enumerate(actions):
-        with faults_at(record_place(path, index, action.action_name)):
+        with errors_at(record_place(path, index, action.action_name)):
             rows += _triplets(action, instances)
     labelled = set(actions[0].ann_id)
     listed = [
-        (picture, *box, identity in labelled)
-        for identity, (picture, kind, box) in instances.items()
+        (image, *box, identity in labelled)
+        for identity, (image, kind, box) in instances.items()
         if kind == PERSON
     ]
     triplets, people = Triplets.from_rows(rows), People.from_rows(listed)
@@ -75,10 +85,10 @@ def _read_instances(coco: _Coco, image_ids: list[int]) -> tuple[list[str], Insta
     images = {image.id: image for image in coco.images}
     if lacking := set(image_ids) - images.keys():
         raise ValueError(f"it lacks {len(lacking)} of the split's images, such as {min(lacking)}")
-    pictures = {identity: index for index, identity in enumerate(image_ids)}
+    indices = {identity: index for index, identity in enumerate(image_ids)}
     instances: Instances = {}
     for each in coco.annotations:
-        if each.image_id not in pictures or each.ignore or each.area <= 0:
+        if each.image_id not in indices or each.ignore or each.area <= 0:
             continue
         if each.category_id not in OBJECT_OF_CATEGORY:
             raise ValueError(f"annotation {each.id}: COCO has no category {each.category_id}")
@@ -87,7 +97,7 @@ def _read_instances(coco: _Coco, image_ids: list[int]) -> tuple[list[str], Insta
         y0, y1 = (min(max(edge, 0), image.height - 1) for edge in (y, y + max(height - 1, 0)))
         if x1 > x0 and y1 > y0:
             kind = OBJECT_OF_CATEGORY[each.category_id]
-            instances[each.id] = pictures[each.image_id], kind, (x0, y0, x1, y1)
+            instances[each.id] = indices[each.image_id], kind, (x0, y0, x1, y1)
     return [images[identity].file_name for identity in image_ids], instances
 
 
@@ -104,7 +114,7 @@ def _triplets(action: _Action, instances: Instances) -> list[TripletRow]:
         for person, target in zip(ids[0].tolist(), targets.tolist(), strict=True):
             if lacking := {person, target or person} - instances.keys():
                 raise ValueError(f"the instances hold no usable annotation {min(lacking)}")
-            picture, _, human_box = instances[person]
-            _, kind, object_box = instances[target] if target else (picture, ABSENT, NO_BOX)
-            rows.append((picture, verb, kind, 1, *human_box, *object_box))
+            image, _, human_box = instances[person]
+            _, kind, object_box = instances[target] if target else (image, ABSENT, NO_BOX)
+            rows.append((image, verb, kind, 1, *human_box, *object_box))
     return rows

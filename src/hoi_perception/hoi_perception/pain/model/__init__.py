@@ -1,1 +1,1 @@
-"""The network in PyTorch. Shapes: B pictures, T cells, P people, J joints, N queries, L layers."""
+"""The network in PyTorch. Shapes: B images, T cells, P people, J joints, N queries, L layers."""

@@ -4,8 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from hoi_perception.networks.detr.graph import WIDTH
-from hoi_perception.pain.model.blocks import Attention, FeedForward, Joining, silenced
-from hoi_perception.pain.model.tokens import Tokens
+from hoi_perception.pain.model.transformer import (
+    Attention,
+    ConcatMlp,
+    FeedForward,
+    Tokens,
+    zero_initialised,
+)
 
 HIDDEN = 2 * WIDTH
 
@@ -13,7 +18,7 @@ HIDDEN = 2 * WIDTH
 class Carm(nn.Module):
     def __init__(self, dropout: float) -> None:
         super().__init__()
-        self.join_ho, self.join_oi, self.join_hi, self.join_hoi = map(Joining, (2, 2, 2, 3))
+        self.join_ho, self.join_oi, self.join_hi, self.join_hoi = map(ConcatMlp, (2, 2, 2, 3))
         self.pair_norm, self.triple_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
         self.among_singles, self.among_pairs = Attention(dropout), Attention(dropout)
         self.to_singles, self.to_pairs, self.merge, self.to_image = (
@@ -47,8 +52,8 @@ class GatedExchange(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.gate, self.value = Joining(2), Joining(2)
-        silenced(self.value.fc2)
+        self.gate, self.value = ConcatMlp(2), ConcatMlp(2)
+        zero_initialised(self.value.fc2)
 
     def forward(self, k: Tensor, m: Tensor) -> Tensor:
         """The branch's tokens k and the context m give the refined tokens: all (B, N, 256)."""

@@ -8,20 +8,20 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from hoi_perception.networks.pain.card import Card, parse_card
-from hoi_perception.networks.pain.files import model_file
-from hoi_perception.networks.pain.inputs import network_inputs
-from hoi_perception.networks.pain.runner import Outputs
+from hoi_perception.networks.pain.card import Card, model_file, parse_card
+from hoi_perception.networks.pain.runner import Outputs, network_inputs
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.files import replacing
+from hoi_perception.util.files import atomic_write
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], header: dict[str, str]) -> None:
-    with replacing(path) as draft:
+    with atomic_write(path) as temporary:
         try:
-            save_file({name: t.cpu().contiguous() for name, t in tensors.items()}, draft, header)
+            save_file(
+                {name: t.cpu().contiguous() for name, t in tensors.items()}, temporary, header
+            )
         except SafetensorError as error:
             raise UserError(f"cannot write {path}: {error}") from None
 

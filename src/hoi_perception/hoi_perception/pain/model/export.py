@@ -13,9 +13,8 @@ from torch import Tensor, nn
 from hoi_perception.networks.detr import graph as detr
 from hoi_perception.networks.detr.detector import NETWORK
 from hoi_perception.networks.layers import Layers
-from hoi_perception.networks.pain.card import Card
-from hoi_perception.networks.pain.files import EXPORT
-from hoi_perception.networks.pain.inputs import scaled_pixels
+from hoi_perception.networks.pain.card import EXPORT, Card
+from hoi_perception.networks.pain.runner import scaled_pixels
 from hoi_perception.networks.quantised import measured_ranges
 from hoi_perception.networks.runtime import ops, ov
 from hoi_perception.pain.model.checkpoint import load_checkpoint
@@ -67,7 +66,7 @@ def _ranges(network: Pain, card: Card, samples: Sequence[Image]) -> Mapping[str,
         return measured_ranges(layers, [image], pixels)
     if not card.has_detr_trunk:
         raise UserError(
-            "this model's ResNet was trained, so INT8 needs to see some of its pictures: "
+            "this model's ResNet was trained, so INT8 needs to see some of its images: "
             "add --calibration FOLDER, or --no-int8"
         )
     return load_file(NETWORK.ranges_file)

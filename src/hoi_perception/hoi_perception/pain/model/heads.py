@@ -7,11 +7,11 @@ from torch import Tensor, nn
 from hoi_perception.networks.detr.graph import WIDTH
 
 RARE_VERB_LOGIT = -4.0
-"""Few queries hold a given verb. Starting there spares the focal loss a first large swing."""
+"""Few queries hold a given verb. This prior keeps the focal loss small at the start."""
 
 
 class Quintuples(NamedTuple):
-    """Each is (L, B, N, ...). Boxes are centre and size, in fractions of the picture."""
+    """Each is (L, B, N, ...). Boxes are centre and size, in fractions of the image."""
 
     human_logits: Tensor
     """A person, then no pair."""

@@ -8,8 +8,7 @@ from hoi_perception.pain.model.backbone import Trunk
 from hoi_perception.pain.model.carm import Carm, GatedExchange
 from hoi_perception.pain.model.heads import Heads, Quintuples
 from hoi_perception.pain.model.pose import PoseFusion, PoseGraph
-from hoi_perception.pain.model.tokens import Tokens, image_tokens
-from hoi_perception.pain.model.transformer import Branch, EncoderLayer
+from hoi_perception.pain.model.transformer import Branch, EncoderLayer, Tokens, image_tokens
 
 BRANCHES = ("human", "object", "interaction")
 
@@ -31,12 +30,12 @@ class Pain(nn.Module):
         self.carm = Carm(dropout) if shape.carm else None
         self.exchanges = nn.ModuleList(GatedExchange() for _ in BRANCHES if shape.carm)
 
-    def forward(self, pictures: Tensor, cells: Tensor, joints: Tensor) -> Quintuples:
+    def forward(self, images: Tensor, cells: Tensor, joints: Tensor) -> Quintuples:
         """Takes (B, height, width, 3) pixels, or the trunk's (B, T, 256) features of them.
 
         `cells` is (B, T, 4) and `joints` is (B, P, J, 3): see `pain.inputs`.
         """
-        features = self.trunk(pictures) if pictures.ndim == 4 else pictures
+        features = self.trunk(images) if images.ndim == 4 else images
         image, memories = self._encode(image_tokens(features, cells), cells, joints)
         branch_tokens = self._decode(image, memories)
         with torch.autocast(features.device.type, enabled=False):  # BF16 boxes are too coarse.

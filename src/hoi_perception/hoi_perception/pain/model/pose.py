@@ -4,8 +4,12 @@ import torch
 from torch import Tensor, nn
 
 from hoi_perception.networks.detr.graph import WIDTH
-from hoi_perception.pain.model.blocks import silenced
-from hoi_perception.pain.model.tokens import UNSEEN, Tokens, position_code
+from hoi_perception.pain.model.transformer import (
+    MASKED_LOGIT,
+    Tokens,
+    position_code,
+    zero_initialised,
+)
 
 LAYERS = 3
 SIMILARITY_WIDTH = WIDTH // 4
@@ -23,7 +27,7 @@ class GraphLayer(nn.Module):
         """A + B, (B, P, J, J). Nothing flows out of a hidden joint."""
         sources = shown[..., None, :]
         similarity = self.theta(f) @ self.phi(f).transpose(-1, -2) * SIMILARITY_WIDTH**-0.5
-        a = (similarity + (1 - sources) * UNSEEN).softmax(-1)  # Equation 3.
+        a = (similarity + (1 - sources) * MASKED_LOGIT).softmax(-1)  # Equation 3.
         # B starts at 1. Over J, it starts as the joints' mean and not as their sum.
         return (a + self.learned_adjacency / len(self.learned_adjacency)) * sources
 
@@ -56,23 +60,23 @@ class PoseFusion(nn.Module):
     def __init__(self, merge: str) -> None:
         super().__init__()
         self.merge = _appended if merge == "append" else _added
-        self.projection = silenced(nn.Linear(WIDTH, WIDTH))
+        self.projection = zero_initialised(nn.Linear(WIDTH, WIDTH))
 
     def forward(self, image: Tokens, cells: Tensor, pose: Tensor, joints: Tensor) -> Tokens:
         return self.merge(image, cells, self.projection(pose).float(), joints)
 
 
 def _appended(image: Tokens, cells: Tensor, pose: Tensor, joints: Tensor) -> Tokens:
-    """One more token for each joint, with the position code of its place in the picture."""
+    """One more token for each joint, with the position code of its place in the image."""
     extra = Tokens(pose, position_code(joints[..., :2], cells), joints[..., 2])
     return Tokens(*(torch.cat(both, dim=1) for both in zip(image, extra, strict=True)))
 
 
 def _added(image: Tokens, cells: Tensor, pose: Tensor, joints: Tensor) -> Tokens:
-    """Each joint is spread over the four cells round it, so a crowd costs no more tokens."""
+    """Each joint is spread over the four cells around it, so a crowd costs no more tokens."""
     apart = (cells[:, :, None, :2] - joints[:, None, :, :2]).abs() / cells[:, :1, None, 2:]
     near = (1 - apart).relu()
     weights = near[..., 0] * near[..., 1] * joints[:, None, :, 2]
-    # A face puts eleven joints into one cell, which must not drown that cell's picture.
+    # A face puts eleven joints into one cell, which must not swamp that cell's image features.
     weights = weights / weights.sum(-1, keepdim=True).clamp(min=1)
     return image._replace(features=image.features + weights @ pose)

@@ -6,12 +6,11 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from hoi_perception.classes import plain
+from hoi_perception.classes import CATEGORY_IDS, normalise_text
 from hoi_perception.networks import assets
 from hoi_perception.networks.detr.graph import RESNET
 from hoi_perception.networks.pain.card import Card
 from hoi_perception.pain.model.network import Pain
-from hoi_perception.util.coco import CATEGORY_IDS
 
 PERSON, NO_OBJECT = 1, 91
 _RENAMINGS = (
@@ -36,7 +35,7 @@ def is_from_detr(name: str) -> bool:
 def start_from_detr(network: Pain, card: Card) -> None:
     detr = load_file(assets.fetch(assets.DETR))
     # An object that COCO lacks, and an absent one, first turn up in the queries that find people.
-    objects = [CATEGORY_IDS.get(plain(name), PERSON) for name in card.objects]
+    objects = [CATEGORY_IDS.get(normalise_text(name), PERSON) for name in card.objects]
     rows = {
         "human_class": [PERSON, NO_OBJECT],
         "object_class": [*objects, PERSON, NO_OBJECT],

@@ -1,1 +1,1 @@
-"""From annotated pictures to a checkpoint."""
+"""From annotated images to a checkpoint."""

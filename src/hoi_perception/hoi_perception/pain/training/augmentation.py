@@ -1,4 +1,4 @@
-"""Changes to a picture that take its boxes and keypoints along."""
+"""Changes to an image that take its boxes and keypoints along."""
 
 from dataclasses import dataclass, replace
 
@@ -10,16 +10,16 @@ from hoi_perception.networks.pain.card import SKELETONS
 from hoi_perception.pain.data.dataset import ABSENT, Triplets
 from hoi_perception.util.arrays import Floats, Image
 
-SMALLEST_SCALE = 480 / 800
-SMALLEST_CROP = 0.6
-LEAST_SHARE_IN_CROP = 0.25
+MIN_SCALE = 480 / 800
+MIN_CROP = 0.6
+MIN_SHARE_IN_CROP = 0.25
 """Of each of its boxes, for a triplet to stay."""
 COLOUR_SPREAD = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Scene:
-    """What is known of a picture, in its pixels."""
+    """What is known of an image, in its pixels."""
 
     size: tuple[int, int]
     triplets: Triplets
@@ -39,7 +39,7 @@ class Scene:
         moved = [xyxy - [left, top, left, top] for xyxy in self.boxes()]
         human, target = (boxes.clipped(xyxy, size) for xyxy in moved)
         human_stays, object_stays = (
-            boxes.areas(part) > LEAST_SHARE_IN_CROP * boxes.areas(whole)
+            boxes.areas(part) > MIN_SHARE_IN_CROP * boxes.areas(whole)
             for part, whole in zip((human, target), moved, strict=True)
         )
         triplets = replace(self.triplets, human_xyxy=human, object_xyxy=target)
@@ -53,7 +53,7 @@ class Scene:
 def varied(image: Image, scene: Scene, random: np.random.Generator) -> tuple[Image, Scene, float]:
     """Half of the time each: a crop, and other brightness and contrast. Also a scale to use."""
     if random.random() < 0.5:
-        width, height = np.ceil(random.uniform(SMALLEST_CROP, 1, 2) * scene.size).astype(int)
+        width, height = np.ceil(random.uniform(MIN_CROP, 1, 2) * scene.size).astype(int)
         left, top = random.integers(np.subtract(scene.size, (width, height)) + 1)
         image = image[top : top + height, left : left + width]
         scene = scene.cropped(left, top, (width, height))
@@ -61,7 +61,7 @@ def varied(image: Image, scene: Scene, random: np.random.Generator) -> tuple[Ima
         brightness, contrast = 1 + random.uniform(-COLOUR_SPREAD, COLOUR_SPREAD, 2)
         levels = brightness * ((np.arange(256) - 128) * contrast + 128)
         image = np.asarray(cv2.LUT(image, levels.clip(0, 255).astype(np.uint8)))
-    return image, scene, random.uniform(SMALLEST_SCALE, 1)
+    return image, scene, random.uniform(MIN_SCALE, 1)
 
 
 def _mirrored(joints: list[str]) -> list[int]:

@@ -1,27 +1,27 @@
-"""The epochs of a run, from wherever its state says that it stands."""
+"""The epochs of a run, starting from its saved state, and its loss curves."""
 
+import csv
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
+from matplotlib.figure import Figure
 from torch.utils.data import DataLoader
 
-from hoi_perception.networks.pain.card import Card
-from hoi_perception.networks.pain.files import CHECKPOINT
+from hoi_perception.networks.pain.card import CHECKPOINT, Card
 from hoi_perception.pain.model.checkpoint import save_checkpoint
-from hoi_perception.pain.training.batch import collate
-from hoi_perception.pain.training.curves import draw_curves, write_table
 from hoi_perception.pain.training.losses import TERMS
 from hoi_perception.pain.training.machine import Machine
-from hoi_perception.pain.training.optimiser import Optimiser
-from hoi_perception.pain.training.samples import Samples
+from hoi_perception.pain.training.optimiser import Epoch, Optimiser, State
+from hoi_perception.pain.training.samples import Samples, collate
 from hoi_perception.pain.training.schedule import Schedule
-from hoi_perception.pain.training.state import Epoch, State
 from hoi_perception.pain.training.validation import score_held_out
 from hoi_perception.util.arrays import Ints
-from hoi_perception.util.terminal import tracked
+from hoi_perception.util.files import atomic_write
+from hoi_perception.util.terminal import with_progress
 
 REDRAWS = 8
 """Drawing the curves can take longer than a small epoch."""
@@ -58,7 +58,7 @@ class Loop:
             pin_memory=self.machine.loaders > 0,
         )
         self.optimiser.network.train()
-        for batch in tracked(batches, f"Epoch {epoch + 1} of {self.epochs}"):
+        for batch in with_progress(batches, f"Epoch {epoch + 1} of {self.epochs}"):
             # Before the step, so that a saved epoch's end has always been reviewed.
             if self.machine.rank == 0 and progress.step:
                 self.state.save_if_due()
@@ -85,3 +85,28 @@ class Loop:
         if is_last or (epoch + 1) % math.ceil(self.epochs / REDRAWS) == 0:
             draw_curves(self.out / "losses.png", epochs)
         self.say(line)
+
+
+def write_table(path: Path, epochs: list[Epoch]) -> None:
+    with atomic_write(path) as temporary, temporary.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["epoch", "loss", *TERMS, "held_out_ap"])
+        for number, epoch in enumerate(epochs, start=1):
+            values = sum(epoch.losses), *epoch.losses, epoch.held_out_ap
+            table.writerow([number, *("" if v is None else f"{v:.6g}" for v in values)])
+
+
+def draw_curves(path: Path, epochs: list[Epoch]) -> None:
+    numbers, losses = np.arange(len(epochs)) + 1, np.array([epoch.losses for epoch in epochs])
+    is_scored = epochs[0].held_out_ap is not None
+    figure = Figure((5.5 * (1 + is_scored), 4), layout="constrained")
+    panels = figure.subplots(1, 1 + is_scored, squeeze=False)[0]
+    panels[0].semilogy(numbers, losses.sum(axis=1), "k.-", label="total")
+    panels[0].semilogy(numbers, losses, label=TERMS)
+    panels[0].set(xlabel="epoch", title="Training loss, summed over layers")
+    panels[0].legend(ncols=2)
+    for panel in panels[1:]:
+        panel.plot(numbers, np.array([epoch.held_out_ap for epoch in epochs]), ".-")
+        panel.set(xlabel="epoch", title="AP on the held-out images, %")
+    with atomic_write(path) as temporary:
+        figure.savefig(temporary)

@@ -5,7 +5,6 @@ from torch import Tensor
 from torch.nn import functional
 
 from hoi_perception.pain.model.heads import Quintuples
-from hoi_perception.pain.training.batch import Targets
 from hoi_perception.pain.training.matcher import (
     HUMAN_ALPHA,
     OBJECT_ALPHA,
@@ -13,6 +12,7 @@ from hoi_perception.pain.training.matcher import (
     box_terms,
     match,
 )
+from hoi_perception.pain.training.samples import Targets
 
 TERMS = ("human", "object", "verb", "l1", "giou")
 NO_PAIR_WEIGHT = 0.02
@@ -23,7 +23,7 @@ def losses(found: Quintuples, targets: Targets, verbs_exclude: bool, pairs: Tens
     """The weighted `TERMS`, summed over layers. `pairs` is a process's mean number of targets."""
     matches = match(found, targets, verbs_exclude)
     queries = matches[:3]
-    wanted = Targets(*(part[matches.pictures, matches.targets] for part in targets))
+    wanted = Targets(*(part[matches.images, matches.targets] for part in targets))
     if verbs_exclude:
         verb = _cross_entropy(found.verb_logits, queries, wanted.verbs.argmax(-1))
     else:

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed, nn
 
-LONGEST_WAIT = timedelta(hours=2)
-"""The others wait while the first process scores the held-out pictures."""
+MAX_WAIT = timedelta(hours=2)
+"""The others wait while the first process scores the held-out images."""
 GPU_LOADERS = 4
 
 
@@ -57,7 +57,7 @@ def this_machine(precision: str) -> Iterator[Machine]:
     if not distributed.is_torchelastic_launched():
         yield Machine(device, dtype)
         return
-    distributed.init_process_group("gloo" if device.type == "cpu" else "nccl", timeout=LONGEST_WAIT)
+    distributed.init_process_group("gloo" if device.type == "cpu" else "nccl", timeout=MAX_WAIT)
     try:
         yield Machine(device, dtype, distributed.get_rank(), distributed.get_world_size())
     finally:

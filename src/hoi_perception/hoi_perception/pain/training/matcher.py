@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from hoi_perception.pain.model.heads import Quintuples
-from hoi_perception.pain.training.batch import Targets
+from hoi_perception.pain.training.samples import Targets
 
 CLASS_BETA, BOX_BETA = 2, 1
 HUMAN_ALPHA, OBJECT_ALPHA, VERB_ALPHA = 1, 1, 2
@@ -17,10 +17,10 @@ GIOU_WEIGHT = 2
 
 
 class Matches(NamedTuple):
-    """Parallel indices, over all layers and pictures."""
+    """Parallel indices, over all layers and images."""
 
     layers: Tensor
-    pictures: Tensor
+    images: Tensor
     queries: Tensor
     targets: Tensor
 
@@ -44,14 +44,14 @@ def matching_costs(found: Quintuples, targets: Targets, verbs_exclude: bool) -> 
 
 @torch.no_grad()
 def match(found: Quintuples, targets: Targets, verbs_exclude: bool) -> Matches:
-    """Minimises equation 14 for each layer and picture. Targets beyond N stay unmatched."""
+    """Minimises equation 14 for each layer and image. Targets beyond N stay unmatched."""
     # An overflow in half precision must reach the gradient scaler, which then skips the step.
     costs = matching_costs(found, targets, verbs_exclude).nan_to_num(0, 0, 0).cpu().numpy()
     counts = targets.is_real.sum(-1).tolist()
     columns = []
-    for layer, picture in np.ndindex(costs.shape[:2]):  # The solver takes one matrix at a time.
-        pairs = linear_sum_assignment(costs[layer, picture, :, : counts[picture]])
-        columns.append(np.broadcast_arrays(layer, picture, *pairs))
+    for layer, image in np.ndindex(costs.shape[:2]):  # The solver takes one matrix at a time.
+        pairs = linear_sum_assignment(costs[layer, image, :, : counts[image]])
+        columns.append(np.broadcast_arrays(layer, image, *pairs))
     return Matches(*torch.from_numpy(np.hstack(columns)).to(targets.objects.device))
 
 

@@ -9,20 +9,18 @@ import numpy as np
 import torch
 from filelock import FileLock, Timeout
 
-from hoi_perception.networks.pain.card import Architecture, Card
-from hoi_perception.networks.pain.files import CHECKPOINT
+from hoi_perception.networks.pain.card import CHECKPOINT, Architecture, Card
 from hoi_perception.pain.data.dataset import ABSENT, Dataset
 from hoi_perception.pain.model.network import Pain
 from hoi_perception.pain.model.pretrained import start_from_detr
 from hoi_perception.pain.settings import Recipe
 from hoi_perception.pain.training.loop import Loop
 from hoi_perception.pain.training.machine import Machine, this_machine
-from hoi_perception.pain.training.optimiser import Optimiser
+from hoi_perception.pain.training.optimiser import Optimiser, State
 from hoi_perception.pain.training.samples import Samples, TrunkCache
 from hoi_perception.pain.training.schedule import Schedule, split_off
-from hoi_perception.pain.training.state import State
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.terminal import tracked
+from hoi_perception.util.terminal import with_progress
 
 STATE = "unfinished.safetensors"
 
@@ -36,12 +34,12 @@ def train(
     out: Path,
     say: Callable[[str], None],
 ) -> None:
-    """Goes on with the unfinished run in `out`, if there is one."""
-    with this_machine(recipe.precision) as machine, _claimed(out, machine):
+    """Resumes the unfinished run in `out`, if there is one."""
+    with this_machine(recipe.precision) as machine, _locked(out, machine):
         say = say if machine.rank == 0 else lambda line: None
-        pictures, held_out = split_off(dataset, recipe)
+        training, held_out = split_off(dataset, recipe)
         is_frozen = recipe.trunk == "frozen"
-        card = _card(dataset.subset(pictures), architecture, openpose, is_frozen)
+        card = _card(dataset.subset(training), architecture, openpose, is_frozen)
         cache = TrunkCache(architecture.short_side, machine) if is_frozen else None
         samples = Samples(dataset, images, openpose, card, cache)
         torch.manual_seed(recipe.seed)
@@ -53,15 +51,15 @@ def train(
         run = architecture.model_dump() | recipe.model_dump()
         run |= {"data": _fingerprint(dataset), "keypoints": card.skeleton}
         state = State(out / STATE, optimiser, run | {"processes": machine.processes})
-        mirrored = set(pictures.tolist()) if recipe.augment else set()
+        mirrored = set(training.tolist()) if recipe.augment else set()
         share = range(machine.rank, len(dataset.names), machine.processes)
-        for index in tracked(share, "Filling the caches"):
+        for index in with_progress(share, "Filling the caches"):
             samples.prepare(index, index in mirrored, network.trunk)
         machine.mean(torch.zeros(1))  # Waits until all have filled their share.
-        say(f"{len(pictures)} pictures and {len(held_out)} held out, on {machine}")
+        say(f"{len(training)} images and {len(held_out)} held out, on {machine}")
         if state.progress.step:
-            say(f"Going on from step {state.progress.step}")
-        schedule = Schedule(dataset, pictures, recipe, machine)
+            say(f"Resuming from step {state.progress.step}")
+        schedule = Schedule(dataset, training, recipe, machine)
         Loop(
             out, card, samples, held_out, schedule, recipe.epochs, optimiser, state, machine, say
         ).run()
@@ -71,7 +69,7 @@ def train(
 
 
 @contextmanager
-def _claimed(out: Path, machine: Machine) -> Iterator[None]:
+def _locked(out: Path, machine: Machine) -> Iterator[None]:
     if (out / CHECKPOINT).exists() and not (out / STATE).exists():
         raise UserError(f"{out} holds a finished model: give another --out")
     out.mkdir(parents=True, exist_ok=True)
@@ -80,8 +78,8 @@ def _claimed(out: Path, machine: Machine) -> Iterator[None]:
     except Timeout:
         raise UserError(f"another run is training in {out}") from None
     with lock:
-        for draft in out.glob(f".*.{STATE}") if machine.rank == 0 else ():
-            draft.unlink()  # What a kill cut short.
+        for temporary in out.glob(f".*.{STATE}") if machine.rank == 0 else ():
+            temporary.unlink()  # Left by a killed run.
         yield
 
 
@@ -105,7 +103,7 @@ def _card(dataset: Dataset, shape: Architecture, openpose: Path | None, is_froze
 def _fingerprint(dataset: Dataset) -> str:
     triplets = dataset.triplets
     columns = (
-        triplets.pictures,
+        triplets.images,
         dataset.classes(triplets),
         triplets.human_xyxy,
         triplets.object_xyxy,

@@ -1,4 +1,4 @@
-"""Scores the pictures that were kept back, which choose the epoch and the reporting threshold."""
+"""Scores the held-out images, which choose the epoch and the reporting threshold."""
 
 import numpy as np
 import torch
@@ -6,34 +6,33 @@ import torch
 from hoi_perception.networks.pain.card import Card
 from hoi_perception.networks.pain.runner import Outputs
 from hoi_perception.pain.data.dataset import ABSENT, Dataset, Triplets
-from hoi_perception.pain.decoding import decode
 from hoi_perception.pain.model.network import Pain
-from hoi_perception.pain.scoring.scores import Scores
-from hoi_perception.pain.training.batch import collate
+from hoi_perception.pain.predicting import decode
+from hoi_perception.pain.scoring.benchmarks import Scores
 from hoi_perception.pain.training.machine import Machine
-from hoi_perception.pain.training.samples import Samples
+from hoi_perception.pain.training.samples import Samples, collate
 from hoi_perception.stages.classification.pain import candidates_for, classes_in
 from hoi_perception.util.arrays import Ints
 
 Seen = list[tuple[Outputs, tuple[int, int]]]
-"""Each picture's outputs and size."""
+"""Each image's outputs and size."""
 BATCH = 4
 
 
 def score_held_out(
-    network: Pain, card: Card, samples: Samples, pictures: Ints, machine: Machine
+    network: Pain, card: Card, samples: Samples, images: Ints, machine: Machine
 ) -> tuple[float, float]:
     """The benchmark's headline AP, and the best threshold."""
     outputs: list[Outputs] = []
-    for group in np.array_split(pictures, range(BATCH, len(pictures), BATCH)):
+    for group in np.array_split(images, range(BATCH, len(images), BATCH)):
         batch = collate([samples[index, None] for index in group]).to(machine.device)
         with torch.no_grad(), machine.autocast():
-            parts = network.heads.probabilities(network(batch.pictures, batch.cells, batch.joints))
+            parts = network.heads.probabilities(network(batch.images, batch.cells, batch.joints))
         outputs += map(Outputs, *(part.cpu().numpy() for part in parts))
-    seen = list(zip(outputs, (samples.sizes[index] for index in pictures), strict=True))
-    dataset = samples.dataset.subset(pictures)
+    seen = list(zip(outputs, (samples.sizes[index] for index in images), strict=True))
+    dataset = samples.dataset.subset(images)
     scores = Scores(dataset, Triplets.joined([decode(each, card, size) for each, size in seen]))
-    return next(iter(scores.figures().values())), _best_threshold(dataset, seen, card)
+    return next(iter(scores.metrics().values())), _best_threshold(dataset, seen, card)
 
 
 def _best_threshold(dataset: Dataset, seen: Seen, card: Card) -> float:
@@ -46,10 +45,10 @@ def _best_threshold(dataset: Dataset, seen: Seen, card: Card) -> float:
     if not np.any(shows):
         return card.threshold
     answers = []
-    for picture, (outputs, size) in enumerate(seen):
-        xyxy = people.xyxy[(people.pictures == picture) & people.is_labelled]
+    for image, (outputs, size) in enumerate(seen):
+        xyxy = people.xyxy[(people.images == image) & people.is_labelled]
         for box, candidates in zip(xyxy, candidates_for(xyxy, outputs, classes, size), strict=True):
-            is_theirs = (truth.pictures == picture) & (truth.human_xyxy == box).all(axis=1)
+            is_theirs = (truth.images == image) & (truth.human_xyxy == box).all(axis=1)
             does = (shows & is_theirs).any(axis=1)
             best = int(np.argmax([candidate.score for candidate in candidates]))
             answers.append((candidates[best].score, does[best], does.any()))

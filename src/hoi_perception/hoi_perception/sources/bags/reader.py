@@ -7,25 +7,31 @@ between ROS releases. The files' names and first bytes say all that it would.
 import logging
 import struct
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import Any
 
 import zstandard
 from pydantic import BaseModel
 from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 
-from hoi_perception.sources.bags.files import storage_files
-from hoi_perception.sources.bags.storage import DAMAGE, McapFile, RawMessage, SqliteFile, Topic
+from hoi_perception.sources.bags.storage import (
+    DECODE_ERRORS,
+    McapFile,
+    RawMessage,
+    SqliteFile,
+    Topic,
+)
 from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import storage_files
 from hoi_perception.util.user_yaml import read_yaml
 
 _log = logging.getLogger(__name__)
 
 
-class Bag:
+class Bag(AbstractContextManager["Bag"]):
     """A bag's folder or one of its files: mcap or sqlite3, split or compressed, whole or cut."""
 
     def __init__(self, path: Path) -> None:
@@ -55,7 +61,7 @@ class Bag:
                         unpacker = zstandard.ZstdDecompressor().decompressobj()
                         message = message._replace(cdr=unpacker.decompress(message.cdr))
                     yield message
-            except DAMAGE as error:
+            except DECODE_ERRORS as error:
                 _log.warning("%s cannot be read to its end: %s", name, error)
 
     def deserialise(self, message: RawMessage) -> Any:
@@ -75,9 +81,6 @@ class Bag:
     def close(self) -> None:
         self._resources.close()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -86,7 +89,7 @@ class Bag:
         try:
             plain = _unpacked(path, scratch) if path.suffix == ".zstd" else path
             file = McapFile(plain) if plain.suffix == ".mcap" else SqliteFile(plain)
-        except (*DAMAGE, OSError) as error:
+        except (*DECODE_ERRORS, OSError) as error:
             return f"{path} cannot be read as a bag: {error}"
         self._files[path.name] = file
         self._resources.enter_context(closing(file))

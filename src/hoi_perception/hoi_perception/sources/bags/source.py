@@ -1,4 +1,4 @@
-"""One camera in a bag: every picture, with its calibration, depth and pose from TF."""
+"""One camera in a bag: every image, with its calibration, depth and pose from TF."""
 
 import re
 from collections import deque
@@ -7,23 +7,22 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
-from hoi_perception.geometry.calibration.camera_info import lens_from_camera_info
-from hoi_perception.geometry.intrinsics import Lens
-from hoi_perception.geometry.transform_buffer import TransformBuffer
-from hoi_perception.geometry.transforms import Transform
+from hoi_perception.geometry.calibration.camera_info import intrinsics_from_camera_info
+from hoi_perception.geometry.intrinsics import Intrinsics
+from hoi_perception.geometry.transforms import Transform, TransformBuffer
 from hoi_perception.records import Frame
 from hoi_perception.settings import SourceSettings
 from hoi_perception.sources import ros_images
 from hoi_perception.sources.bags.reader import Bag
 from hoi_perception.sources.bags.storage import RawMessage
 from hoi_perception.sources.bags.topics import camera_topics
-from hoi_perception.sources.depth.pairing import DepthPairing
+from hoi_perception.sources.depth import DepthPairing
 from hoi_perception.sources.source import Source
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.stamps import Timeline, header_time_s
+from hoi_perception.util.stamps import Timeline, seconds
 
 _LOOK_AHEAD_NS = 250_000_000
-"""A picture's depth and transforms may have been recorded this much after it."""
+"""An image's depth and transforms may have been recorded this much after it."""
 
 
 class BagSource(Source):
@@ -39,10 +38,12 @@ class BagSource(Source):
         first = bag.first(self.topics.image)
         self.start_stamp_s = _stamp_s(first, next(bag.messages([self.topics.image])))
         if not settings.calibration:
-            self.lens = self._lens_on(self.topics.image_info, self.topics.image)
+            self.intrinsics = self._intrinsics_on(self.topics.image_info, self.topics.image)
         self._transforms = TransformBuffer()
         self._depth = DepthPairing(self._transforms)
-        self._depth.depth_lens = self._lens_on(self.topics.depth_info, self.topics.depth or "")
+        self._depth.depth_intrinsics = self._intrinsics_on(
+            self.topics.depth_info, self.topics.depth or ""
+        )
         self._depth_problems: list[str] = []
         self._poses: dict[int, Transform | str] = {}
 
@@ -57,7 +58,7 @@ class BagSource(Source):
         timeline = Timeline()
         with self._bag, ExitStack() as at_the_end:
             at_the_end.callback(self._report_depth)
-            for index, raw in enumerate(self._pictures()):
+            for index, raw in enumerate(self._images()):
                 try:
                     message = self._bag.deserialise(raw)
                     stamp_s = _stamp_s(message, raw)
@@ -66,7 +67,7 @@ class BagSource(Source):
                 except UserError as error:
                     self._skip(f"a frame: {error}", kind=re.sub(r"\d+", "", str(error)))
                     continue
-                if not header_time_s(message.header) and index:
+                if not seconds(message.header.stamp) and index:
                     self._warn_once("its images have no stamps; using the recorder's clock")
                 yield self._placed(frame, message.header.frame_id, stamp_s)
 
@@ -74,10 +75,10 @@ class BagSource(Source):
         if problems := self._depth_problems:
             self._warn_once(f"{len(problems)} frames had no depth: {problems[-1]}")
 
-    def _pictures(self) -> Iterator[RawMessage]:
-        """Each comes once the depth and transforms around it have been taken in."""
+    def _images(self) -> Iterator[RawMessage]:
+        """Yields each image after the depth and transforms around it have been read."""
         for raw in self._bag.messages(["/tf_static"]):
-            self._take_in(raw)
+            self._add_message(raw)
         waiting: deque[RawMessage] = deque()
         for raw in self._bag.messages({self.topics.image, self.topics.depth or "", "/tf"}):
             while waiting and abs(raw.recorded_ns - waiting[0].recorded_ns) > _LOOK_AHEAD_NS:
@@ -85,10 +86,10 @@ class BagSource(Source):
             if raw.topic == self.topics.image:
                 waiting.append(raw)
             else:
-                self._take_in(raw)
+                self._add_message(raw)
         yield from waiting
 
-    def _take_in(self, raw: RawMessage) -> None:
+    def _add_message(self, raw: RawMessage) -> None:
         try:
             message = self._bag.deserialise(raw)
         except UserError as error:
@@ -100,7 +101,7 @@ class BagSource(Source):
             self._transforms.add_message(message, static=raw.topic == "/tf_static")
 
     def _placed(self, frame: Frame, frame_id: str, stamp_s: float) -> Frame:
-        if self.lens and self._bag.topics.keys() & {"/tf", "/tf_static"}:
+        if self.intrinsics and self._bag.topics.keys() & {"/tf", "/tf_static"}:
             try:
                 pose = self._transforms.lookup("map", self._frame_id or frame_id, stamp_s)
                 self._poses[frame.index] = pose
@@ -108,18 +109,20 @@ class BagSource(Source):
                 self._poses[frame.index] = str(error)
         if self.topics.depth is None:
             return frame
-        depth_m = self._depth.depth_for(stamp_s, frame_id, frame.size, self.lens)
+        depth_m = self._depth.depth_for(stamp_s, frame_id, frame.size, self.intrinsics)
         if self._depth.problem:
             self._depth_problems.append(self._depth.problem)
         return replace(frame, depth_m=depth_m)
 
-    def _lens_on(self, topic: str | None, image_topic: str) -> Lens | None:
+    def _intrinsics_on(self, topic: str | None, image_topic: str) -> Intrinsics | None:
         try:
-            return lens_from_camera_info(self._bag.first(topic), image_topic) if topic else None
+            return (
+                intrinsics_from_camera_info(self._bag.first(topic), image_topic) if topic else None
+            )
         except UserError as error:
             self._warn_once(f"ignored {topic}: {error}")
             return None
 
 
 def _stamp_s(message: Any, raw: RawMessage) -> float:
-    return header_time_s(message.header) or raw.recorded_ns * 1e-9
+    return seconds(message.header.stamp) or raw.recorded_ns * 1e-9

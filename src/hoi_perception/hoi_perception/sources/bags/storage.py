@@ -16,7 +16,7 @@ from mcap.records import Channel, Message, Schema
 from mcap.writer import MCAP0_MAGIC
 from zstandard import ZstdError
 
-DAMAGE = (
+DECODE_ERRORS = (
     *(McapError, sqlite3.DatabaseError, ZstdError, struct.error),
     *(RuntimeError, ValueError, KeyError, OverflowError),
 )
@@ -71,7 +71,7 @@ class McapFile:
     ) -> Iterator[tuple[Schema | None, Channel, Message]]:
         """Without an index, any other order would need the whole file in memory."""
         self._file.seek(0)
-        with suppress(*DAMAGE if self._is_cut else ()):
+        with suppress(*DECODE_ERRORS if self._is_cut else ()):
             yield from NonSeekingReader(self._file).iter_messages(topics, log_time_order=False)
 
 

@@ -1,4 +1,4 @@
-"""Which of a bag's topics are one camera's picture, depth and calibrations."""
+"""Which of a bag's topics are one camera's image, depth and calibrations."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,11 +24,11 @@ def camera_topics(bag: Bag, settings: SourceSettings) -> CameraTopics:
     """What `settings` names, and otherwise the only topics that fit."""
     images = _first_messages(bag, _IMAGE_TYPES)
     depths = [topic for topic, message in images.items() if _is_depth(topic, message)]
-    pictures = _without_copies([topic for topic in images if topic not in depths])
-    # The infrared pictures of a depth camera, say, are not meant when there is a colour one.
-    pictures = [topic for topic in pictures if not _is_grey(images[topic])] or pictures
+    colours = _without_copies([topic for topic in images if topic not in depths])
+    # The infrared images of a depth camera, say, are not meant when there is a colour one.
+    colours = [topic for topic in colours if not _is_grey(images[topic])] or colours
 
-    image = _named(bag, settings.topic, images) if settings.topic else _only(bag, pictures)
+    image = _named(bag, settings.topic, images) if settings.topic else _only(bag, colours)
     if image in depths:
         raise UserError(f"{bag.path}: {image} is a depth topic; give a colour one as the image")
     if settings.depth:
@@ -36,8 +36,8 @@ def camera_topics(bag: Bag, settings: SourceSettings) -> CameraTopics:
     else:
         frame = images[image].header.frame_id
         aligned = [topic for topic in depths if images[topic].header.frame_id == frame]
-        fitting = _without_copies(aligned or (depths if len(pictures) == 1 else []))
-        depth = fitting[0] if len(fitting) == 1 or (fitting and len(pictures) == 1) else None
+        fitting = _without_copies(aligned or (depths if len(colours) == 1 else []))
+        depth = fitting[0] if len(fitting) == 1 or (fitting and len(colours) == 1) else None
 
     infos = _first_messages(bag, (_INFO_TYPE,))
     depth_info = _info_of(depth, images[depth], infos) if depth else None
@@ -74,16 +74,16 @@ def _named(bag: Bag, wanted: str, images: dict[str, Any]) -> str:
     raise UserError(f"{bag.path} has no images on {wanted}; it has {', '.join(images) or 'none'}")
 
 
-def _only(bag: Bag, pictures: list[str]) -> str:
-    if not pictures:
+def _only(bag: Bag, colours: list[str]) -> str:
+    if not colours:
         topics = ", ".join(sorted(bag.topics)) or "no messages"
-        raise UserError(f"{bag.path} has no camera pictures; it has {topics}")
-    if len(pictures) > 1:
+        raise UserError(f"{bag.path} has no camera images; it has {topics}")
+    if len(colours) > 1:
         raise UserError(
             f"{bag.path} has several image topics; choose one with --topic, or `topic:` in a site"
-            f" file: {', '.join(pictures)}"
+            f" file: {', '.join(colours)}"
         )
-    return pictures[0]
+    return colours[0]
 
 
 def _info_of(topic: str, message: Any, infos: dict[str, Any]) -> str | None:

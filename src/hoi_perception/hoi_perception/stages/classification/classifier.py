@@ -25,7 +25,7 @@ def create_classifier(settings: ClassifierSettings) -> Classifier:
     return classifier
 
 
-def reported(candidates: Iterable[Interaction], threshold: float) -> tuple[Interaction, ...]:
+def select_reported(candidates: Iterable[Interaction], threshold: float) -> tuple[Interaction, ...]:
     """The best class if it reaches `threshold`, then any other above 80%."""
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
     if not ranked or ranked[0].score < threshold:

@@ -4,21 +4,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hoi_perception.classes import BENCHMARK_VERBS, VERBS, Label, meaning, objects_for, plain
+from hoi_perception.classes import (
+    BENCHMARK_VERBS,
+    VERBS,
+    Label,
+    normalise_text,
+    objects_for,
+    parse_label,
+)
 from hoi_perception.geometry import boxes
 from hoi_perception.networks.pain.card import Card
-from hoi_perception.networks.pain.inputs import keypoints_of
-from hoi_perception.networks.pain.runner import ExportedPain, Outputs, in_pixels
+from hoi_perception.networks.pain.runner import ExportedPain, Outputs, in_pixels, keypoints_of
 from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
-from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.stages.classification.classifier import select_reported
 from hoi_perception.stages.classification.logistic.classifier import LogisticClassifier
 from hoi_perception.stages.detection.keyframes import KeyframeRule
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 Kind = tuple[str, ...]
-"""Objects that make one class, as bottle and cup do."""
+"""Objects that form one class, such as bottle and cup."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +33,7 @@ class PainClass:
     objects: Kind
     verb_outputs: list[int]
     object_outputs: list[int]
-    """With the absent object if the verb alone tells the class: one calls only on a phone."""
+    """Includes "absent" if the verb has only this class: calling always implies a phone."""
 
 
 def objects_of(label: Label) -> Kind:
@@ -37,7 +43,7 @@ def objects_of(label: Label) -> Kind:
 
 
 def classes_in(card: Card) -> list[PainClass]:
-    names = [*map(plain, card.objects)]
+    names = [*map(normalise_text, card.objects)]
     classes: dict[tuple[str, Kind], PainClass] = {}
     for index, seen in enumerate(card.verb_objects):
         used = tuple(names[output] for output in seen if output != card.absent)
@@ -50,11 +56,11 @@ def classes_in(card: Card) -> list[PainClass]:
 
 
 def _read_as(verb: str, used: Kind, is_own: bool) -> tuple[str, tuple[Kind, ...]]:
-    """A benchmark's verb counts only where it is ours. A user's counts with all that it `used`."""
+    """Maps a benchmark's verb to a default class. A user's verb keeps the objects it `used`."""
     ours = BENCHMARK_VERBS.get(verb, "")
     if not is_own:
         return ours, objects_for(ours)
-    label = meaning(ours or verb)
+    label = parse_label(ours or verb)
     if label.verb not in VERBS:
         return label.verb, (used,)
     kinds = objects_for(label.verb)
@@ -66,7 +72,7 @@ def _read_as(verb: str, used: Kind, is_own: bool) -> tuple[str, tuple[Kind, ...]
 def candidates_for(
     people_xyxy: Floats, outputs: Outputs, classes: list[PainClass], size: tuple[int, int]
 ) -> list[tuple[Interaction, ...]]:
-    """Every class for each person. A query speaks for the one whom its human box fits best."""
+    """Every class for each person. A query goes to the person that its human box fits best."""
     if not len(people_xyxy):
         return []
     overlaps = boxes.iou(people_xyxy, in_pixels(outputs.human_boxes, size))  # (people, N)
@@ -104,7 +110,7 @@ class PainClassifier:
         self._candidates: dict[int, tuple[Interaction, ...]] = {}
 
     def process(self, features: PairFeatures, frame: Frame | None) -> Interactions:
-        """Without the `frame`, the last keyframe's answers stand."""
+        """Without the `frame`, the last keyframe's scores are reused."""
         if frame is not None and self._is_keyframe(frame, features) and features.people:
             bodies = [person.body for person in features.people]
             outputs = self._network.run(frame.image, keypoints_of(bodies))
@@ -116,7 +122,7 @@ class PainClassifier:
         for person in interactions.people:
             theirs = self._candidates.get(person.body.id, ())
             people.append(
-                replace(person, interactions=reported(theirs, threshold), candidates=theirs)
+                replace(person, interactions=select_reported(theirs, threshold), candidates=theirs)
             )
         return replace(interactions, threshold=threshold, people=tuple(people))
 

@@ -1,4 +1,4 @@
-"""The keyframe rule: detect often while the picture changes, seldom while it does not."""
+"""The keyframe rule: detect often while the image changes, seldom while it does not."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from hoi_perception.settings import KeyframeSettings
 from hoi_perception.util.arrays import Image
 
 STILL_INTERVAL_S = 2.0
-"""Someone who reads or types barely moves, so even a still picture is looked at again."""
+"""Someone who reads or types barely moves, so a static scene gets keyframes too."""
 THUMBNAIL = (80, 60)
 CHANGED_LEVELS = 12
 """A thumbnail pixel averages 16 samples, which puts sensor noise well under this."""
@@ -39,7 +39,7 @@ class KeyframeRule:
             or self._thumbnail is None
             or cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) > CHANGED_LEVELS
         )
-        # One more look after the last change confirms that whoever left is gone.
+        # One more keyframe after the last change confirms that whoever left is gone.
         if not (is_changing or self._was_changing or elapsed_s >= STILL_INTERVAL_S):
             return False
         self._time_s, self._size, self._thumbnail = frame.time_s, frame.size, thumbnail

@@ -1,10 +1,10 @@
-"""How fast a person has moved of late, in shoulder widths a second."""
+"""How fast a person has moved recently, in shoulder widths a second."""
 
 import math
 from collections.abc import Sequence
 
 from hoi_perception.geometry.landmarks import ANKLES, WRISTS
-from hoi_perception.stages.features.skeleton import Figure, near, vector
+from hoi_perception.stages.features.skeleton import NormalisedSkeleton, near, vector
 from hoi_perception.util.arrays import Floats
 
 WINDOW_S = 0.6
@@ -12,8 +12,8 @@ SHORTEST_S = 0.25
 """Speeds are taken over at least this long, so that jitter does not pass for motion."""
 
 
-def motion(history: Sequence[tuple[float, Figure]]) -> Floats:
-    """`history` holds times and figures of the last `WINDOW_S`, oldest first. Zeros at rest."""
+def motion(history: Sequence[tuple[float, NormalisedSkeleton]]) -> Floats:
+    """`history` holds times and skeletons of the last `WINDOW_S`, oldest first. Zeros at rest."""
     (start_s, start), (now_s, now) = history[0], history[-1]
     rate = 1 / max(now_s - start_s, SHORTEST_S)
     before, after = start.body.landmarks_px / now.unit_px, now.points

@@ -1,4 +1,4 @@
-"""The explanatory variables of Ozaki, Tran and Lee, in fractions of the picture."""
+"""The explanatory variables of Ozaki, Tran and Lee, in fractions of the image."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A body in the terms that the scale-free features are written in."""
+"""A skeleton normalised by shoulder width, and helpers for the scale-invariant features."""
 
 import math
 
@@ -11,7 +11,7 @@ from hoi_perception.util.arrays import Floats
 Point = list[float]
 
 
-class Figure:
+class NormalisedSkeleton:
     """Points are plain lists: on a few dozen numbers that is many times quicker than NumPy."""
 
     def __init__(self, body: Body) -> None:
@@ -19,7 +19,7 @@ class Figure:
         self.has_pose = body.has_pose
         self.unit_px = body.shoulder_width_px
         self.points: list[Point] = (body.landmarks_px / self.unit_px).tolist()
-        """In shoulder widths, on the picture's axes."""
+        """In shoulder widths, on the image's axes."""
         self.metres: list[Point] = body.landmarks_hips_m.tolist()
         self.visibility: list[float] = body.visibility.tolist()
         self.hands: list[Point] = (body.hands_px / self.unit_px).tolist()
@@ -56,6 +56,6 @@ def either_side(left: list[float], right: list[float]) -> list[float]:
     return [*map(max, left, right), *map(min, left, right)]
 
 
-def vector(values: list[float], figure: Figure) -> Floats:
+def vector(values: list[float], skeleton: NormalisedSkeleton) -> Floats:
     """All zeros for a person with no pose."""
-    return np.array(values, dtype=np.float32) * figure.has_pose
+    return np.array(values, dtype=np.float32) * skeleton.has_pose

@@ -12,9 +12,9 @@ from hoi_perception.stages.tracking.track import Track
 from hoi_perception.util.arrays import Floats
 
 UNCONFIRMED_S = 1.0
-"""A pose can cling to furniture, so it carries a person whom the detector misses only this long."""
+"""A pose can lock onto furniture, so a track survives without detections only this long."""
 FORGET_S = 3.0
-WEAKEST_MATCH = 0.25
+MIN_AFFINITY = 0.25
 _LEGS = [*KNEES, *ANKLES]
 _HEAD_AND_SHOULDERS = [*EARS, *SHOULDERS]
 
@@ -26,19 +26,21 @@ class PeopleTracker:
         self._tracks: list[Track] = []
 
     @property
-    def shown(self) -> list[Track]:
-        return [track for track in self._tracks if track.is_shown]
+    def visible(self) -> list[Track]:
+        return [track for track in self._tracks if track.is_visible]
 
     def clear(self) -> None:
         self._tracks = []
 
     def follow(self, frame: Frame) -> None:
-        for track in self.shown:
+        for track in self.visible:
             track.follow(frame)
 
     def correct(self, frame: Frame, detections: Detections) -> None:
         time_s = detections.time_s
-        self._tracks = [t for t in self._tracks if t.is_shown or time_s - t.detected_s <= FORGET_S]
+        self._tracks = [
+            t for t in self._tracks if t.is_visible or time_s - t.detected_s <= FORGET_S
+        ]
         owners = self._match(detections)
         for track in self._tracks:
             if track not in owners.values():
@@ -49,19 +51,19 @@ class PeopleTracker:
             )
         for index in range(len(detections.people_xyxy)):
             if index not in owners:
-                self._admit(frame, detections, index)
-        self._part_shared_poses(frame)
+                self._start_track(frame, detections, index)
+        self._separate_shared_poses(frame)
 
-    def _admit(self, frame: Frame, detections: Detections, index: int) -> None:
-        """Starts a track, unless the detection is doubtful and shows no body of its own."""
+    def _start_track(self, frame: Frame, detections: Detections, index: int) -> None:
+        """Starts a track, unless the score is low and the box has no pose of its own."""
         xyxy, score = detections.people_xyxy[index], detections.people_scores[index]
         is_doubtful = score < detections.thresholds.certain_person
         if is_doubtful and (score < detections.thresholds.new_person or self._is_legs(xyxy)):
             return
-        track = Track(self._next_id, self._estimator.follower(), xyxy, detections.time_s)
+        track = Track(self._next_id, self._estimator.pose_tracker(), xyxy, detections.time_s)
         track.confirm(frame, detections.time_s, xyxy, detections.appearance[index])
-        is_apart = not self._is_inside_someone(xyxy) and not _shares_pose(track, self.shown)
-        # A camera's doubtful person gets another chance at the next keyframe; a photo's does not.
+        is_apart = not self._is_inside_someone(xyxy) and not _shares_pose(track, self.visible)
+        # In video, a doubtful detection can wait for the next keyframe. A photo has none.
         if is_doubtful and not ((track.pose and is_apart) or frame.is_photo):
             return
         self._tracks.append(track)
@@ -73,10 +75,10 @@ class PeopleTracker:
             return {}
         expected = np.array([track.expected_xyxy(detections.time_s) for track in self._tracks])
         affinity = _closeness(detections.people_xyxy, expected)
-        affinity[affinity < WEAKEST_MATCH] = 0
+        affinity[affinity < MIN_AFFINITY] = 0
         if detections.extractor:
-            looks = detections.appearance @ np.array([t.appearance for t in self._tracks]).T
-            affinity *= np.maximum(looks, 0.1) ** 2
+            appearances = detections.appearance @ np.array([t.appearance for t in self._tracks]).T
+            affinity *= np.maximum(appearances, 0.1) ** 2
         owners = {}
         while affinity.any():
             detection, track = np.unravel_index(affinity.argmax(), affinity.shape)
@@ -85,12 +87,12 @@ class PeopleTracker:
         return owners
 
     def _is_inside_someone(self, xyxy: Floats) -> bool:
-        known = np.reshape([track.body.xyxy for track in self.shown], (-1, 4))
+        known = np.reshape([track.body.xyxy for track in self.visible], (-1, 4))
         return bool((boxes.intersections(xyxy[None], known) > 0.7 * boxes.areas(xyxy)).any())
 
     def _is_legs(self, xyxy: Floats) -> bool:
         """Whether the box holds a known person's legs and little else."""
-        for track in self.shown:
+        for track in self.visible:
             if track.pose is not None:
                 legs = track.pose.landmarks_px[_LEGS]
                 unit_px = track.body.shoulder_width_px
@@ -105,7 +107,7 @@ class PeopleTracker:
         if track.pose is None or is_overdue:
             track.hide()
 
-    def _part_shared_poses(self, frame: Frame) -> None:
+    def _separate_shared_poses(self, frame: Frame) -> None:
         """When one person passes behind another, both poses can end up on the one in front."""
         fits = {t: t.pose.fit(t.body.xyxy) for t in self._tracks if t.pose is not None}
         kept: list[Track] = []
@@ -126,10 +128,15 @@ def _shares_pose(track: Track, others: Sequence[Track]) -> bool:
     return bool((apart_px < 0.25 * track.body.shoulder_width_px).any())
 
 
-def _closeness(seen: Floats, expected: Floats) -> Floats:
+def _closeness(detected: Floats, expected: Floats) -> Floats:
     """Overlap, plus some credit for a box of like size nearby: hidden people change course."""
-    seen_size, expected_size = np.sqrt(boxes.areas(seen))[:, None], np.sqrt(boxes.areas(expected))
-    larger = np.maximum(seen_size, expected_size)
-    apart = np.linalg.norm(boxes.centres(seen)[:, None] - boxes.centres(expected), axis=2) / larger
-    alike = np.minimum(seen_size, expected_size) / larger
-    return np.asarray(boxes.iou(seen, expected) + 0.6 * alike * np.exp(-((apart / 1.2) ** 2)))
+    detected_size, expected_size = (
+        np.sqrt(boxes.areas(detected))[:, None],
+        np.sqrt(boxes.areas(expected)),
+    )
+    larger = np.maximum(detected_size, expected_size)
+    apart = (
+        np.linalg.norm(boxes.centres(detected)[:, None] - boxes.centres(expected), axis=2) / larger
+    )
+    alike = np.minimum(detected_size, expected_size) / larger
+    return np.asarray(boxes.iou(detected, expected) + 0.6 * alike * np.exp(-((apart / 1.2) ** 2)))

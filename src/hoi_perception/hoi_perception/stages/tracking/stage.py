@@ -1,4 +1,4 @@
-"""The pose stage: every person's landmarks and id on every frame."""
+"""The tracking stage, which the `pose` node runs: each person's landmarks and id, every frame."""
 
 from collections import deque
 from pkgutil import resolve_name
@@ -12,8 +12,8 @@ from hoi_perception.stages.tracking.objects import ObjectTracker
 from hoi_perception.stages.tracking.people import PeopleTracker
 from hoi_perception.stages.tracking.track import HISTORY_S
 
-LONGEST_GAP_S = 10.0
-"""After a longer silence, whoever is in the picture may be somebody else."""
+MAX_GAP_S = 10.0
+"""After a longer gap between frames, tracking restarts."""
 
 
 class TrackingStage:
@@ -38,26 +38,26 @@ class TrackingStage:
         self._people.follow(frame)
         if self._waiting:
             self._correct(frame, self._waiting.popleft())
-        tracks = self._people.shown
+        tracks = self._people.visible
         people = {track.id: track.body for track in tracks}
-        looks = [track.appearance for track in tracks]
+        appearances = [track.appearance for track in tracks]
         bodies = Bodies(
             frame.time_s,
             frame.size,
             tuple(people.values()),
-            np.array(looks) if looks else np.empty((0, 0), dtype=np.float32),
+            np.array(appearances) if appearances else np.empty((0, 0), dtype=np.float32),
             self._extractor,
             self._objects.objects(people, frame.size),
         )
-        if frame.depth_m is None or frame.lens is None:
+        if frame.depth_m is None or frame.intrinsics is None:
             return bodies
-        return add_depth(bodies, frame.depth_m, frame.lens)
+        return add_depth(bodies, frame.depth_m, frame.intrinsics)
 
     def _breaks_continuity(self, frame: Frame) -> bool:
         if self._last is None:
             return True
         time_s, size, was_photo = self._last
-        is_jump = not 0 <= frame.time_s - time_s <= LONGEST_GAP_S
+        is_jump = not 0 <= frame.time_s - time_s <= MAX_GAP_S
         return frame.is_photo or was_photo or is_jump or size != frame.size
 
     def _correct(self, frame: Frame, detections: Detections) -> None:
@@ -65,5 +65,5 @@ class TrackingStage:
             return  # From before a jump in time.
         self._extractor = detections.extractor
         self._people.correct(frame, detections)
-        people_then = [track.body_at(detections.time_s) for track in self._people.shown]
+        people_then = [track.body_at(detections.time_s) for track in self._people.visible]
         self._objects.correct(detections.time_s, detections.objects, people_then)

@@ -1,11 +1,11 @@
-"""One person, carried by their pose from keyframe to keyframe."""
+"""One person's track. Between keyframes, the box moves with the pose."""
 
 from collections import deque
 
 import numpy as np
 
 from hoi_perception.geometry import boxes
-from hoi_perception.networks.interfaces import Pose, PoseFollower
+from hoi_perception.networks.interfaces import Pose, PoseTracker
 from hoi_perception.records import Body, Frame
 from hoi_perception.util.arrays import Floats
 
@@ -19,21 +19,23 @@ _NO_POSE = Pose(*(np.zeros(shape, dtype=np.float32) for shape in ((33, 2), 33, (
 
 
 class Track:
-    def __init__(self, identity: int, follower: PoseFollower, xyxy: Floats, time_s: float) -> None:
+    def __init__(
+        self, identity: int, pose_tracker: PoseTracker, xyxy: Floats, time_s: float
+    ) -> None:
         self.id = identity
         self.pose: Pose | None = None
         self.appearance: Floats = np.empty(0, dtype=np.float32)
         self.detected_s = time_s
         self.missed_keyframes = 0
-        self.is_shown = True
-        self._follower = follower
+        self.is_visible = True
+        self._pose_tracker = pose_tracker
         self._xyxy = xyxy
         self._detected_xyxy = xyxy
         self._velocity = np.zeros(2)
         self._history: deque[tuple[float, Body]] = deque()
 
     def body_at(self, time_s: float) -> Body:
-        """As it was in the frame nearest to that time."""
+        """The body in the frame nearest to that time."""
         return min(self._history, key=lambda entry: abs(entry[0] - time_s))[1]
 
     @property
@@ -42,7 +44,7 @@ class Track:
 
     def expected_xyxy(self, time_s: float) -> Floats:
         body = self.body_at(time_s)
-        if self.is_shown:
+        if self.is_visible:
             return body.xyxy
         coasted_s = min(max(time_s - self.detected_s, 0), COAST_S)
         return self._detected_xyxy + np.tile(self._velocity * coasted_s, 2)
@@ -50,7 +52,7 @@ class Track:
     def follow(self, frame: Frame) -> None:
         if self.pose is not None:
             # At a low frame rate a quick move outruns the region, but seldom the box.
-            pose = self._follower.follow(frame.image, frame.time_s) or self._follower.find(
+            pose = self._pose_tracker.follow(frame.image, frame.time_s) or self._pose_tracker.find(
                 frame.image, frame.time_s, self._xyxy
             )
             if pose is not None:
@@ -64,7 +66,7 @@ class Track:
             shift = boxes.centres(xyxy) - boxes.centres(self._detected_xyxy)
             self._velocity = shift / max(time_s - self.detected_s, 0.3)
         self.detected_s, self._detected_xyxy, self._xyxy = time_s, xyxy, xyxy
-        self.appearance, self.missed_keyframes, self.is_shown = appearance, 0, True
+        self.appearance, self.missed_keyframes, self.is_visible = appearance, 0, True
         fit = 0.0
         if self.pose is not None:
             past = self.body_at(time_s)
@@ -72,11 +74,11 @@ class Track:
             if (fit := then.fit(xyxy)) >= DRIFTED_FIT:
                 self._xyxy = self._moved(xyxy, then, self.pose, frame)
         if fit < DRIFTED_FIT:
-            self.pose = self._follower.find(frame.image, frame.time_s, xyxy)
+            self.pose = self._pose_tracker.find(frame.image, frame.time_s, xyxy)
         self._remember(frame)
 
     def hide(self) -> None:
-        self.pose, self.is_shown = None, False
+        self.pose, self.is_visible = None, False
 
     def _moved(self, xyxy: Floats, before: Pose, after: Pose, frame: Frame) -> Floats:
         """Each edge of the box follows the same edge of the landmarks."""

@@ -6,7 +6,7 @@ import pytest
 from drawn_people import body, scene, thing
 from hoi_perception.records import Interaction
 from hoi_perception.settings import ClassifierSettings
-from hoi_perception.stages.classification.classifier import reported
+from hoi_perception.stages.classification.classifier import select_reported
 from hoi_perception.stages.classification.logistic import classifier as stage
 from hoi_perception.stages.classification.logistic.model import load_model, model_file, save_model
 from hoi_perception.stages.features.stage import FeatureStage
@@ -28,9 +28,9 @@ def verbs(classifier, features):
 def test_the_best_class_needs_the_threshold_and_further_ones_80_percent():
     scores = {"reading": 0.85, "drinking": 0.9, "calling": 0.79}
     candidates = [Interaction(verb, None, score) for verb, score in scores.items()]
-    assert [each.verb for each in reported(candidates, 0.5)] == ["drinking", "reading"]
-    assert reported(candidates[2:], 0.5) == (candidates[2],)
-    assert reported(candidates[2:], 0.8) == ()
+    assert [each.verb for each in select_reported(candidates, 0.5)] == ["drinking", "reading"]
+    assert select_reported(candidates[2:], 0.5) == (candidates[2],)
+    assert select_reported(candidates[2:], 0.8) == ()
 
 
 def test_geometry_alone_tells_a_call_from_standing_idle():

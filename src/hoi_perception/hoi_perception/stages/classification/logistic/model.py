@@ -15,12 +15,12 @@ from pydantic import (
     model_validator,
 )
 
-from hoi_perception.networks.pain.files import CHECKPOINT, EXPORT
+from hoi_perception.networks.pain.card import CHECKPOINT, EXPORT
 from hoi_perception.records import ScoredClass
 from hoi_perception.stages.features.stage import VERSION as FEATURE_VERSION
 from hoi_perception.util.arrays import Floats
-from hoi_perception.util.errors import UserError, first_fault
-from hoi_perception.util.files import replacing
+from hoi_perception.util.errors import UserError, first_error
+from hoi_perception.util.files import atomic_write
 
 FORMAT_VERSION = 1
 SKELETON = "blazepose-33"
@@ -48,7 +48,7 @@ class _Data(BaseModel):
 
 
 class Part(_Data):
-    """One stretch of a head's input vector."""
+    """One slice of a head's input vector."""
 
     group: str
     length: int = Field(ge=0)
@@ -61,7 +61,7 @@ class Part(_Data):
 class Inputs(_Data):
     parts: tuple[Part, ...]
     captions: tuple[tuple[str, ...], ...] = ()
-    """For the part called `captions`: what "none" looks like, then what each label does."""
+    """For the part called `captions`: those of "none", then those of each label."""
     least_object_score: float = Field(default=0, ge=0, le=1)
     """Above 0, the head says "none" unless such an object is detected, as the paper's does."""
 
@@ -90,13 +90,13 @@ class Head(_Data):
 
 
 class Variant(_Data):
-    """All the heads for one kind of detector."""
+    """All the heads for one set of features: with appearance, or geometry only."""
 
     threshold: float = Field(gt=0, lt=1)
     heads: tuple[Head, ...]
     posture: Head | None = None
     captions: dict[str, Vector] = {}
-    """The direction, among appearance vectors, of each caption that a head names."""
+    """The text embedding of each caption that a head names."""
 
     @model_validator(mode="after")
     def _check_captions(self) -> Self:
@@ -146,7 +146,7 @@ def load_model(folder: Path | None) -> Model:
         _check_versions(path, document)
         return Model.model_validate(document)
     except ValidationError as error:
-        place, cause = first_fault(error)
+        place, cause = first_error(error)
         raise UserError(f"{path} is damaged at {place}: {cause}") from error
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{path} is not a model in JSON. Pickles are never loaded.") from error
@@ -164,5 +164,5 @@ def _check_versions(path: Path, document: dict[str, Any]) -> None:
 
 def save_model(model: Model, folder: Path) -> None:
     """A running classifier sees the old model or the new one, never part of either."""
-    with replacing(model_file(folder)) as draft:
-        draft.write_text(model.model_dump_json() + "\n", encoding="utf-8")
+    with atomic_write(model_file(folder)) as temporary:
+        temporary.write_text(model.model_dump_json() + "\n", encoding="utf-8")

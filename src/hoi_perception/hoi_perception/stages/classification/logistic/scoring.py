@@ -1,17 +1,21 @@
-"""Scores one person's classes frame after frame, and steadies the scores over time."""
+"""Builds each head's input vector, scores a person's classes, and smooths the scores over time."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from hoi_perception.records import Interaction, Person, PersonFeatures, SeenObject
-from hoi_perception.stages.classification.classifier import reported
-from hoi_perception.stages.classification.logistic.inputs import InputReader, grip, softmax
-from hoi_perception.stages.classification.logistic.model import Head, Variant
+from hoi_perception.networks.siglip.embedder import LOGIT_SCALE
+from hoi_perception.records import Interaction, ObjectDetection, Pair, Person, PersonFeatures
+from hoi_perception.stages.classification.classifier import select_reported
+from hoi_perception.stages.classification.logistic.model import Head, Inputs, Part, Variant
+from hoi_perception.stages.features.reach import GRIP
 from hoi_perception.stages.features.stage import BEYOND_REACH
 from hoi_perception.util.arrays import Floats
 
+MAX_LOG_ODDS = 8.0
+_INTERCEPT = np.ones(1, dtype=np.float32)
 INTERACTION_MEMORY_S = 0.6
 """Weak evidence adds up over a few keyframes."""
 NAME_MEMORY_S = 2.0
@@ -19,13 +23,65 @@ POSTURE_MEMORY_S = 0.1
 POSTURE_THRESHOLD = 0.5
 SEEN_GRIP = 0.12
 """A weaker or farther detection is not shown as the object in use."""
-REFUTED = 0.1
-"""What is left of a score when depth shows that the object only seems to be in the hand."""
+OUT_OF_REACH_FACTOR = 0.1
+"""Multiplies a score when depth shows that the object is not really in the hand."""
+
+
+class InputReader:
+    def __init__(self, inputs: Inputs, embeddings: Mapping[str, Floats]) -> None:
+        self._inputs = inputs
+        self._embeddings = np.array([embeddings[text] for row in inputs.captions for text in row])
+        self._first_captions = np.cumsum([0, *map(len, inputs.captions)])[:-1]
+
+    def vector(self, person: PersonFeatures) -> Floats:
+        """Ends in a 1 for the intercept."""
+        parts = []
+        for part in self._inputs.parts:
+            values = self._part(person, part)
+            if values is None:
+                values = np.zeros(part.length, np.float32) if part.missing is None else part.missing
+            parts.append(values)
+        return np.concatenate([*parts, _INTERCEPT])
+
+    def pairs(self, person: PersonFeatures, objects: Sequence[str]) -> list[Pair]:
+        least = self._inputs.least_object_score
+        return [p for p in person.pairs if p.object.name in objects and p.object.score >= least]
+
+    def _part(self, person: PersonFeatures, part: Part) -> Floats | None:
+        if part.group == "captions":
+            return self._caption_log_odds(person.groups["appearance"])
+        if not part.objects:
+            return person.groups.get(part.group)
+        pairs = [p for p in self.pairs(person, part.objects) if BEYOND_REACH not in p.groups]
+        if not pairs:
+            return None
+        if part.group == "reach":
+            # Several weak boxes often share one object, so each measure takes its best.
+            return np.asarray(np.maximum.reduce([pair.groups["reach"] for pair in pairs]))
+        return max(pairs, key=grip).groups.get(part.group)
+
+    def _caption_log_odds(self, appearance: Floats) -> Floats:
+        """The log odds of each label's captions against those of "none"."""
+        # Not `@`: at this size BLAS wakes its threads, which then spin and starve the networks.
+        cosines = np.einsum("cw,w->c", self._embeddings, appearance)
+        fits = np.logaddexp.reduceat(LOGIT_SCALE * cosines, self._first_captions)
+        return np.asarray(MAX_LOG_ODDS * np.tanh((fits[1:] - fits[0]) / MAX_LOG_ODDS))
+
+
+def grip(pair: Pair) -> float:
+    """How strongly the geometry suggests that the person is using the object."""
+    reach = pair.groups["reach"]
+    return float(reach[GRIP] + 0.01 * reach[0])
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 @dataclass(slots=True)
-class _Average:
-    """A mean over time in which older values fade."""
+class _MovingAverage:
+    """An exponentially weighted moving average."""
 
     memory_s: float
     value: Floats | None = None
@@ -42,31 +98,38 @@ class HeadScorer:
     def __init__(self, head: Head, variant: Variant, memory_s: float) -> None:
         self._head = head
         self._reader = InputReader(head.inputs, variant.captions)
-        self._scores = _Average(memory_s)
-        self._name_votes = _Average(NAME_MEMORY_S)
+        self._scores = _MovingAverage(memory_s)
+        self._name_votes = _MovingAverage(NAME_MEMORY_S)
 
     def candidates(self, person: PersonFeatures, elapsed_s: float) -> list[Interaction]:
         head = self._head
         inputs = self._reader.vector(person)
         scores = softmax(head.weights @ inputs)[1:]
         pair = max(self._reader.pairs(person, head.objects), key=grip, default=None)
-        seen = pair.object if pair and grip(pair) >= SEEN_GRIP else None
+        detection = pair.object if pair and grip(pair) >= SEEN_GRIP else None
         if pair is None and head.inputs.least_object_score:
             scores *= 0
-        if pair and seen and BEYOND_REACH in pair.groups:
-            scores, seen = scores * REFUTED, None
-        name = self._object_name(inputs, seen, elapsed_s)
+        if pair and detection and BEYOND_REACH in pair.groups:
+            scores, detection = scores * OUT_OF_REACH_FACTOR, None
+        name = self._object_name(inputs, detection, elapsed_s)
         steady = self._scores.update(scores, elapsed_s).tolist()
         return [
-            Interaction(label, name, score, seen.xyxy if seen else None)
+            Interaction(label, name, score, detection.xyxy if detection else None)
             for label, score in zip(head.labels, steady, strict=True)
         ]
 
-    def _object_name(self, inputs: Floats, seen: SeenObject | None, elapsed_s: float) -> str | None:
+    def _object_name(
+        self, inputs: Floats, detection: ObjectDetection | None, elapsed_s: float
+    ) -> str | None:
         head = self._head
         if len(head.objects) < 2:
             return head.objects[0] if head.objects else None
-        votes = np.array([seen.score if seen and seen.name == name else 0 for name in head.objects])
+        votes = np.array(
+            [
+                detection.score if detection and detection.name == name else 0
+                for name in head.objects
+            ]
+        )
         if head.naming_weights is not None:
             votes = votes + softmax(head.naming_weights @ inputs)
         return head.objects[self._name_votes.update(votes, elapsed_s).argmax()]
@@ -83,7 +146,7 @@ class PersonScorer:
         postures = self._posture.candidates(person, elapsed_s) if self._posture else []
         posture, belief = _posture({candidate.verb: candidate.score for candidate in postures})
         return Person(
-            person.body, posture, belief, reported(candidates, self._threshold), candidates
+            person.body, posture, belief, select_reported(candidates, self._threshold), candidates
         )
 
 

@@ -2,31 +2,30 @@ import numpy as np
 import pytest
 
 from bag_writing import raw_image, tf_message
-from hoi_perception.geometry.intrinsics import Lens
-from hoi_perception.geometry.transform_buffer import TransformBuffer
-from hoi_perception.geometry.transforms import Transform
-from hoi_perception.sources.depth.pairing import DepthPairing
+from hoi_perception.geometry.intrinsics import Intrinsics
+from hoi_perception.geometry.transforms import Transform, TransformBuffer
+from hoi_perception.sources.depth import DepthPairing
 
 SIZE = (160, 120)
-COLOUR = Lens(
+COLOUR = Intrinsics(
     SIZE, np.array([[150.0, 0, 80], [0, 150, 60], [0, 0, 1]]), np.array([-0.2, 0, 0, 0, 0])
 )
-WIDE = Lens(SIZE, np.array([[100.0, 0, 78], [0, 100, 62], [0, 0, 1]]), np.zeros(5))
+WIDE = Intrinsics(SIZE, np.array([[100.0, 0, 78], [0, 100, 62], [0, 0, 1]]), np.zeros(5))
 
 
-def rendered(lens, pose):
+def rendered(intrinsics, pose):
     """Depth of a board 1 m from the colour camera and a wall at 3 m, seen from `pose`."""
-    pixels = np.stack(np.meshgrid(*map(np.arange, lens.size)), axis=-1)
-    rays = lens.rays(pixels) @ pose.rotation.T
+    pixels = np.stack(np.meshgrid(*map(np.arange, intrinsics.size)), axis=-1)
+    rays = intrinsics.rays(pixels) @ pose.rotation.T
     board_m, wall_m = ((z - pose.translation[2]) / rays[..., 2] for z in (1, 3))
     hits = pose.translation + rays * board_m[..., None]
     on_board = (np.abs(hits[..., :2] - (0.2, 0)) < 0.2).all(axis=-1)
     return np.where(on_board, board_m, wall_m).astype(np.float32)
 
 
-def pairing_with(depth_m, frame_id="colour", lens=None, transforms=None):
+def pairing_with(depth_m, frame_id="colour", intrinsics=None, transforms=None):
     pairing = DepthPairing(transforms or TransformBuffer())
-    pairing.depth_lens = lens
+    pairing.depth_intrinsics = intrinsics
     pairing.add(raw_image(depth_m, "32FC1", 10, frame_id))
     return pairing
 
@@ -61,15 +60,15 @@ def test_unaligned_depth_of_the_same_size_is_registered(frame_id, xyz, xyzw):
 
 
 @pytest.mark.parametrize(
-    ("shape", "frame_id", "lens", "cause"),
+    ("shape", "frame_id", "intrinsics", "cause"),
     [
         ((120, 160), "depth", None, "no CameraInfo"),
         ((120, 160), "depth", WIDE, "no transform"),
         ((90, 160), "colour", None, "160x90"),
     ],
 )
-def test_what_cannot_be_registered_is_refused_by_name(shape, frame_id, lens, cause):
-    pairing = pairing_with(np.ones(shape, np.float32), frame_id, lens)
+def test_what_cannot_be_registered_is_refused_by_name(shape, frame_id, intrinsics, cause):
+    pairing = pairing_with(np.ones(shape, np.float32), frame_id, intrinsics)
     assert pairing.depth_for(10, "colour", SIZE, COLOUR) is None
     assert cause in pairing.problem
     assert "align_depth.enable:=true" in pairing.problem

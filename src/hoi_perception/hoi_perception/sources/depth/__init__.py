@@ -1,1 +1,0 @@
-"""Depth images, paired with colour images and registered to them."""

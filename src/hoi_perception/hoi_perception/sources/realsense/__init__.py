@@ -1,1 +1,0 @@
-"""RealSense cameras and recordings, through their SDK."""
