@@ -37,7 +37,7 @@ OF_CAMERAS = [
 ]
 OF_THE_GRAPH = [
     r"/clock stands still: play the bag with --clock",
-    r"probe cannot hear /hoi/people: .*transient local.* change that node's QoS",
+    r"probe receives nothing on /hoi/people: .*transient local.* change that node's QoS",
 ]
 
 

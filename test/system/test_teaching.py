@@ -11,7 +11,7 @@ def hoi(*arguments):
 def test_lying_taught_on_one_person_is_found_in_another(data, tmp_path):
     model, clips = tmp_path / "model", data / "clips"
     said = hoi("teach", "lying", *clips.glob("subject1_fall*"), "--when", "last 1", "--out", model)
-    assert "held-back" in said
+    assert "held-out" in said
     kept = {path.suffix for path in model.rglob("[!.]*") if path.is_file()}
     assert kept == {".json", ".safetensors"}
     for name, fall_s in (("subject3_fall15", 1.9), ("subject3_fall20", 2.3)):

@@ -120,7 +120,7 @@ def test_cameras_may_have_any_names_that_ros_can_tell_apart(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("source", "code", "was_restarted", "sequel"),
+    ("source", "code", "was_restarted", "action"),
     [
         ("clip.mp4", 0, False, ExitAction.FINISH),
         ("clip.mp4", -9, False, ExitAction.FAIL),

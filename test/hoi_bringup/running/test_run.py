@@ -193,7 +193,7 @@ def test_a_camera_that_is_off_at_the_start_joins_the_others(caplog):
                 if "door" in heard or time.monotonic() > deadline_s:
                     break
     assert (heard[:3], heard[-1]) == (["desk"] * 3, "door")
-    assert caplog.text.count("going on without it") == 2
+    assert caplog.text.count("continuing without it") == 2
     assert "has joined" in caplog.text
     assert "camera" not in [thread.name for thread in threading.enumerate()]
 

@@ -146,7 +146,7 @@ def test_depth_of_another_size_is_refused(tmp_path, caplog):
 
 @pytest.mark.parametrize(
     ("shape", "focal_px", "warning"),
-    [((240, 320), 308.625, "rescaled"), ((360, 640), None, "another shape")],
+    [((240, 320), 308.625, "rescaled"), ((360, 640), None, "another aspect ratio")],
 )
 def test_a_calibration_for_another_size(data, tmp_path, caplog, shape, focal_px, warning):
     cv2.imwrite(str(tmp_path / "a.jpg"), np.zeros(shape, np.uint8))

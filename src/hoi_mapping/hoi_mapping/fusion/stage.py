@@ -86,7 +86,7 @@ class Fusion:
         return self._episodes.take_events()
 
     def warnings(self) -> dict[str, str]:
-        """By camera: why it gives no position, or that it timed out, has moved or has a wrong clock."""
+        """By camera: why it gives no position, or that it timed out, moved or has a bad clock."""
         warnings = dict.fromkeys(
             sorted(self._timed_out), "timed out, and left out until it returns"
         )

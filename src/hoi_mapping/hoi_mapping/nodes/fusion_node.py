@@ -105,7 +105,7 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
             return None
 
     def _step_if_idle(self) -> None:
-        """So that timed-out cameras are noticed, and subscribers can tell no cameras from no fusion."""
+        """Notices camera timeouts, and lets subscribers tell no cameras from no fusion."""
         if self._steps.idle_s > _IDLE_STEP_S * 0.9:
             self._step()
 
