@@ -25,7 +25,7 @@ from public_data import public
 DEFAULT, EVERY_FRAME = PerceptionSettings(), PerceptionSettings(every_frame=True)
 HELD = {"cell phone", "cup", "bottle", "book"}
 FPS = 30
-JOIN_TIMEOUT_S = 3
+TIMEOUT_S = 3
 
 LABELS: dict[str, Callable[[Interactions], object]] = {
     "interactions": lambda frame: sorted(
@@ -71,7 +71,7 @@ def delay_s(image: Image, kind: str, arrival: int) -> float | None:
     before = image.copy()
     x0, y0, x1, y1 = things[0].astype(int).tolist()
     cv2.rectangle(before, (x0, y0), (x1, y1), image[y0:y1, x0:x1].mean(axis=(0, 1)).tolist(), -1)
-    for index, bodies in enumerate(watched([before] * arrival + [image] * JOIN_TIMEOUT_S * FPS)):
+    for index, bodies in enumerate(watched([before] * arrival + [image] * TIMEOUT_S * FPS)):
         if (boxes.iou(things[:1], sure_boxes(bodies, kind)) > 0.5).any():
             return (index - arrival) / FPS if index >= arrival else None
     return np.inf

@@ -17,7 +17,7 @@ from namespaces import in_namespace
 KEPT = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "AMENT_PREFIX_PATH")
 COUNTERS = "grep -h ^Ip /proc/net/snmp $(ls /proc/net/snmp6 2>/dev/null) > counters"
 MAKE_CHECKPOINT = """
-from hoi_perception.detection.yolo_checkpoint import ultralytics_tasks
+from hoi_perception.networks.yolo.checkpoint import ultralytics_tasks
 network = ultralytics_tasks().DetectionModel("yolov5n.yaml")
 import torch
 torch.save({"model": network}, "yolov5n.pt")

@@ -118,7 +118,7 @@ def test_two_edge_hosts_and_a_central_one(network, graph, data):
     assert link_bytes / count < 100_000 / 30, "too much at 30 Hz, or there are pixels in it"
 
     network.ip("switch", "link set dev left nomaster")
-    central.wait_for_text("left: silent")
+    central.wait_for_text("left: timed out")
     wait_for_frames("right", 15)
     network.ip("switch", "link set dev left master bridge0")
     wait_for_frames("left", 30)

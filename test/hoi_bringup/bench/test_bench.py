@@ -47,7 +47,7 @@ def test_the_avx2_limit_reaches_openvino():
     script = """
 from hoi_bringup.commands.bench import hardware
 hardware.limit_to_avx2()
-from hoi_perception.networks.inference import ops, ov
+from hoi_perception.networks.runtime import ops, ov
 import numpy as np
 x = ops.parameter([1, 16, 32, 32])
 y = ops.convolution(x, np.ones((16, 16, 3, 3), "f"), [1, 1], [0, 0], [0, 0], [1, 1])

@@ -96,9 +96,9 @@ def test_with_no_calibration_the_focal_length_is_fitted(site):
     assert floor_error_m(site, plain) < 0.03
 
 
-def test_points_close_together_are_called_rough(site, caplog):
+def test_points_close_together_give_a_warning(site, caplog):
     command(site, point=points([(2, 1.5), (2.2, 1.5), (2.2, 1.7), (2, 1.7)]))
-    assert "rough" in caplog.text
+    assert "error is large" in caplog.text
 
 
 def test_an_earlier_pose_is_replaced_only_when_asked(site):

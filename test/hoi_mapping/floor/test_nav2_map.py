@@ -13,8 +13,8 @@ GREYS = np.array([[0, 254, 205], [128, 100, 255]], dtype=np.uint8)
 
 @pytest.fixture
 def load(tmp_path):
-    def load(image=GREYS, **changes):
-        cv2.imwrite(str(tmp_path / "map.png"), image)
+    def load(pixels=GREYS, **changes):
+        cv2.imwrite(str(tmp_path / "map.png"), pixels)
         entries = {"image": "map.png", "resolution": "5e-1", "origin": "[10, 20, 0]", "negate": 0}
         entries |= {"occupied_thresh": 0.65, "free_thresh": 0.196} | changes
         (tmp_path / "map.yaml").write_text("".join(f"{k}: {v}\n" for k, v in entries.items()))

@@ -69,7 +69,7 @@ def test_the_death_of_the_only_camera_ends_its_episodes(run, cameras):
     assert run.step(NOW_S + 5) == ()
     assert run.instants[-1].cameras == ()
     assert [event.end_s for event in run.events] == [None, 1.9]
-    assert "silent" in run.fusion.warnings()["a"]
+    assert "timed out" in run.fusion.warnings()["a"]
 
 
 @pytest.mark.parametrize("offset_after_s", [0, -6, -NOW_S, 3 * 3600])

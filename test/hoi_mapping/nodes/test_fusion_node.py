@@ -70,7 +70,7 @@ def test_a_camera_with_a_wrong_clock_fuses_is_lost_and_returns(graph):
     says(statuses, "s behind, which is corrected")
     shaky.is_on = False
     wait_for_one_caller("steady")
-    says(statuses, "shaky: silent")
+    says(statuses, "shaky: timed out")
     shaky.is_on = True
     wait_for_one_caller("shaky", "steady")
     assert all(seconds(event.header.stamp) >= seconds(event.start) for event in events)

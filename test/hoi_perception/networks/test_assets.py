@@ -18,7 +18,7 @@ SHA256 = hashlib.sha256(CONTENT).hexdigest()
 IN_WHEEL = assets.WheelFile("sample==1.0", "sample/net.bin", SHA256)
 FETCH_FROM_HUB = f"""
 from hoi_perception.networks import assets
-from hoi_perception import errors
+from hoi_perception.util import errors
 try:
     print(assets.fetch(assets.HubFile("maker/net", "net.bin", "{SHA256}")))
 except errors.UserError as error:

@@ -62,6 +62,8 @@ CASES = {
 class Rig:
     """One node, what feeds it, and what it gives."""
 
+    needs_image = True  # It also stands in for the stage.
+
     def __init__(self, graph, monkeypatch, kind):
         node_type, values, stage, feed, self._result, output = CASES[kind]
         self.may_go_on, self.offered, self.taken = threading.Event(), [], []

@@ -13,18 +13,18 @@ def scene(size, xyxy, visibility=1.0):
 
 
 @pytest.mark.parametrize(
-    ("size", "limit", "drawn"),
+    ("size", "limit", "expected"),
     [
         ((640, 480), None, (640, 480)),
         ((3840, 2160), 1920, (1920, 1080)),
         ((8, 2), None, (480, 120)),
     ],
 )
-def test_a_label_stays_inside_the_image_at_any_size(size, limit, drawn):
+def test_a_label_stays_inside_the_image_at_any_size(size, limit, expected):
     image = np.zeros((size[1], size[0], 3), np.uint8)
     drawn = draw(image, scene(size, (size[0] - 1, 0, *size), visibility=0), limit)
-    assert drawn.shape[1::-1] == drawn
-    assert drawn[2, drawn[0] * 9 // 10 - 60 :].any(axis=-1).mean() > 0.2
+    assert drawn.shape[1::-1] == expected
+    assert drawn[2, expected[0] * 9 // 10 - 60 :].any(axis=-1).mean() > 0.2
     assert not image.any()
 
 

@@ -1,6 +1,6 @@
 """`hoi doctor`."""
 
-from itertools import chain
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -27,16 +27,18 @@ def command(
     is_named = source is not None or site or reading.model_fields_set
     chosen = chosen_site(source, site, reading, perception) if is_named else None
     has_failed = False
-    for level, subject, text in chain(_check_graph(chosen), run_checks(chosen, perception)):
+    for level, subject, text in findings(chosen, perception):
         print(f"{level:<8}{subject}: {redact_secrets(text)}", flush=True)
         has_failed |= level == "error"
     raise SystemExit(int(has_failed))
 
 
-def _check_graph(site: Site | None) -> list[Finding]:
+def findings(site: Site | None, perception: PerceptionSettings) -> Iterator[Finding]:
     topics = {name: each for name, each in site.cameras.items() if each.is_topic} if site else {}
     if lack := missing_ros_message():
-        return [Finding("error" if topics else "note", "graph", lack)]
-    from hoi_bringup.nodes.doctor_nodes import check_graph
+        yield Finding("error" if topics else "note", "graph", lack)
+    else:
+        from hoi_bringup.nodes.doctor_nodes import check_graph
 
-    return check_graph(topics)
+        yield from check_graph(topics)
+    yield from run_checks(site, perception)

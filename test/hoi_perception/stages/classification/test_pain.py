@@ -29,7 +29,7 @@ def named(card):
 
 
 def test_a_benchmarks_verbs_become_ours_or_are_left_out():
-    holding = [("holding", kind) for kind in (("cell phone",), ("book",), ("bottle", "cup"))]
+    holding = [("holding", kind) for kind in (("cell phone",), ("bottle", "cup"), ("book",))]
     assert named(VCOCO) == [*holding, ("calling", ("cell phone",))]
 
 

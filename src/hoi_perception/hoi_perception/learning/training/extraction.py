@@ -56,7 +56,7 @@ class PhotoFeatures:
     def __init__(self, settings: FeatureSettings, cache: Path | None = None) -> None:
         self._settings = settings
         self._stages = threading.local()
-        self._cached = joblib.Memory(cache, verbose=0).cache(_compute, ignore=["look"])
+        self._cached = joblib.Memory(cache, verbose=0).cache(_compute, ignore=["compute"])
         networks = settings.detector, settings.detector_pixels, settings.appearance, settings.pose
         self._method = *networks, _code_digest()
 

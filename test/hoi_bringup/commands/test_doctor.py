@@ -3,7 +3,7 @@ import sys
 import numpy as np
 
 from bag_writing import START_S, camera_info, raw_image, tf_message, write_bag
-from hoi_bringup import doctor
+from hoi_bringup.commands import doctor
 from hoi_bringup.site import Site
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.settings import PerceptionSettings
@@ -32,7 +32,7 @@ def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
         }
         cameras = {name: {"source": str(source)} for name, source in sources.items()}
         site = Site(cameras=cameras, perception={"model": tmp_path}, map=tmp_path / "map.yaml")
-        findings = list(doctor.run_checks(site, PerceptionSettings()))
+        findings = list(doctor.findings(site, PerceptionSettings()))
     for level, subject, words in [
         ("error", "graph", "lacks rclpy"),
         ("error", "typo", "no such file"),
