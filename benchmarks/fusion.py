@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from simulated_room import CLASSES, Actor, Camera, looking
 
 RATE_HZ = 15

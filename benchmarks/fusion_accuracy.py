@@ -15,7 +15,7 @@ import typer
 from hoi_bringup.site import load_site
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import FusedPerson, People, View
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import Landmark
 from hoi_perception.geometry.transforms import Transform

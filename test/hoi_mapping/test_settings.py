@@ -1,6 +1,6 @@
 import pytest
 
-from hoi_mapping.settings import SpaceSettings
+from hoi_mapping.settings.space import SpaceSettings
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import read_yaml
 

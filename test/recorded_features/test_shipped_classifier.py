@@ -7,7 +7,7 @@ import pytest
 import record_features
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import View
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.classifier import create_classifier
 from hoi_perception.stages.classification.logistic.model import load_model

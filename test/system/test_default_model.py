@@ -10,7 +10,7 @@ import pytest
 
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import View
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings

@@ -5,7 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from hoi_mapping.settings import FusionSettings, SpaceSettings
+from hoi_mapping.settings.fusion import FusionSettings
+from hoi_mapping.settings.space import SpaceSettings
 from hoi_perception.geometry.transforms import CameraPose
 from hoi_perception.settings import DETECTORS, PerceptionSettings, SourceSettings
 from hoi_perception.util import addresses

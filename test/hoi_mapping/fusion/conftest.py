@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from simulated_room import Camera, looking
 
 

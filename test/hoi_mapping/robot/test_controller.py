@@ -9,7 +9,7 @@ from hoi_mapping.records import People
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.simulator import plan_path, speed_share
-from hoi_mapping.settings import RobotSettings, Rule
+from hoi_mapping.settings.robot import RobotSettings, Rule
 from hoi_mapping.store.reader import read_store
 
 KEEP_AWAY = {"do": "keep_away", "activity": "calling"}

@@ -10,7 +10,7 @@ from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.robot.goal import choose_goal
 from hoi_mapping.robot.reachability import Disc, Reachability
 from hoi_mapping.robot.rules import RuleActivation
-from hoi_mapping.settings import Rule
+from hoi_mapping.settings.robot import Rule
 from hoi_perception.geometry.landmarks import SHOULDERS
 
 

@@ -1,5 +1,5 @@
 from hoi_mapping.robot.rules import unknown_class_warnings
-from hoi_mapping.settings import Rule
+from hoi_mapping.settings.robot import Rule
 
 
 def test_a_rule_that_could_never_fire_gets_a_suggestion():

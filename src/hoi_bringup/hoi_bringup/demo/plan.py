@@ -5,7 +5,7 @@ from pathlib import Path
 from hoi_bringup.launching.plan import GraphSettings, assemble, camera_nodes, central_nodes, values
 from hoi_bringup.launching.processes import NodePlan, Plan
 from hoi_bringup.site import load_site
-from hoi_mapping.settings import RobotBodySettings
+from hoi_mapping.settings.robot import RobotBodySettings
 from hoi_perception.networks import assets
 from hoi_perception.nodes.namespaces import camera_namespace
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hoi_mapping.fusion.evidence import Evidence
 from hoi_mapping.records import Episode
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.records import Interaction
 from hoi_perception.util.arrays import Floats
 

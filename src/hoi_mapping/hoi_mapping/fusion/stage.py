@@ -12,7 +12,7 @@ from hoi_mapping.fusion.identities import Identities
 from hoi_mapping.fusion.observations import CameraFrame
 from hoi_mapping.fusion.tracks import Track
 from hoi_mapping.records import Activity, Episode, FusedPerson, People, View
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.stamps import JUMP_S
 

@@ -12,7 +12,7 @@ from hoi_mapping.nodes.messages.conversions import MAP_FRAME, episode_header, ma
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
 from hoi_mapping.outputs.console import episode_line
 from hoi_mapping.records import Episode, View
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import CameraPose, MissingTransformError, Transform
 from hoi_perception.nodes.base.diagnostics import Problem, RateMonitor

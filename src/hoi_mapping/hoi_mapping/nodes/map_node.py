@@ -16,7 +16,7 @@ from hoi_mapping.floor.grid import Grid, Raster, empty_floor
 from hoi_mapping.floor.layers import Layer, heat
 from hoi_mapping.nodes.messages.rasters import encode_raster, follow_floor
 from hoi_mapping.nodes.topics import EVENTS, PEOPLE
-from hoi_mapping.settings import FloorSettings, RetentionSettings
+from hoi_mapping.settings.space import FloorSettings, RetentionSettings
 from hoi_mapping.store import queries
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
 from hoi_mapping.store.recorder import Recorder

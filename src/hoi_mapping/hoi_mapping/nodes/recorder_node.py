@@ -14,7 +14,7 @@ from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.open_episodes import OpenEpisodes
 from hoi_mapping.records import Episode, People
-from hoi_mapping.settings import FusionSettings
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.namespaces import camera_namespace

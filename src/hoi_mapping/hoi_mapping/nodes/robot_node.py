@@ -19,7 +19,8 @@ from hoi_mapping.outputs.markers import goal_shapes
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.rules import unknown_class_warnings
-from hoi_mapping.settings import FloorSettings, RobotSettings
+from hoi_mapping.settings.robot import RobotSettings
+from hoi_mapping.settings.space import FloorSettings
 from hoi_mapping.store.reader import read_store
 from hoi_perception.geometry.transforms import MissingTransformError
 from hoi_perception.nodes.base.diagnostics import Problem

@@ -19,7 +19,7 @@ from hoi_mapping.nodes.messages.conversions import encode_transforms
 from hoi_mapping.nodes.messages.rasters import decode_raster
 from hoi_mapping.robot.reachability import Reachability
 from hoi_mapping.robot.simulator import drive, plan_path, speed_share
-from hoi_mapping.settings import RobotBodySettings
+from hoi_mapping.settings.robot import RobotBodySettings
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import LATCHED

@@ -12,7 +12,7 @@ from hoi_mapping.robot.goal import Goal, choose_goal
 from hoi_mapping.robot.masks import MaskManager
 from hoi_mapping.robot.reachability import Disc, Reachability
 from hoi_mapping.robot.rules import RuleActivation, RuleMonitor
-from hoi_mapping.settings import RobotSettings
+from hoi_mapping.settings.robot import RobotSettings
 from hoi_perception.util.arrays import Floats
 
 BYSTANDER_M = 0.5

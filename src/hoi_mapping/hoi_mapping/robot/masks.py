@@ -11,7 +11,7 @@ from hoi_mapping.floor.layers import cells_in, heat
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.robot.reachability import Disc, Reachability, lethal_discs
 from hoi_mapping.robot.rules import RuleActivation
-from hoi_mapping.settings import RobotSettings, Rule
+from hoi_mapping.settings.robot import RobotSettings, Rule
 from hoi_mapping.store.reader import Period, Store
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.util.arrays import Floats

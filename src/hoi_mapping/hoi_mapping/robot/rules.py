@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hoi_mapping.floor.zones import Zones, contains
 from hoi_mapping.records import Activity, FusedPerson, People
-from hoi_mapping.settings import Action, Rule
+from hoi_mapping.settings.robot import Action, Rule
 from hoi_perception.stages.classification.logistic.model import load_model
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import unknown_name

@@ -1,14 +1,13 @@
-"""The site file's `fusion`, `map`, `zones`, `store` and `robot` entries."""
+"""The site file's `robot` entry."""
 
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.floor.zones import Polygon, Zones
+from hoi_mapping.floor.zones import Zones
 from hoi_perception.classes import POSTURES, Posture
 from hoi_perception.settings import Settings
 from hoi_perception.util.errors import unknown_name
-from hoi_perception.util.user_yaml import RelativePath
 
 Action = Literal["keep_away", "slow_down", "approach", "prefer_quiet"]
 
@@ -18,18 +17,6 @@ _KEYS_OF_ACTION = {
     "approach": {"distance_m", "object", "pause_s"},
     "prefer_quiet": {"cost", "history_days"},
 }
-
-
-class RetentionSettings(Settings):
-    retention_days: float | None = Field(
-        default=None, gt=0, description="Delete what is older. By default nothing is deleted."
-    )
-
-
-class StoreSettings(RetentionSettings):
-    path: RelativePath | None = Field(
-        default=None, description="The store's file. By default, space.db in the output folder."
-    )
 
 
 class Rule(Settings):
@@ -91,41 +78,3 @@ class RobotSettings(RobotBodySettings):
         for number, rule in enumerate(self.rules, 1):
             if rule.zone is not None and rule.zone not in zones:
                 raise ValueError(f"robot rule {number}: {unknown_name('zone', rule.zone, zones)}")
-
-
-class FloorSettings(Settings):
-    map: RelativePath | None = Field(default=None, description="A Nav2 map's YAML file.")
-    zones: dict[str, Polygon] = Field(
-        default={}, description="Named polygons: lists of [x, y] corners in the map frame."
-    )
-
-
-class SpaceSettings(FloorSettings):
-    """All of a site that is not a camera."""
-
-    store: StoreSettings = StoreSettings()
-    robot: RobotSettings = RobotSettings()
-
-    @model_validator(mode="after")
-    def _check_zones_of_rules(self) -> Self:
-        self.robot.check_zones(self.zones)
-        return self
-
-
-class FusionSettings(Settings):
-    start_after_s: float = Field(
-        default=0.6, gt=0, le=60, description="How long an interaction lasts to become an episode."
-    )
-    end_after_s: float = Field(
-        default=2.5, gt=0, le=600, description="The longest pause that an episode bridges."
-    )
-    camera_timeout_s: float = Field(
-        default=3.0,
-        gt=0,
-        le=600,
-        description="A camera is left out after this long without results.",
-    )
-    same_scene: bool = Field(
-        default=True,
-        description="Cameras without a pose watch the same person. Turn off for separate rooms.",
-    )

@@ -1,0 +1,1 @@
+"""The entries of a site file that are not cameras."""

@@ -1,0 +1,41 @@
+"""The site file's `map`, `zones` and `store` entries."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from hoi_mapping.floor.zones import Polygon
+from hoi_mapping.settings.robot import RobotSettings
+from hoi_perception.settings import Settings
+from hoi_perception.util.user_yaml import RelativePath
+
+
+class RetentionSettings(Settings):
+    retention_days: float | None = Field(
+        default=None, gt=0, description="Delete what is older. By default nothing is deleted."
+    )
+
+
+class StoreSettings(RetentionSettings):
+    path: RelativePath | None = Field(
+        default=None, description="The store's file. By default, space.db in the output folder."
+    )
+
+
+class FloorSettings(Settings):
+    map: RelativePath | None = Field(default=None, description="A Nav2 map's YAML file.")
+    zones: dict[str, Polygon] = Field(
+        default={}, description="Named polygons: lists of [x, y] corners in the map frame."
+    )
+
+
+class SpaceSettings(FloorSettings):
+    """All of a site that is not a camera."""
+
+    store: StoreSettings = StoreSettings()
+    robot: RobotSettings = RobotSettings()
+
+    @model_validator(mode="after")
+    def _check_zones_of_rules(self) -> Self:
+        self.robot.check_zones(self.zones)
+        return self
