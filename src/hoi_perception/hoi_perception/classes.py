@@ -11,6 +11,7 @@ from typing import Literal
 
 Captions = tuple[str, ...]
 """Each completes "a person ...". Training compares appearance with their text embeddings."""
+START_AFTER_S = 0.6
 _COCO_NAMES = """
 -, person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,
 -, stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra,
@@ -52,6 +53,8 @@ class Verb:
     """Other words for it in label files, and the label that they stand for."""
     benchmark_verbs: tuple[str, ...] = ()
     """Its names in V-COCO and HICO-DET."""
+    start_after_s: float = START_AFTER_S
+    """How long it lasts to become an episode."""
 
 
 PHONE = ObjectGroup(("cell phone",), context=("remote",))
@@ -186,3 +189,8 @@ def describe(verb: str, object_name: str | None) -> str:
 def objects_for(verb: str) -> tuple[tuple[str, ...], ...]:
     """The object names of each of a default verb's classes. Empty for any other verb."""
     return tuple(group.names for group in VERBS[verb].captions) if verb in VERBS else ()
+
+
+def start_after_s(verb: str) -> float:
+    """How long an interaction lasts to become an episode, unless the site says otherwise."""
+    return VERBS[verb].start_after_s if verb in VERBS else START_AFTER_S

@@ -35,6 +35,8 @@ class Frame:
     depth_m: Floats | None = None
     """Distance along z for each pixel of `image`; NaN where unknown."""
     intrinsics: Intrinsics | None = None
+    up_camera: Floats | None = None
+    """The room's up direction in the optical frame, if the camera's pose is known."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -69,6 +69,29 @@ class SourceSettings(Settings):
         return self.depth == "none"
 
 
+def _quarter_turn(degrees: int) -> int:
+    if degrees % 90:
+        raise ValueError("should be 0, 90, 180 or 270")
+    return degrees % 360
+
+
+Corner = tuple[float, float]
+
+
+class ViewSettings(Settings):
+    rotate: Annotated[int, AfterValidator(_quarter_turn)] | None = Field(
+        default=None,
+        description="Degrees clockwise that turn the image upright: 0, 90, 180 or 270."
+        " By default, the camera's pose or else the image decides.",
+    )
+    ignore: tuple[Annotated[tuple[Corner, ...], Field(min_length=3, max_length=1000)], ...] = Field(
+        default=(),
+        max_length=100,
+        description="Polygons in which nothing is analysed, drawn or published: lists of [x, y]"
+        " corners in pixels of the source image, or all in fractions of its size.",
+    )
+
+
 class DeviceSettings(Settings):
     device: str = Field(default="CPU", description="OpenVINO device: CPU, GPU or NPU.")
 
@@ -80,7 +103,7 @@ class KeyframeSettings(DeviceSettings):
     )
 
 
-class DetectionSettings(KeyframeSettings):
+class DetectionSettings(KeyframeSettings, ViewSettings):
     detector: str = Field(
         default="detr",
         description=f"{_listed(DETECTORS)}, or the path of an Ultralytics YOLO:"
@@ -101,7 +124,7 @@ class DetectionSettings(KeyframeSettings):
     )
 
 
-class PoseSettings(DeviceSettings):
+class PoseSettings(DeviceSettings, ViewSettings):
     pose: Annotated[str, _one_of("pose estimator", POSE_ESTIMATORS)] = Field(
         default="openvino", description=f"The runtime for BlazePose: {_listed(POSE_ESTIMATORS)}."
     )
