@@ -85,7 +85,9 @@ def test_no_password_survives_masking(odd, is_in_a_sentence):
     url = f"rtsp://admin:hunter{odd}secret@door/live"
     assume(not is_in_a_sentence or url.split() == [url])
     shown = redact_secrets(f"cannot read {url} now") if is_in_a_sentence else name_of(url)
-    assert "rtsp://***@door/live" in shown
+    is_ambiguous = bool(set(odd) & set("/?#"))
+    masked = "rtsp://***" if is_ambiguous else "rtsp://***@door/***"
+    assert shown == (f"cannot read {masked} now" if is_in_a_sentence else masked)
 
 
 @seeded

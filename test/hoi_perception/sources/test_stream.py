@@ -9,7 +9,6 @@ import pytest
 
 from hoi_perception.sources import stream
 from hoi_perception.sources.open import open_source
-from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError
 from rtsp_camera import PASSWORD, nal_units, rtsp_camera
 from video_writing import write_video
@@ -23,7 +22,7 @@ class Camera(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.send_response(200)
-        if self.path == "/file.mkv":
+        if self.path.startswith("/file.mkv"):
             self.send_header("Content-Length", len(self.server.file))
             self.end_headers()
             self.wfile.write(self.server.file)
@@ -121,19 +120,15 @@ def test_a_file_over_http_is_read_whole_and_once(server, tmp_path):
         assert (source.is_live, len(list(source))) == (False, 9)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "rtsp://admin:hunter2@door/live",
-        "rtsp://admin:p@ss /hunter2@door/live",
-        "rtsp:/admin:hunter2@door/live: no such file",
-        "cannot read http://door/video.cgi?user=admin&pwd=hunter2&rate=5",
-        "rtsp://door/user=admin_password=hunter2_channel=1",
-    ],
-)
-def test_secrets_are_masked(text):
-    assert "hunter2" not in redact_secrets(text)
-    assert "door" in redact_secrets(text)
+def test_downloads_are_told_apart_by_their_content_and_not_their_url(server, tmp_path):
+    def part(level, query):
+        images = [np.full((48, 64, 3), level, np.uint8)] * 9
+        server.file = write_video(tmp_path / "a.mkv", images).read_bytes()
+        with open_source(f"{server.url}/file.mkv?{query}") as source:
+            assert "hunter" not in source.part + source.name
+            return source.part
+
+    assert part(0, "p=hunter3") == part(0, "p=hunter4") != part(200, "p=hunter4")
 
 
 def test_a_camera_that_is_not_there():

@@ -36,7 +36,7 @@ class Source(ABC):
         self.is_photos = False
         """Its frames are unrelated to each other."""
         self.part = ""
-        """Distinguishes sources that read the same files, such as two topics in a bag."""
+        """Tells recordings apart where local files do not: a bag's topic, a download's digest."""
         self.intrinsics: Intrinsics | None = None
         """The calibration that frames are given, fitted to their size."""
         self.skipped = 0

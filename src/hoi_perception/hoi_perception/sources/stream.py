@@ -11,7 +11,7 @@ from av.container import InputContainer
 from hoi_perception.sources.live import STALL_S, Capture, LiveSource, UnreachableError
 from hoi_perception.sources.source import Source
 from hoi_perception.sources.video import FrameConverter, VideoSource, open_container, video_stream
-from hoi_perception.util.addresses import redact_secrets
+from hoi_perception.util.addresses import name_of
 from hoi_perception.util.errors import UserError
 
 _CONNECT_S = 8.0
@@ -21,7 +21,7 @@ _OPTIONS = {"rtsp_flags": "prefer_tcp", "analyzeduration": "500000", "fpsprobesi
 
 class StreamSource(LiveSource):
     def __init__(self, url: str) -> None:
-        super().__init__(redact_secrets(url))
+        super().__init__(name_of(url))
         self._url = url
 
     def connected(self) -> Source:
@@ -29,7 +29,7 @@ class StreamSource(LiveSource):
         container = _open(self._url)
         if self._url.lower().startswith("http") and container.duration:
             file = VideoSource(self.name, container)
-            file.part = self.name
+            file.part = file.content_digest()  # The URL may hold secrets, even when hashed.
             return file
         self._first_connection = self._captures(container, video_stream(container, self.name))
         return self
@@ -64,7 +64,7 @@ def _open(url: str) -> InputContainer:
 def _explain(url: str, error: av.FFmpegError) -> UserError:
     """FFmpeg's own message repeats the URL, password and all."""
     cause = "no answer in time" if isinstance(error, av.ExitError) else error.strerror
-    what = f"{redact_secrets(url)} cannot be read: {cause}"
+    what = f"{name_of(url)} cannot be read: {cause}"
     if isinstance(error, av.HTTPUnauthorizedError) or re.search(r"://[^/]*:.*[/?#].*@", url):
         escapes = "in a password, write / as %2F, ? as %3F and # as %23"
         return UserError(f"{what}; check the login; {escapes}")

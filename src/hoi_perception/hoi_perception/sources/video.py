@@ -1,5 +1,7 @@
 """A video file, decoded by FFmpeg: every frame, upright, with the container's own stamps."""
 
+import hashlib
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -23,6 +25,7 @@ _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these 
 _BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
 """Images with no container, and so with no stamps."""
 _SLACK_S = 0.75  # Sound may run on a little after the last image.
+_DIGESTED_PACKETS = 8
 _NEARLY_SQUARE = 1.2
 """Pixel aspect ratios under this, such as PAL's, do not affect accuracy and are not corrected."""
 
@@ -40,6 +43,7 @@ class VideoSource(Source):
         self._container = container
         self._stream = video_stream(container, name)
         self._stream.thread_type = "AUTO"
+        self._packets = container.demux(self._stream)
         self._is_bare = container.format.name in _BARE_FORMATS
         self.reads = ("fps",) if self._is_bare else ()
         self._rate_hz = fps or float(self._stream.guessed_rate or 30)
@@ -51,6 +55,15 @@ class VideoSource(Source):
         with suppress(KeyError, ValueError):
             created = datetime.fromisoformat(container.metadata["creation_time"])
             self.start_stamp_s = created.timestamp()
+
+    def content_digest(self) -> str:
+        """Tells videos apart by their length and first frames, without fetching the rest."""
+        first: list[av.Packet[av.VideoStream]] = []
+        with suppress(av.FFmpegError):
+            first += itertools.islice(self._packets, _DIGESTED_PACKETS)
+        self._packets = itertools.chain(first, self._packets)
+        lengths = f"{self._container.size} {self._duration_s}".encode()
+        return hashlib.sha256(b"".join([lengths, *map(bytes, first)])).hexdigest()
 
     def _frames(self) -> Iterator[Frame]:
         timeline, end_s = Timeline(1 / self._rate_hz), 0.0
@@ -72,7 +85,7 @@ class VideoSource(Source):
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         try:
-            for packet in self._container.demux(self._stream):
+            for packet in self._packets:
                 if packet.size:
                     yield from self._decode(packet)
         except av.FFmpegError as error:

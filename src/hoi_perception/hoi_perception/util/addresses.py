@@ -8,8 +8,17 @@ _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _CAMERA = re.compile(r"[0-9]{1,3}|/dev/(video|v4l/).+")
 _REALSENSE = re.compile(r"realsense(:_?[0-9a-f]+)?", re.IGNORECASE)
 _TOPIC = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)+")
-_LOGIN = re.compile(r"(\w+:/*)\S*@")
-_SECRET_VALUE = re.compile(r"(pass\w*|pwd|token|key|secret|auth|sig\w*)=[^&\s]*", re.IGNORECASE)
+_HOST = r"(?:[\w.-]*|\[[0-9a-f:.]+\])(?::[0-9]{1,5})?"
+_PLAIN_ADDRESS = re.compile(rf"(?:([^/?#]*)@)?({_HOST})(?:([/?#])([^@]*))?", re.IGNORECASE)
+_ADDRESS_IN_WORD = re.compile(
+    r"[a-z][a-z0-9+.-]{1,20}:[/\\]+"  # After a scheme, even a mistyped one.
+    r"|(?<![\w.:/-])(?=[\w.-]{1,80}:\S{0,200}@)"  # With no scheme: at a login,
+    r"|(?<![\w.:/-])(?=(?:\d+(?:\.\d+){3}(?::\d+)?|[a-z][\w.-]{0,80}:\d+)[/?])"  # a host,
+    r"|(?=\?\w{1,80}=)",  # or a query.
+    re.IGNORECASE,
+)
+_PUNCTUATION = re.compile(r"['\")]?[,:;.]?$")
+_MASK = "***"
 
 
 def is_url(text: str) -> bool:
@@ -40,7 +49,7 @@ def expand_home(text: str) -> Path:
 
 def name_of(text: str) -> str:
     """A file's own name, or any other source as it was written, without secrets."""
-    return redact_secrets(text) if is_url(text) else file_name(Path(text))
+    return _redacted_url(text) if is_url(text) else file_name(Path(text))
 
 
 def file_name(path: Path) -> str:
@@ -49,7 +58,29 @@ def file_name(path: Path) -> str:
 
 
 def redact_secrets(text: str) -> str:
-    """Masks the logins and tokens of any URL in `text`."""
-    if is_url(text):
-        text = re.sub(r"://.*@", "://***@", text)  # A password may hold spaces.
-    return _SECRET_VALUE.sub(r"\1=***", _LOGIN.sub(r"\1***@", text))
+    """Masks all but the scheme, host and port of any URL: cameras put passwords anywhere."""
+    shown = re.sub(r"\S+", lambda word: _redacted_word(word[0]), text)
+    # Text that starts with a URL is a message if that is masked, and else a URL with spaces in it.
+    is_one_url = is_url(text) and (shown != text or "@" in text.replace(f"{_MASK}@", ""))
+    return _redacted_url(text) if is_one_url else shown
+
+
+def _redacted_url(url: str) -> str:
+    scheme, separator, address = url.partition("://")
+    return scheme + separator + _redacted_address(address)
+
+
+def _redacted_word(word: str) -> str:
+    if not (found := _ADDRESS_IN_WORD.search(word)):
+        return word
+    address = _PUNCTUATION.sub("", word[found.end() :])
+    end = found.end() + len(address)
+    return word[: found.end()] + _redacted_address(address) + word[end:]
+
+
+def _redacted_address(address: str) -> str:
+    """Where an `@` follows a `/`, `?` or `#`, what looks like the host may be part of a secret."""
+    if not (parts := _PLAIN_ADDRESS.fullmatch(address)):
+        return _MASK
+    login, host, separator, rest = parts.groups("")
+    return f"{_MASK}@" * bool(login) + host + separator + _MASK * bool(rest)
