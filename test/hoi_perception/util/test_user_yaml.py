@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hoi_perception.settings import Settings
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.user_yaml import RelativePath, read_yaml
+from hoi_perception.util.user_yaml import RelativePath, load_yaml, read_yaml
 
 
 class Shelf(Settings):
@@ -113,3 +113,33 @@ def test_a_misplaced_url_keeps_its_password(tmp_path, text):
     with pytest.raises(UserError) as refusal:
         read(tmp_path, text.replace("URL", "rtsp://admin:hunter2@door/live"))
     assert "hunter2" not in str(refusal.value)
+
+
+def nested_aliases(level):
+    lines = ["x0: &x0 {a: 1}"]
+    lines += [f"x{i + 1}: &x{i + 1} " + level % ", ".join([f"*x{i}"] * 9) for i in range(30)]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        nested_aliases("[%s]"),
+        nested_aliases("{<<: [%s]}"),
+        nested_aliases("{[%s]: 1}"),
+        f"x: &x {'a' * 100_000}\ny: [{'*x, ' * 200}]",
+    ],
+    ids=["lists", "merges", "keys", "long text"],
+)
+def test_aliases_that_would_fill_the_memory_are_refused(tmp_path, text):
+    with pytest.raises(UserError, match=r"room\.yaml, line \d+: aliases"):
+        read(tmp_path, text)
+    with pytest.raises(UserError, match=r"parameter zones, line \d+: aliases"):
+        load_yaml(text, "parameter zones")
+
+
+def test_parameter_text_has_yamls_own_types():
+    assert load_yaml("{a: &a [1, on], b: *a}", "zones") == {"a": [1, True], "b": [1, True]}
+    assert load_yaml("", "zones") is None
+    with pytest.raises(UserError, match="zones, line 1"):
+        load_yaml("[1, 2", "zones")

@@ -1,10 +1,12 @@
-"""The one reader for YAML that users write: site, calibration and map files.
+"""The one reader for YAML that users write: site, calibration, map and parameter files.
 
 Every scalar reaches the model as text, and the field's type converts it. YAML's own guesses would
 make `1e-05` a string, `012345` an octal number and a zone called `no` a boolean.
 """
 
 import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
@@ -17,6 +19,10 @@ from hoi_perception.util.errors import UserError, key_path
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = tuple[str | int, ...]
+
+MAX_ALIASED_VALUES = 100_000
+"""How many values aliases may add to a file. Ten lines of nested aliases can make billions."""
+_CHARACTERS_PER_VALUE = 100
 
 
 def resolve_path(path: Path | str, info: ValidationInfo) -> Path:
@@ -32,38 +38,80 @@ RelativePath = Annotated[Path, AfterValidator(resolve_path)]
 
 def read_yaml(path: Path, model: type[Model]) -> Model:
     """Raises a UserError that names the file, the line, the key and the cause."""
-    document = _Document(path)
     try:
-        content = document.plain(_parse(path), model, ())
-        return model.model_validate(content, context={"folder": path.absolute().parent})
-    except ValidationError as error:
-        raise document.error_message(error) from None
-    except RecursionError:
-        raise UserError(f"{path} has an entry that refers to itself") from None
-
-
-def _parse(path: Path) -> yaml.MappingNode:
-    try:
-        # Text copied from a web page has non-breaking spaces, which YAML takes for letters.
-        content = path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" ")
-        # OpenCV's calibration files start with a version line that is not YAML.
-        root = yaml.compose(content.removeprefix(b"%YAML:1.0"), yaml.SafeLoader)
+        content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
+    # Text copied from a web page has non-breaking spaces, which YAML takes for letters.
+    content = content.replace("\N{NO-BREAK SPACE}".encode(), b" ")
+    document = _Document(path)
+    with _explained(str(path)):
+        # OpenCV's calibration files start with a version line that is not YAML.
+        root = _compose(content.removeprefix(b"%YAML:1.0"), str(path))
+        if root is None:
+            raise UserError(f"{path} is empty")
+        if not isinstance(root, yaml.MappingNode):
+            raise UserError(f"{path} should hold `key: value` lines")
+        values = document.plain(root, model, ())
+    try:
+        return model.model_validate(values, context={"folder": path.absolute().parent})
+    except ValidationError as error:
+        raise document.error_message(error) from None
+
+
+def load_yaml(content: str | bytes, name: str) -> Any:
+    """With YAML's own types, as ROS parameters have them. Errors start with `name`."""
+    with _explained(name):
+        root = _compose(content, name)
+        try:
+            return root and yaml.SafeLoader("").construct_document(root)
+        except ValueError as error:  # Such as the date 2026-13-01.
+            raise UserError(f"{name}: {error}") from None
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = ", ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in cause:
             cause = "YAML allows no tab here; use spaces"
-        raise UserError(f"{path}, line {line}: {cause}") from None
+        raise UserError(f"{name}, line {line}: {cause}") from None
     except yaml.YAMLError:
         raise UserError(
-            f"{path} is not a YAML file in UTF-8; if it is YAML, save it as UTF-8"
+            f"{name} is not a YAML file in UTF-8; if it is YAML, save it as UTF-8"
         ) from None
-    if root is None:
-        raise UserError(f"{path} is empty")
-    if not isinstance(root, yaml.MappingNode):
-        raise UserError(f"{path} should hold `key: value` lines")
+    except RecursionError:
+        raise UserError(f"{name} has an entry that refers to itself, or nests too deeply") from None
+
+
+def _compose(content: str | bytes, name: str) -> yaml.Node | None:
+    """An alias is still one shared node here, so its cost is known before it is expanded."""
+    sizes: dict[yaml.Node, int] = {}
+    added = 0
+
+    def size(node: yaml.Node) -> int:
+        nonlocal added
+        if node in sizes:
+            added += sizes[node]
+            if added > MAX_ALIASED_VALUES:
+                raise UserError(
+                    f"{name}, line {node.start_mark.line + 1}: aliases (`*name`) of this entry"
+                    f" and others repeat over {MAX_ALIASED_VALUES:,} values; nest fewer of them"
+                )
+        elif isinstance(node, yaml.MappingNode):
+            sizes[node] = 1 + sum(size(key) + size(value) for key, value in node.value)
+        elif isinstance(node, yaml.SequenceNode):
+            sizes[node] = 1 + sum(map(size, node.value))
+        else:
+            sizes[node] = 1 + len(node.value) // _CHARACTERS_PER_VALUE
+        return sizes[node]
+
+    root: yaml.Node | None = yaml.compose(content, yaml.SafeLoader)
+    if root is not None:
+        size(root)
     return root
 
 
@@ -93,7 +141,9 @@ class _Document:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
         for key_node, child in node.value:
-            key = str(key_node.value)
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._error(place, "a key should be one word or text, not a list")
+            key = key_node.value
             if key == "<<":
                 for base in child.value if isinstance(child, yaml.SequenceNode) else [child]:
                     if not isinstance(base, yaml.MappingNode):
@@ -105,7 +155,9 @@ class _Document:
                 raise self._error((*place, key), "is given twice")
             own[key] = self.plain(child, types.get(key, other_type), (*place, key))
         # A known key with nothing after it, as when its entries are commented out, is not given.
-        return {k: v for k, v in (merged | own).items() if v is not None or k not in types}
+        # Where that would widen a rule, the model lists the key in `keeps_empty` and refuses it.
+        optional = types.keys() - getattr(expected, "keeps_empty", ())
+        return {k: v for k, v in (merged | own).items() if v is not None or k not in optional}
 
     def error_message(self, error: ValidationError) -> UserError:
         # A misspelt key also makes the right one missing; the misspelling is the cause.
