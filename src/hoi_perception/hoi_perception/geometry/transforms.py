@@ -139,14 +139,23 @@ class TransformBuffer:
 
     def lookup(self, target: str, source: str, time_s: float) -> Transform:
         """The pose of `source` in `target`, interpolated at `time_s`."""
+        ups, downs = self._paths(target, source)
+        return self._chain(downs, time_s).inverse() @ self._chain(ups, time_s)
+
+    def latest_time_s(self, target: str, source: str) -> float:
+        """The newest time at which every link between the two is known. Infinite if none moves."""
+        links = (self._links[frame] for path in self._paths(target, source) for frame in path)
+        return min((link.samples[-1][0] for link in links if not link.is_static), default=math.inf)
+
+    def _paths(self, target: str, source: str) -> tuple[list[str], list[str]]:
+        """The frames from `source`, and from `target`, up to their common ancestor."""
         if not source:
             raise MissingTransformError("the image's frame_id is empty, so TF cannot place it")
         ups, downs = self._ancestry(source.lstrip("/")), self._ancestry(target.lstrip("/"))
         shared = next((frame for frame in ups if frame in downs), None)
         if shared is None:
             raise MissingTransformError(self._why_apart(target, ups))
-        target_in_shared = self._chain(downs[: downs.index(shared)], time_s)
-        return target_in_shared.inverse() @ self._chain(ups[: ups.index(shared)], time_s)
+        return ups[: ups.index(shared)], downs[: downs.index(shared)]
 
     def _ancestry(self, frame: str) -> list[str]:
         frames = [frame]
