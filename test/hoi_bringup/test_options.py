@@ -4,7 +4,7 @@ from pydantic import Field
 from typer.testing import CliRunner
 
 from hoi_bringup.options import with_settings_as_options
-from hoi_perception.settings import Settings
+from hoi_perception.settings import Settings, ViewSettings
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import RelativePath
 
@@ -20,7 +20,7 @@ def command(name: str, *, lamp: Lamp):
     print(name, lamp.power_w, lamp.blink, lamp.warm, *sorted(lamp.model_fields_set))
 
 
-def output(*arguments):
+def output(*arguments, command=command):
     app = typer.Typer(rich_markup_mode=None)
     app.command()(with_settings_as_options(command))
     return " ".join(CliRunner().invoke(app, arguments, catch_exceptions=False).output.split())
@@ -40,3 +40,13 @@ def test_help_and_bounds_come_from_the_model():
     assert "How bright. [default: 5]" in output("--help")
     with pytest.raises(UserError, match="--power-w: Input should be greater than 0"):
         output("a", "--power-w", "0")
+
+
+def test_polygons_are_written_as_corners():
+    def show(*, view: ViewSettings):
+        print(view.rotate, [len(polygon) for polygon in view.ignore], view.ignore[0][2])
+
+    polygons = "--ignore", "0,0 9,0 9, 4.5", "--ignore", "1,1 2,1 2,2 1,2"
+    assert output("--rotate", "-90", *polygons, command=show) == "270 [3, 4] (9.0, 4.5)"
+    with pytest.raises(UserError, match="--ignore: write three or more corners"):
+        output("--ignore", "0,0,9,9", command=show)

@@ -69,3 +69,21 @@ def test_a_mistake_is_named(tmp_path, text, message):
 @pytest.mark.parametrize("name", ["two_cameras", "realsense", "robot_bag"])
 def test_the_examples_load(name):
     assert load_site(EXAMPLES / f"{name}.yaml").cameras
+
+
+def test_rotate_and_ignore_stand_next_to_the_source(tmp_path):
+    corners = "[[[0, 0], [9, 0], [9, 9]]]"
+    site = load(
+        tmp_path,
+        f"""
+        perception: {{rotate: 180}}
+        cameras:
+          a: {{source: 0, rotate: -90, ignore: {corners}}}
+          b: {{source: 1}}
+        """,
+    )
+    chosen = [(c.perception.rotate, c.perception.ignore) for c in site.cameras.values()]
+    assert chosen == [(270, (((0, 0), (9, 0), (9, 9)),)), (180, ())]
+    other = f"perception: {{ignore: {corners.replace('9', '5')}}}"
+    with pytest.raises(UserError, match="`ignore` is given twice"):
+        load(tmp_path, f"cameras: {{a: {{source: 0, ignore: {corners}, {other}}}}}")

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from inspect import Parameter
@@ -19,6 +20,10 @@ from hoi_perception.util.addresses import name_of
 from hoi_perception.util.errors import UserError, first_error
 
 SiteOption = Annotated[Path | None, typer.Option(help="A site file, in place of SOURCE.")]
+_IGNORE_HELP = (
+    "A polygon in which nothing is analysed, drawn or published: its corners in pixels, or in"
+    " fractions of the image's size. Repeat the option for more polygons."
+)
 
 
 def with_settings_as_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,11 +65,23 @@ def _option(name: str, field: FieldInfo, kind: Any) -> Parameter:
         flags += "/" + _flag(f"no_{name}")
     if field.default is not None and field.default is not False and not field.is_required():
         meaning = f"{meaning} [default: {field.get_default(call_default_factory=True)}]"
-    annotation = Annotated[kind | None, typer.Option(flags, help=meaning, show_default=False)]
+    option = typer.Option(flags, help=meaning, show_default=False)
+    if name == "ignore":
+        kind, option = list[str], typer.Option(flags, help=_IGNORE_HELP, metavar="'X,Y X,Y X,Y'")
+    annotation = Annotated[kind | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
+def _corners(polygon: str) -> list[list[str]]:
+    corners = [corner.split(",") for corner in re.sub(r"\s*,\s*", ",", polygon).split()]
+    if len(corners) < 3 or any(len(corner) != 2 for corner in corners):
+        raise UserError(f"--ignore: write three or more corners as 'X,Y X,Y X,Y', not {polygon!r}")
+    return corners
+
+
 def _validated(model: type[Settings], options: dict[str, Any]) -> Settings:
+    if polygons := options.get("ignore"):
+        options["ignore"] = [_corners(polygon) for polygon in polygons]
     try:
         return model(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
@@ -92,7 +109,8 @@ def _one_camera(source: str, reading: SourceSettings, perception: PerceptionSett
 
 
 def _whole_site(path: Path, reading: SourceSettings, perception: PerceptionSettings) -> Site:
-    if given := sorted(reading.model_fields_set):
+    # `--ignore` would replace each camera's own polygons.
+    if given := sorted(reading.model_fields_set | perception.model_fields_set & {"ignore"}):
         raise UserError(f"with --site, `{given[0]}` goes under its camera in {path}")
     return load_site(path).with_perception(perception)
 

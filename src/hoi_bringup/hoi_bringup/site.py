@@ -1,14 +1,14 @@
 """The site file: a space's cameras, map, zones and robot rules. Paths count from the file."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from hoi_mapping.settings.fusion import FusionSettings
 from hoi_mapping.settings.space import SpaceSettings
 from hoi_perception.geometry.transforms import CameraPose
-from hoi_perception.settings import DETECTORS, PerceptionSettings, SourceSettings
+from hoi_perception.settings import DETECTORS, PerceptionSettings, SourceSettings, ViewSettings
 from hoi_perception.util import addresses
 from hoi_perception.util.user_yaml import read_yaml, resolve_path
 
@@ -32,7 +32,7 @@ def _overridden(settings: PerceptionSettings, by: PerceptionSettings) -> Percept
     return settings.model_copy(update=by.model_dump(exclude_unset=True))
 
 
-class Camera(SourceSettings):
+class Camera(SourceSettings, ViewSettings):
     source: str = Field(
         description="A video, photo folder, bag, camera index, URL, `realsense` or ROS topic."
     )
@@ -55,6 +55,16 @@ class Camera(SourceSettings):
         is_named_like_a_device = len(text) > 1 and not addresses.is_url(text) and path.is_dir()
         return str(path) if addresses.is_path(text) or is_named_like_a_device else text
 
+    @model_validator(mode="after")
+    def _ignore_is_given_once(self) -> Self:
+        if self.ignore and self.perception.ignore not in ((), self.ignore):
+            raise ValueError("`ignore` is given twice; move the polygons out of `perception`")
+        return self
+
+    def view(self) -> dict[str, Any]:
+        """The perception settings that stand directly under the camera."""
+        return self.model_dump(include={"rotate", "ignore"}, exclude_unset=True)
+
 
 class Site(SpaceSettings):
     cameras: dict[str, Camera] = Field(min_length=1, max_length=MAX_CAMERAS)
@@ -75,6 +85,7 @@ class Site(SpaceSettings):
     def _hand_perception_to_cameras(self) -> Self:
         for name, camera in self.cameras.items():
             perception = _overridden(self.perception, camera.perception)
+            perception = perception.model_copy(update=camera.view())
             self.cameras[name] = camera.model_copy(update={"perception": perception})
         return self
 
