@@ -1,9 +1,11 @@
+import time
+
 import pytest
 import typer
 from pydantic import Field
 from typer.testing import CliRunner
 
-from hoi_bringup.options import with_settings_as_options
+from hoi_bringup.options import PeriodOptions, with_settings_as_options
 from hoi_perception.settings import Settings, ViewSettings
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import RelativePath
@@ -50,3 +52,11 @@ def test_polygons_are_written_as_corners():
     assert output("--rotate", "-90", *polygons, command=show) == "270 [3, 4] (9.0, 4.5)"
     with pytest.raises(UserError, match="--ignore: write three or more corners"):
         output("--ignore", "0,0,9,9", command=show)
+
+
+@pytest.mark.parametrize(
+    ("age", "hours"), [("30min", 0.5), ("1.5h", 1.5), ("7d", 168), ("2w", 336)]
+)
+def test_a_period_may_start_at_an_age(age, hours):
+    since_s = PeriodOptions(since=age).period().since_s
+    assert time.time() - since_s == pytest.approx(hours * 3600, abs=60)

@@ -4,7 +4,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
@@ -14,12 +14,14 @@ from pydantic import Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from hoi_bringup.site import Camera, Site, load_site
+from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_mapping.store.reader import ALWAYS, Period
 from hoi_perception.settings import PerceptionSettings, Settings, SourceSettings
 from hoi_perception.util.addresses import name_of
 from hoi_perception.util.errors import UserError, first_error
 
 SiteOption = Annotated[Path | None, typer.Option(help="A site file, in place of SOURCE.")]
+_AGES = {"min": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(1), "w": timedelta(7)}
 _IGNORE_HELP = (
     "A polygon in which nothing is analysed, drawn or published: its corners in pixels, or in"
     " fractions of the image's size. Repeat the option for more polygons."
@@ -90,12 +92,17 @@ def _validated(model: type[Settings], options: dict[str, Any]) -> Settings:
 
 
 def chosen_site(
-    source: str | None, site: Path | None, reading: SourceSettings, perception: PerceptionSettings
+    source: str | None,
+    site: Path | None,
+    reading: SourceSettings,
+    perception: PerceptionSettings,
+    frame: MapFrameSettings | None = None,
 ) -> Site:
+    given_frame = frame.model_dump(exclude_unset=True) if frame else {}
     if source is not None and site is None:
-        return _one_camera(source, reading, perception)
+        return _one_camera(source, reading, perception).model_copy(update=given_frame)
     if site is not None and source is None:
-        return _whole_site(site, reading, perception)
+        return _whole_site(site, reading, perception).model_copy(update=given_frame)
     raise UserError("give either a SOURCE or --site FILE; see --help")
 
 
@@ -118,7 +125,7 @@ def _whole_site(path: Path, reading: SourceSettings, perception: PerceptionSetti
 class PeriodOptions(Settings):
     day: str | None = Field(default=None, description="One day: 2026-03-09, today or yesterday.")
     since: str | None = Field(
-        default=None, description="From this day or time: 2026-03-09 or 2026-03-09T14:30."
+        default=None, description="From this day, time or age: 2026-03-09, 2026-03-09T14:30 or 7d."
     )
     until: str | None = Field(default=None, description="Up to this time, or to this day's end.")
 
@@ -138,6 +145,8 @@ def _span(text: str) -> tuple[float, float]:
     try:
         if text in ("today", "yesterday"):
             day = date.today() - timedelta(days=text == "yesterday")
+        elif age := re.fullmatch(rf"(\d+(?:\.\d+)?) ?({'|'.join(_AGES)})", text.lower()):
+            return ((datetime.now(UTC) - float(age[1]) * _AGES[age[2]]).timestamp(),) * 2
         elif ":" in text:
             return (datetime.fromisoformat(text).timestamp(),) * 2
         else:
@@ -146,5 +155,6 @@ def _span(text: str) -> tuple[float, float]:
         return midnight.timestamp(), (midnight + timedelta(days=1)).timestamp()
     except (ValueError, OverflowError):
         raise UserError(
-            f"cannot read {text!r} as a day or time; write 2026-03-09 or 2026-03-09T14:30"
+            f"cannot read {text!r} as a day or time; write 2026-03-09, 2026-03-09T14:30,"
+            " or an age such as 30min, 12h, 7d or 2w"
         ) from None

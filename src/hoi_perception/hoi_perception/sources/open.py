@@ -19,7 +19,10 @@ from hoi_perception.util.files import storage_files
 
 
 def open_source(
-    text: str, settings: SourceSettings | None = None, may_be_absent: bool = False
+    text: str,
+    settings: SourceSettings | None = None,
+    may_be_absent: bool = False,
+    map_frame: str = "map",
 ) -> Source:
     """A video, photo, folder of photos, bag, camera index, stream URL or `realsense[:SERIAL]`.
 
@@ -36,6 +39,7 @@ def open_source(
     for name in ("topic", "depth", "fps"):
         if getattr(settings, name) not in (None, "none") and name not in source.reads:
             raise UserError(f"`{name}` does not apply to a source such as {source.name}")
+    source.map_frame = map_frame
     if settings.calibration:
         source.intrinsics = load_intrinsics(settings.calibration, source.topic) or source.intrinsics
     return source

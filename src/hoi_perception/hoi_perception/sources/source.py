@@ -21,6 +21,8 @@ class Source(ABC):
     is_live = False
     topic = ""
     """The image topic, in a bag."""
+    map_frame = "map"
+    """The TF frame of the poses that `take_pose` gives."""
     reads: tuple[str, ...] = ()
     """Which of the settings `topic`, `depth` and `fps` mean something to this kind of source."""
     has_exact_start = False
@@ -54,7 +56,7 @@ class Source(ABC):
         return None
 
     def take_pose(self, frame: Frame) -> Transform | None:
-        """The camera in `map` at one of its frames, for a source that knows. Ask once a frame."""
+        """The camera's pose at one of its frames, for a source that knows. Ask once a frame."""
         return None
 
     def __iter__(self) -> Iterator[Frame]:

@@ -103,7 +103,7 @@ class BagSource(Source):
     def _placed(self, frame: Frame, frame_id: str, stamp_s: float) -> Frame:
         if self.intrinsics and self._bag.topics.keys() & {"/tf", "/tf_static"}:
             try:
-                pose = self._transforms.lookup("map", self._frame_id or frame_id, stamp_s)
+                pose = self._transforms.lookup(self.map_frame, self._frame_id or frame_id, stamp_s)
                 self._poses[frame.index] = pose
             except UserError as error:
                 self._poses[frame.index] = str(error)
