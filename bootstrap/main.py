@@ -36,6 +36,8 @@ OWN_HELP = f"""\
 def main(arguments: list[str]) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):  # A background job inherits SIGINT as ignored.
         signal.signal(number, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         _dispatch(Workspace.at(Path(__file__).resolve().parents[1]), arguments or ["--help"])
     except KeyboardInterrupt:

@@ -1,6 +1,7 @@
-"""Ctrl-C and SIGTERM: one KeyboardInterrupt, time to close files, and an end within 3 s."""
+"""Ctrl-C, SIGTERM and SIGHUP: one KeyboardInterrupt, time to close files, and an end within 3 s."""
 
 import os
+import select
 import signal
 import sys
 import threading
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from types import FrameType
 
 GRACE_S = 2.7
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass
@@ -27,7 +28,9 @@ _interrupt = _Interrupt()
 def exit_on_interrupt() -> Iterator[None]:
     """Wraps a whole program. Signals after the first are ignored, so they cannot cut clean-up."""
     for number in _SIGNALS:
-        signal.signal(number, _on_signal)
+        is_under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+        if not is_under_nohup:
+            signal.signal(number, _on_signal)
     receiver, sender = os.pipe()
     os.set_blocking(sender, False)
     signal.set_wakeup_fd(sender)
@@ -57,8 +60,18 @@ def uninterrupted() -> Iterator[None]:
 def _on_signal(number: int, _frame: FrameType | None) -> None:
     if _interrupt.number is None:
         _interrupt.number = number
+        _discard_unread_output()
         if not _interrupt.is_held:
             raise KeyboardInterrupt
+
+
+def _discard_unread_output() -> None:
+    """A write to a closed terminal or pipe would raise in the middle of the clean-up."""
+    outputs = select.poll()
+    for descriptor in (1, 2):
+        outputs.register(descriptor, select.POLLHUP | select.POLLERR)
+    for descriptor, _ in outputs.poll(0):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def _enforce_deadline(receiver: int) -> None:
