@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PYTHON_PACKAGES = ("hoi_perception", "hoi_mapping", "hoi_bringup")
-FOREIGN_INTERFACES = ("tf2_msgs", "nav2_msgs")
+FOREIGN_INTERFACES = ("tf2_msgs", "nav2_msgs", "vision_msgs")
 
 
 class SetupError(Exception):

@@ -11,6 +11,7 @@ from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import RecordPublisher, channel
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
+from hoi_perception.nodes.messages.vision import Detections2DPublisher
 from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
 from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
@@ -27,6 +28,7 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
 
     def advertise(self) -> None:
         self._interactions = RecordPublisher(self, INTERACTIONS)
+        self._detections_2d = Detections2DPublisher(self)
         self._waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)
 
     def configure(self) -> None:
@@ -59,6 +61,6 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
         frames = self._waiting.copy()
         frame = min(frames, key=lambda each: abs(each.time_s - features.time_s), default=None)
         is_fresh = frame is not None and abs(frame.time_s - features.time_s) <= MAX_LAG_S
-        self._interactions.publish(
-            self._stage.process(features, frame if is_fresh else None), header
-        )
+        interactions = self._stage.process(features, frame if is_fresh else None)
+        self._interactions.publish(interactions, header)
+        self._detections_2d.publish(interactions, header)

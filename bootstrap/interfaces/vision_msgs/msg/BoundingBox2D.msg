@@ -1,0 +1,4 @@
+# Field for field as in ROS 2 Jazzy.
+Pose2D center
+float64 size_x
+float64 size_y

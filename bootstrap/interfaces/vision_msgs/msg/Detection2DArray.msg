@@ -1,0 +1,3 @@
+# Field for field as in ROS 2 Jazzy.
+std_msgs/Header header
+Detection2D[] detections

@@ -1,0 +1,3 @@
+# Field for field as in ROS 2 Jazzy.
+ObjectHypothesis hypothesis
+geometry_msgs/PoseWithCovariance pose
