@@ -28,7 +28,7 @@ def demo_plan(out: Path) -> Plan:
     players = [
         NodePlan(
             kind="replay",
-            namespace=camera_namespace(name),
+            namespace=f"/hoi/{camera_namespace(name)}",
             parameters={"recording": replay.source, "calibration": replay.calibration},
         )
         for name, replay in replays.items()

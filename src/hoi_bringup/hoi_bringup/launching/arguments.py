@@ -17,6 +17,7 @@ from hoi_bringup.launching.plan import (
 )
 from hoi_bringup.launching.processes import CENTRAL_KINDS, NodePlan, Plan
 from hoi_bringup.site import Camera, Site, load_site
+from hoi_mapping.settings.fusion import FusionSettings
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.settings import PerceptionSettings, SourceSettings
 from hoi_perception.util import addresses
@@ -65,7 +66,7 @@ class TwoCameras(Launch):
 
     def described_site(self) -> Site:
         cameras = {"camera1": Camera(source=self.source1), "camera2": Camera(source=self.source2)}
-        return Site(cameras=cameras)
+        return Site(cameras=cameras, fusion=FusionSettings(same_scene=True))
 
 
 class RealSense(Launch):

@@ -53,7 +53,12 @@ def camera_nodes(name: str, camera: Camera, topics: dict[str, str] | None = None
         del parameters["camera"]
         parameters["pose"]["calibration"] = camera.calibration
     return [
-        NodePlan(kind=kind, namespace=camera_namespace(name), parameters=given, remappings=topics)
+        NodePlan(
+            kind=kind,
+            namespace=f"/hoi/{camera_namespace(name)}",
+            parameters=given,
+            remappings=topics,
+        )
         for kind, given in parameters.items()
     ]
 

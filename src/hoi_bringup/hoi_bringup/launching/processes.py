@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, camera_namespace
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
 from hoi_perception.util.errors import USER_ERROR_EXIT_CODE
 
 NODES_VARIABLE = "HOI_NODES"
@@ -26,7 +26,7 @@ class NodePlan(BaseModel):
         """With defaults that make hand-started nodes find each other."""
         return cls(
             kind=kind,
-            namespace=camera_namespace("camera") if kind in CAMERA_KINDS else ROOT_NAMESPACE,
+            namespace="/hoi/camera" if kind in CAMERA_KINDS else ROOT_NAMESPACE,
         )
 
     @property

@@ -102,6 +102,14 @@ def test_without_autostart_it_follows_transitions_and_leaves_nothing_behind(grap
         ) == idle
 
 
+def test_an_impossible_transition_is_refused_and_the_node_lives_on(graph):
+    graph.host(ear := Ear(context=graph.context))
+    assert not change_state(graph, Transition.TRANSITION_CONFIGURE)
+    assert not change_state(graph, 99)
+    assert ear.state == "active"
+    assert change_state(graph, Transition.TRANSITION_DEACTIVATE)
+
+
 def test_only_live_parameters_change_while_it_runs(graph):
     own_subscription = Ear(context=graph.context)
     graph.host(own_subscription)
@@ -121,7 +129,7 @@ def test_a_password_that_is_set_later_is_used_and_not_shown(graph):
     assert not set_parameter(graph, "source", refused).successful
     assert set_parameter(graph, "count", 2).successful
     assert own_subscription.settings.source == second
-    assert own_subscription.get_parameter("source").value == "rtsp://***@127.0.0.1/a"
+    assert own_subscription.get_parameter("source").value == "rtsp://***@127.0.0.1/***"
     wait_until(lambda: events and events[-1].changed_parameters, "the change to be announced")
     assert "hunter" not in repr(events)
 

@@ -8,10 +8,11 @@ from hoi_mapping.nodes.fusion_node import FusionNode
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.player import Player, ScheduledMessage
 from hoi_perception.nodes.base.pubsub import LATCHED
-from hoi_perception.nodes.base.readiness import READY
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.settings import PlayerSettings
 from hoi_perception.settings import Settings
+
+READY = "/hoi/ready"
 
 
 class Jukebox(Player[PlayerSettings]):

@@ -67,6 +67,7 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
         self.autostart = self.declare_parameter("autostart", True, meaning).value
         self._setting_parameters = Parameters(self, self.settings_type)
         self.add_on_set_parameters_callback(self._check_changes)
+        self._refuse_impossible_transitions()
         self.until_cleanup, self.until_deactivation = ExitStack(), ExitStack()
         self.failure: Problem | None = None
         self.join_timeout_s = JOIN_TIMEOUT_S
@@ -187,6 +188,19 @@ class ManagedNode(LifecycleNode, Generic[NodeSettings]):
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.on_deactivate(state)
         return self.on_cleanup(state)
+
+    def _refuse_impossible_transitions(self) -> None:
+        """rclpy raises on one, such as CONFIGURE while active, and that would end the process."""
+        change_state = self._service_change_state.callback
+
+        def change_if_possible(request: Any, response: Any) -> Any:
+            asked, possible = request.transition, self._state_machine.available_transitions
+            if asked.label or asked.id in {transition[0] for transition in possible}:
+                return change_state(request, response)
+            self.get_logger().warning(f"transition {asked.id} is not possible while {self.state}")
+            return response
+
+        self._service_change_state.callback = change_if_possible
 
     def _transition(self, step: Callable[[], None], undo: ExitStack) -> TransitionCallbackReturn:
         before = {entity for entity, _ in self._entities()}

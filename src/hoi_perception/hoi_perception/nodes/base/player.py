@@ -17,6 +17,7 @@ from hoi_perception.nodes.base.readiness import (
     ReadinessPublisher,
 )
 from hoi_perception.nodes.base.worker import run_in_thread
+from hoi_perception.nodes.namespaces import frame_in
 from hoi_perception.nodes.settings import PlayerSettings
 
 _SETTLE_S = 0.2
@@ -49,7 +50,7 @@ class Player(ManagedNode[Own]):
     @property
     def frame_id(self) -> str:
         """The `frame_id` for images that come without one."""
-        return f"{self.get_namespace().lstrip('/')}/optical_frame"
+        return frame_in(self.get_namespace(), "optical_frame")
 
     def advertise(self) -> None:
         self._finished_publisher = ReadinessPublisher(self, FINISHED)

@@ -16,19 +16,24 @@ from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
+from hoi_perception.nodes.namespaces import site_namespace
 from hoi_perception.util.stamps import seconds
 
-READY = f"{ROOT_NAMESPACE}/ready"
-FINISHED = f"{ROOT_NAMESPACE}/finished"
+READY = "ready"
+FINISHED = "finished"
+"""Both are in the site's namespace, for a camera's nodes too."""
 _POLL_S = 0.05
 _SLOWEST_POLL_NS = 1_000_000_000
+
+
+def _in_site(node: Node, name: str) -> str:
+    return f"{site_namespace(node.get_namespace())}/{name}"
 
 
 class ReadinessPublisher:
     def __init__(self, node: Node, topic: str) -> None:
         self._node = node
-        self._publisher = node.create_publisher(Header, topic, LATCHED)
+        self._publisher = node.create_publisher(Header, _in_site(node, topic), LATCHED)
 
     def publish(self, undiscovered: Iterable[str] = ()) -> None:
         words = self._node.get_fully_qualified_name(), *sorted(undiscovered)
@@ -56,7 +61,7 @@ class ReadinessMonitor:
         self._node = node
         self._results: dict[str, Header | None] = dict.fromkeys(names)
         qos = QoSProfile(depth=1000, durability=LATCHED.durability)
-        node.create_subscription(Header, topic, self._on_status, qos)
+        node.create_subscription(Header, _in_site(node, topic), self._on_status, qos)
 
     def awaited(self) -> list[str]:
         """What has yet to happen, in words."""

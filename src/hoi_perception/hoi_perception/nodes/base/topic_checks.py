@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from rclpy.node import Node
 from rclpy.qos import QoSCompatibility, QoSProfile, ReliabilityPolicy, qos_check_compatible
 
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
+from hoi_perception.nodes.namespaces import is_in_a_site
 
 PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 RANGE_VARIABLE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
@@ -67,7 +67,7 @@ def advertised_image_topics(node: Node, types: Collection[str]) -> str:
         name
         for name, carried in node.get_topic_names_and_types()
         if set(types) & set(carried)
-        and not name.startswith(f"{ROOT_NAMESPACE}/")
+        and not is_in_a_site(name)
         and any(each.topic_type in types for each in node.get_publishers_info_by_topic(name))
     ]
     return f"image topics: {', '.join(names)}" if names else "no image topic is advertised"
@@ -76,7 +76,7 @@ def advertised_image_topics(node: Node, types: Collection[str]) -> str:
 def qos_mismatches(node: Node) -> Iterator[str]:
     """A message for each publisher or subscriber whose QoS is incompatible with this node's."""
     for own in node.publishers:
-        if own.topic_name.startswith(f"{ROOT_NAMESPACE}/"):
+        if is_in_a_site(own.topic_name):
             for other in node.get_subscriptions_info_by_topic(own.topic_name):
                 if reason := _mismatch(own.qos_profile, other.qos_profile):
                     yield f"{other.node_name} receives nothing on {own.topic_name}: {reason}"
