@@ -95,6 +95,8 @@ class Body:
     """(33, 3): the pose network's guess at the body's shape, about the hips, on camera axes."""
     landmarks_camera_m: Floats | None = None
     """(33, 3) from a depth camera; NaN rows where there is no depth."""
+    first_seen_s: float = 0.0
+    """Tells this track from one that had the same id before a restart."""
 
     @property
     def has_pose(self) -> bool:

@@ -84,11 +84,14 @@ class ViewSettings(Settings):
         description="Degrees clockwise that turn the image upright: 0, 90, 180 or 270."
         " By default, the camera's pose or else the image decides.",
     )
+    up: tuple[float, float, float] | None = Field(
+        default=None, description="The room's up direction in the optical frame. A `pose` sets it."
+    )
     ignore: tuple[Annotated[tuple[Corner, ...], Field(min_length=3, max_length=1000)], ...] = Field(
         default=(),
         max_length=100,
         description="Polygons in which nothing is analysed, drawn or published: lists of [x, y]"
-        " corners in pixels of the source image, or all in fractions of its size.",
+        " corners in pixels of the upright image, or all in fractions of its size.",
     )
 
 
