@@ -1,7 +1,7 @@
 import pytest
 
 from hoi_perception.classes import Label
-from hoi_perception.learning.labels.files import read_labels
+from hoi_perception.learning.labels.files import FOOTAGE, read_labels
 from hoi_perception.util.errors import UserError
 
 HEADER = "file,label,start_s,end_s\n"
@@ -51,6 +51,8 @@ def test_intervals_however_they_were_saved(read, tmp_path, content):
         (b"a.mp4,calling,soon,3", "start_s: 'soon' is not a time"),
         (b"a.mp4,calling,1", "end_s is empty"),
         (b"a.mp4,calling,3,3", "it ends at 3 s, which is not after its start"),
+        (b"a.mp4,calling,12,1:05:00", "end_s: '1:05:00' is ambiguous.* 1m 5s or 1h 5m"),
+        (b"a.mp4,calling,00:00:00,00:12:00", "end_s: '00:12:00' is ambiguous.* turns 0:12 into"),
         (b"a.mp4,,1,3", "label is empty"),
         (b"c.mp4,calling,1,3", "there is no .*c.mp4"),
         (b"a.mp4,calling,1,5,3,5", "more cells than the header"),
@@ -73,6 +75,8 @@ def test_a_bad_row_is_named_by_its_line(read, row, cause):
         (HEADER, "no labels"),
         ("file,label,action\na.jpg,x,y", "line 1: two columns give the label"),
         ("label,start,end\ncalling,0,1", "no file column"),
+        (HEADER + "a.mp4,calling,0.008333333,0.045138889", "line 2: .* a fraction of a day"),
+        ("file,label,start,end,sure\na.mp4,calling,0,1,maybe", "line 2: sure: write yes or no"),
         ("file,label,x0,y0,x1,y1\na.jpg,x,50,50,20,80", "line 2: the box is empty"),
         ("file,label,x0,y0,x1,y1\na.jpg,x,50,50,,80", "line 2: x1 is empty"),
     ],
@@ -109,3 +113,19 @@ def test_a_tables_other_numbers_settle_what_a_point_or_comma_is(read):
     assert read(HEADER + 'a.mp4,calling,"0,5","1,200"')[0].end_s == 1.2
     with pytest.raises(UserError, match=r"line 2: end_s: '1.200' is ambiguous: write 1200 or 1,2"):
         read(semicolons + "1;1.200")
+
+
+def test_a_whole_minute_is_plain_among_times_with_hours_and_seconds(read):
+    assert read(HEADER + "a.mp4,calling,0:00:12,0:01:00")[0].end_s == 60
+
+
+def test_an_interval_may_be_unsure_and_name_its_person_and_subject(read):
+    rows = read(
+        "file,subject,label,start_s,end_s,sure,person\n"
+        "a.mp4,S1,footage,0,9,yes,\na.mp4,S1,reading,1,2,FALSE,Ann\na.mp4,,calling,2,3,,ann\n"
+    )
+    assert [(row.label, row.is_sure, row.person, row.subject) for row in rows] == [
+        (FOOTAGE, True, None, "s1"),
+        (Label("reading"), False, "ann", "s1"),
+        (Label("calling"), True, "ann", None),
+    ]
