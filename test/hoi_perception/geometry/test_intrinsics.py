@@ -6,6 +6,7 @@ import pytest
 from hoi_perception.geometry.calibration.camera_info import (
     calibration_yaml,
     intrinsics_from_camera_info,
+    intrinsics_from_driver,
     load_intrinsics,
 )
 from hoi_perception.util.errors import UserError
@@ -21,6 +22,17 @@ image_height: 480
 camera_name: 007
 camera_matrix: {rows: 3, cols: 3, data: [440, 0, 320, 0, 440, 240, 0, 0, 1]}
 distortion_coefficients: {rows: 1, cols: 4, data: [-5e-2, 1e-05, 0, 0]}
+"""
+
+
+KALIBR = """\
+cam0:
+  camera_model: pinhole
+  intrinsics: [440, 441, 320, 240]
+  distortion_model: radtan
+  distortion_coeffs: [-0.05, 0.01, 0.001, 0.002]
+  resolution: [640, 480]
+  rostopic: /left/image_raw
 """
 
 
@@ -61,7 +73,7 @@ def test_another_resolution_sees_the_same_rays():
     assert intrinsics.for_size((1280, 960)).rays(corner) == pytest.approx(
         intrinsics.rays(corner), abs=1e-4
     )
-    with pytest.raises(UserError, match=r"640x480.*1280x720"):
+    with pytest.raises(UserError, match=r"640x480.*1280x720.*squeezed"):
         intrinsics.for_size((1280, 720))
 
 
@@ -133,7 +145,11 @@ def test_a_file_is_read_and_written(tmp_path):
     ("old", "new", "cause"),
     [
         ("camera_name: 007", "distortion_model: fisheye", "'fisheye' is not one of"),
-        ("1e-05, 0, 0", "0, 0, 0, 0, 0.1", "5 distortion coefficients, not 6"),
+        ("0, 0]}", "0, 0, 1]}\ndistortion_model: equidistant", "4 distortion coefficients, not 5"),
+        ("1e-05, 0, 0", "0, " * 13 + "0.1", "14 distortion coefficients, not 15"),
+        ("320, 0, 440, 240", "500, 0, 440, 375", "another image size.* 1024x768, not 640x480"),
+        ("320, 0, 440, 240", "645, 0, 440, 355", "another image size.* 1280x720, not 640x480"),
+        ("320, 0, 440, 240", "240, 0, 440, 180", "another image size.* 480x360, not 640x480"),
         ("[440,", "[-440,", "focal lengths over 0"),
         ("[440,", "[", "line 4"),
         ("image_height: 480", "", "image_height"),
@@ -144,4 +160,39 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, old, new, cause):
     path = tmp_path / "intrinsics.yaml"
     path.write_text(FILE.replace(old, new))
     with pytest.raises(UserError, match=f"intrinsics.yaml.*{cause}"):
+        load_intrinsics(path)
+
+
+@pytest.mark.parametrize("zeros", [0, 6])
+def test_eight_coefficients_are_rational_whatever_they_are_called(zeros):
+    given = MODELS["rational_polynomial"]
+    intrinsics = intrinsics_from_camera_info(camera_info(d=given + [0] * zeros))
+    assert intrinsics.distortion_model == "rational_polynomial"
+    assert intrinsics.distortion.tolist() == given
+
+
+def test_a_crop_is_used_and_an_off_centre_point_is_named():
+    def warning(**changes):
+        intrinsics = intrinsics_from_driver(camera_info(**changes))
+        return intrinsics.for_size_with_warning(intrinsics.size)[1]
+
+    assert not warning(k=[440, 0, 345, 0, 440, 220, 0, 0, 1])
+    assert "(320, 240) is far from the centre of its 640x360" in warning(height=360)
+    corner = SimpleNamespace(x_offset=0, y_offset=0, width=400, height=300)
+    assert "unless the image is a crop" in warning(roi=corner)
+
+
+def test_a_kalibr_file_gives_the_camera_of_the_topic(tmp_path):
+    (path := tmp_path / "camchain.yaml").write_text(KALIBR)
+    left = load_intrinsics(path)
+    assert (left.size, left.matrix[:2].tolist()) == ((640, 480), [[440, 0, 320], [0, 441, 240]])
+    assert left.distortion.tolist() == [-0.05, 0.01, 0.001, 0.002, 0]
+
+    second = KALIBR.replace("cam0", "cam1").replace("left", "right")
+    path.write_text(KALIBR + second.replace("radtan", "equidistant") + "  T_cn_cnm1: [[1, 0]]")
+    assert load_intrinsics(path, "/right/image_raw/compressed").distortion_model == "equidistant"
+    with pytest.raises(UserError, match="holds cam0, cam1, and the source has no topic"):
+        load_intrinsics(path)
+    path.write_text(KALIBR.replace("pinhole", "omni"))
+    with pytest.raises(UserError, match="cam0 is omni-radtan; calibrate it as pinhole"):
         load_intrinsics(path)

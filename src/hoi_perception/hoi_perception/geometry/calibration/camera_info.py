@@ -1,4 +1,4 @@
-"""Reads intrinsics from a ROS camera_calibration file or a CameraInfo."""
+"""Reads intrinsics from a CameraInfo, a ROS camera_calibration file or a Kalibr file."""
 
 import logging
 from dataclasses import replace
@@ -10,11 +10,18 @@ import numpy as np
 import yaml
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt
 
+from hoi_perception.geometry.calibration.kalibr import kalibr_camera_info
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import read_yaml
 
-_COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8, "equidistant": 4}
+_COEFFICIENTS = {"plumb_bob": (5,), "rational_polynomial": (8, 12, 14), "equidistant": (4,)}
+_USUAL_SIZES = (
+    *((320, 240), (640, 360), (640, 480), (848, 480), (800, 600), (1024, 768), (1280, 720)),
+    *((1280, 960), (1600, 1200), (1920, 1080), (2560, 1440), (2592, 1944), (3840, 2160)),
+)
+_CENTRE_TOLERANCE = 0.08
+"""How far twice a real lens's principal point may be from the image's size."""
 
 
 class _CameraMatrix(BaseModel):
@@ -49,9 +56,20 @@ class _CalibrationFile(BaseModel):
 
 
 def load_intrinsics(path: Path, image_topic: str = "") -> Intrinsics | None:
-    """Read a ROS camera_calibration file. None if it holds an uncalibrated camera's zeros."""
+    """None if the file holds an uncalibrated camera's zeros."""
+    info = kalibr_camera_info(path, image_topic) or _ros_camera_info(path)
+    try:
+        intrinsics = intrinsics_from_driver(info, image_topic)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    if intrinsics is None:
+        logging.getLogger(__name__).warning("%s: camera_matrix is zero, so not calibrated", path)
+    return intrinsics
+
+
+def _ros_camera_info(path: Path) -> SimpleNamespace:
     file = read_yaml(path, _CalibrationFile)
-    info = SimpleNamespace(
+    return SimpleNamespace(
         **dict(file),
         width=file.image_width,
         height=file.image_height,
@@ -59,13 +77,6 @@ def load_intrinsics(path: Path, image_topic: str = "") -> Intrinsics | None:
         d=file.distortion_coefficients.data,
         p=file.projection_matrix.data if file.projection_matrix else [0],
     )
-    try:
-        intrinsics = intrinsics_from_camera_info(info, image_topic)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    if intrinsics is None:
-        logging.getLogger(__name__).warning("%s: camera_matrix is zero, so not calibrated", path)
-    return intrinsics
 
 
 def calibration_yaml(intrinsics: Intrinsics) -> str:
@@ -97,6 +108,34 @@ def intrinsics_from_camera_info(info: Any, image_topic: str = "") -> Intrinsics 
     return intrinsics and _cropped_and_binned(intrinsics, info)
 
 
+def intrinsics_from_driver(info: Any, image_topic: str = "") -> Intrinsics | None:
+    """`intrinsics_from_camera_info`, but it refuses a matrix that is for another image size.
+
+    Drivers publish the size of their mode with the matrix of whichever file they were given.
+    """
+    whole = _checked_intrinsics((info.width, info.height), info.k, [], "")
+    if whole and (size := _other_size(whole)):
+        raise UserError(
+            "the camera matrix is for another image size: its principal point ({:.0f}, {:.0f})"
+            " suits about {}x{}, not {}x{}. Give the size at which the camera was calibrated"
+            " or, for a cropped image, the whole image's calibration and a `roi`".format(
+                *whole.matrix[:2, 2], *size, *whole.size
+            )
+        )
+    return intrinsics_from_camera_info(info, image_topic)
+
+
+def _other_size(intrinsics: Intrinsics) -> tuple[int, int] | None:
+    """The size that the principal point is the centre of, if a crop is unlikely to explain it."""
+    implied = 2 * intrinsics.matrix[:2, 2]
+    if not intrinsics.is_off_centre.all() or implied.min() <= 0:
+        return None
+    scale = float(np.mean(implied / intrinsics.size))
+    width, height = (round(side * scale) for side in intrinsics.size)
+    sizes = (*_USUAL_SIZES, *(size[::-1] for size in _USUAL_SIZES), (width, height))
+    return next((size for size in sizes if np.allclose(implied, size, _CENTRE_TOLERANCE)), None)
+
+
 def _cropped_and_binned(intrinsics: Intrinsics, info: Any) -> Intrinsics:
     if info.roi.width and info.roi.height:
         intrinsics.matrix[:2, 2] -= (info.roi.x_offset, info.roi.y_offset)
@@ -119,9 +158,12 @@ def _checked_intrinsics(size: tuple[int, int], k: Any, d: Any, model: str) -> In
     if matrix[2, :2].any():
         raise UserError("the camera matrix should end in 0, 0, 1: write it row by row")
     model = model or "plumb_bob"
+    if model == "plumb_bob" and len(given) > _COEFFICIENTS[model][0]:
+        model = "rational_polynomial"  # Converters from OpenCV keep the usual name.
     if model not in _COEFFICIENTS:
         raise UserError(f"distortion_model {model!r} is not one of {', '.join(_COEFFICIENTS)}")
-    count = _COEFFICIENTS[model]
-    if len(given) > count:
-        raise UserError(f"{model} has {count} distortion coefficients, not {len(given)}")
+    most = _COEFFICIENTS[model][-1]
+    if len(given) > most:
+        raise UserError(f"{model} has at most {most} distortion coefficients, not {len(given)}")
+    count = next(count for count in _COEFFICIENTS[model] if count >= len(given))
     return Intrinsics(size, matrix, np.pad(given, (0, count - len(given))), model)
