@@ -139,3 +139,13 @@ def test_depth_is_metres_whatever_the_encoding(message):
 def test_a_bad_message_is_refused_by_name(decode, message, cause):
     with pytest.raises(UserError, match=cause):
         decode(message)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+@pytest.mark.parametrize(("level", "count"), [(65535, 9), (40000, 300), (65520, 9000)])
+def test_saturated_pixels_do_not_darken_the_rest(bits, level, count):
+    pixels = np.random.default_rng(0).integers(0, 2**bits, (300, 400), np.uint16)
+    expected = pixels[100:] * (255 / (2**bits - 1))
+    pixels.flat[:count] = level
+    image = decode_image(raw_image(pixels, "mono16"))
+    np.testing.assert_allclose(image[100:, :, 0], expected, atol=0.51)

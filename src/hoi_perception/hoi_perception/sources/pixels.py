@@ -13,6 +13,10 @@ MAX_PIXELS = 250_000_000
 PQ, HLG = 16, 18
 """Transfer characteristics, as videos and HEIF photos number them (ITU-T H.273)."""
 
+_SAMPLES = 10_000
+_SATURATED = 0xFF00
+_GLARE_SHARE, _HOT_SHARE = 0.2, 0.01
+
 _WHITE_NITS = 203  # Paper or a white shirt (ITU-R BT.2408).
 _PEAK_NITS = 1000
 _KNEE = 0.6
@@ -31,11 +35,15 @@ def check_size(width: int, height: int) -> None:
 
 
 def to_8_bits(pixels: Ints) -> Image:
-    """Sensors put 10 or 12 bits into 16 unshifted, which at full scale would be nearly black."""
+    """Sensors put 10 to 14 bits into 16 unshifted, which at full scale would be nearly black."""
     if pixels.dtype.itemsize == 1:
         return pixels.astype(np.uint8, copy=False)
-    brightest = int(pixels.max())
-    white = next(top for top in (1023, 4095, 65535) if brightest <= top)
+    # Hot pixels, a lamp or a reflector must not set the scale. An odd step samples every channel.
+    levels = pixels.ravel()[:: 6 * (pixels.size // _SAMPLES // 6) + 1]
+    unsaturated = levels[levels < _SATURATED]
+    is_glare = unsaturated.size >= (1 - _GLARE_SHARE) * levels.size
+    bright = np.quantile(unsaturated if is_glare else levels, 1 - _HOT_SHARE)
+    white = next(top for top in (1023, 4095, 16383, _TOP) if bright <= top)
     return np.asarray(cv2.convertScaleAbs(pixels.astype(np.uint16), alpha=255 / white), np.uint8)
 
 
