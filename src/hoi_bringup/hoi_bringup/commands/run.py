@@ -7,6 +7,7 @@ import typer
 
 from hoi_bringup.options import SiteOption, chosen_site
 from hoi_bringup.running.run import run_site
+from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_perception.settings import PerceptionSettings, SourceSettings
 
 
@@ -31,5 +32,6 @@ def command(
     *,
     perception: PerceptionSettings,
     reading: SourceSettings,
+    frame: MapFrameSettings,
 ) -> None:
-    run_site(chosen_site(source, site, reading, perception), out, overlay, all_scores)
+    run_site(chosen_site(source, site, reading, perception, frame), out, overlay, all_scores)

@@ -43,7 +43,9 @@ class Recognition(AbstractContextManager["Recognition"]):
     def __init__(self, site: Site) -> None:
         with ExitStack() as opened:
             self.sources = {
-                name: opened.enter_context(open_source(camera.source, camera, may_be_absent=True))
+                name: opened.enter_context(
+                    open_source(camera.source, camera, may_be_absent=True, map_frame=site.map_frame)
+                )
                 for name, camera in site.cameras.items()
             }
             _report_unreachable(self.sources)

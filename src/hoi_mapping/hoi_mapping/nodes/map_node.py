@@ -54,6 +54,9 @@ class MapNodeSettings(FloorSettings, RetentionSettings):
     recording: tuple[Path, ...] = Field(
         default=(), description="The cameras' sources if all are files, to count them only once."
     )
+    recording_topics: tuple[str, ...] = Field(
+        default=(), description="For each of `recording` that is a bag, the camera's image topic."
+    )
     map_topic: str = Field(default="/map", description="Subscribed to when `map` is not given.")
 
 

@@ -15,19 +15,19 @@ from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.open_episodes import OpenEpisodes
 from hoi_mapping.records import Episode, People
 from hoi_mapping.settings.fusion import FusionSettings
+from hoi_mapping.settings.space import FileRetentionSettings
 from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.namespaces import camera_namespace
 from hoi_perception.nodes.topics import INTERACTIONS
 from hoi_perception.records import Interactions
-from hoi_perception.settings import Settings
 
 _MAX_UNFUSED = 500
 """With this many frames waiting, fusion is not running."""
 OPEN_EPISODES = "under_way.jsonl"
 
 
-class RecorderSettings(Settings):
+class RecorderSettings(FileRetentionSettings):
     out: Path = Field(description="Folder for frames.jsonl, events.jsonl and space.jsonl.")
     cameras: tuple[str, ...] = Field(default=("camera",), description="The cameras' names.")
     from_zero: bool = Field(default=False, description="Count times from the first frame.")

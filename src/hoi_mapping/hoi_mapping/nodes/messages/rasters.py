@@ -10,15 +10,14 @@ from rclpy.node import Node
 
 from hoi_mapping.floor.grid import Grid, Raster
 from hoi_mapping.floor.nav2_map import load_map, warn_of_yaw
-from hoi_mapping.nodes.messages.conversions import MAP_FRAME
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import flat
 from hoi_perception.util.errors import UserError
 
 
-def encode_raster(raster: Raster, node: Node) -> OccupancyGrid:
+def encode_raster(raster: Raster, node: Node, frame_id: str = "map") -> OccupancyGrid:
     message, grid = OccupancyGrid(data=flat(raster.cells, "b")), raster.grid
-    message.header.frame_id = MAP_FRAME
+    message.header.frame_id = frame_id
     message.header.stamp = message.info.map_load_time = node.get_clock().now().to_msg()
     message.info.resolution = float(grid.resolution_m)
     message.info.height, message.info.width = grid.shape
