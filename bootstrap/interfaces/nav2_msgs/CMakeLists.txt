@@ -9,6 +9,7 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME} action/NavigateToPose.action msg/CostmapFilterInfo.msg
+  msg/SpeedLimit.msg srv/ClearCostmapAroundRobot.srv
   DEPENDENCIES action_msgs builtin_interfaces geometry_msgs std_msgs)
 
 ament_export_dependencies(rosidl_default_runtime)

@@ -6,6 +6,9 @@ float32[] people_scores    # 0 to 1
 float32[] appearance       # one vector for each person in turn; empty with no appearance network
 string extractor           # fingerprint of the appearance network
 SeenObject[] objects
+float32[] people_colours   # a colour histogram for each person in turn
+float32[] region_px        # x0, y0, x1, y1 of the part that was searched; empty for the whole image
+uint8 quarter_turns        # clockwise turns that make the image upright; coordinates are not turned
 
 # The detector's score thresholds. With zeros, every person is trusted.
 float32 confident_object_score  # its usual cut-off for objects

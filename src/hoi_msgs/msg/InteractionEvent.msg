@@ -1,4 +1,4 @@
-# Sent once when an episode starts and once when it ends. Person, verb and start identify it.
+# Sent once when an episode starts and once when it ends.
 
 uint8 STARTED=0
 uint8 ENDED=1
@@ -11,3 +11,7 @@ string object                  # the best supported so far: the end may say "bot
 builtin_interfaces/Time start
 float32 score                  # 0 to 1
 float64[] position_map         # x, y, z in metres of the floor under the hips; empty when unknown
+string id                      # the same at the start and the end, and unique across restarts
+string[] zones                 # the zones that contain the position
+string[] cameras               # the cameras that have seen it so far
+bool recovered                 # fusion was killed, and this end comes from its successor

@@ -5,3 +5,4 @@ uint32 image_width      # pixels
 uint32 image_height
 string extractor        # fingerprint of the appearance network
 PersonFeatures[] people
+uint8 quarter_turns     # clockwise turns that make the image upright; coordinates are not turned

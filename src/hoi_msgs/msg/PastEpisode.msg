@@ -11,3 +11,6 @@ float32 score                # 0 to 1
 float64 x_m     # in the map frame; NaN when there is no position
 float64 y_m
 string[] zones  # the zones that contain the position
+
+string id         # InteractionEvent.id; empty in what an earlier release stored
+string[] cameras  # those that saw it

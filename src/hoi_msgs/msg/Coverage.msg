@@ -1,0 +1,5 @@
+# The floor that one placed camera watches. Metres in the map frame.
+
+string camera
+float64[] position_map   # the camera's x, y, z
+float64[] footprint_map  # x, y of each corner of a convex polygon; walls are not taken into account
