@@ -7,3 +7,4 @@ float32 threshold       # the score at which the model reports a person's best c
 string[] class_verbs    # the classes that the people's candidates refer to
 string[] class_objects
 Person[] people
+uint8 quarter_turns         # clockwise turns that make the image upright; coordinates are not turned

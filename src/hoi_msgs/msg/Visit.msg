@@ -1,6 +1,6 @@
 # One person's unbroken stay in one zone. Times are Unix times.
 
-string zone                  # empty for the whole site
+string zone                  # or "(whole site)"
 uint32 run                   # with person, identifies the visitor
 uint32 person
 builtin_interfaces/Time start

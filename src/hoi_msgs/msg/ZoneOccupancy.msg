@@ -1,6 +1,6 @@
 # How many people were in one zone in one period. NaN means unknown, which is not the same as 0.
 
-string zone                    # empty for the whole site
+string zone                    # or "(whole site)"
 builtin_interfaces/Time start  # of the period, as Unix time
 builtin_interfaces/Time end
 
