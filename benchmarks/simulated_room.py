@@ -59,10 +59,13 @@ class Actor:
     floor_z: float = 0.0
     hidden: list[int] = field(default_factory=list)
     posture: str | None = "standing"
+    heading_rad: float = 0.0
 
     @property
     def landmarks_map(self) -> Floats:
-        return FIGURE_M * self.size + (*self.xy, self.floor_z)
+        cosine, sine = np.cos(self.heading_rad), np.sin(self.heading_rad)
+        turn = np.array([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]])
+        return FIGURE_M @ turn * self.size + (*self.xy, self.floor_z)
 
 
 def looking(at: tuple[float, float, float], start: tuple[float, float, float]) -> Transform:
@@ -82,6 +85,7 @@ class Camera:
         self.name, self.pose, self.intrinsics, self._noise_px = name, pose, intrinsics, noise_px
         self.ids: dict[int, int] = {}
         self._last_id = 0
+        self._first_seen_s: dict[int, float] = {}
         self._random = np.random.default_rng(list(name.encode()))
 
     def view(self, time_s: float, actors: Iterable[Actor], placed: bool = True) -> View:
@@ -97,6 +101,7 @@ class Camera:
                 continue
             self._last_id += actor.name not in earlier
             self.ids[actor.name] = earlier.get(actor.name, self._last_id)
+            self._first_seen_s.setdefault(self.ids[actor.name], time_s)
             people.append(self._person(actor, points, hips))
         interactions = Interactions(time_s, self.intrinsics.size, THRESHOLD, tuple(people))
         return View(self.name, interactions, *((self.intrinsics, self.pose) if placed else ()))
@@ -113,7 +118,8 @@ class Camera:
         visibility = np.full(33, 0.98)
         visibility[actor.hidden] = 0.05
         xyxy = np.concatenate([pixels.min(axis=0), pixels.max(axis=0)])
-        body = Body(self.ids[actor.name], xyxy, pixels, visibility, shape)
+        track = self.ids[actor.name]
+        body = Body(track, xyxy, pixels, visibility, shape, first_seen_s=self._first_seen_s[track])
         held = np.add.outer([-8, 8], pixels[Landmark.RIGHT_INDEX]).ravel()
         candidates = tuple(
             Interaction(*name, actor.scores.get(name, 0.02), held if name in actor.scores else None)

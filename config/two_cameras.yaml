@@ -10,5 +10,8 @@ cameras:
     source: rtsp://door-camera.local/stream1
     perception: {max_people: 8} # For this camera alone.
 
+fusion:
+  same_scene: true # Without poses, the main person of each camera is one and the same.
+
 perception: # For every camera.
   keyframe_interval_s: 0.45

@@ -33,7 +33,7 @@ class Activity:
     id: str = ""
     """The episode's."""
     active_s: float = 0.0
-    """How long it has been seen so far, without pauses, stalls and steps of the clock."""
+    """How long it has been seen so far, without pauses and steps of the clock."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +81,8 @@ class Coverage:
     footprint_map: Floats
     """(corners, 2): a convex polygon in which a person's torso is in view, if no wall hides it.
     It has no corners if the camera faces no such place."""
+    dismissed_ids: tuple[int, ...] = ()
+    """The camera's ids of figures that cannot be people, such as those on a screen."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,9 @@ class Recorder:
     instants: list = field(default_factory=list)
     events: list = field(default_factory=list)
 
-    def feed(self, *views, arrival_s=None):
+    def feed(self, *views, arrival_s=None, steady_s=None):
         for view in views:
-            self.fusion.observe(view, arrival_s)
+            self.fusion.observe(view, arrival_s, steady_s)
             if self.fusion.is_due:
                 self.step()
 
@@ -44,7 +44,9 @@ class Recorder:
 
 @pytest.fixture
 def recorder():
-    return lambda **settings: Recorder(Fusion(FusionSettings(**settings)))
+    return lambda zones=None, floor=None, **settings: Recorder(
+        Fusion(FusionSettings(**settings), zones, floor)
+    )
 
 
 @pytest.fixture

@@ -102,3 +102,35 @@ def test_the_backlog_of_a_cut_link_is_not_taken_for_the_present(run, cameras):
     for instant in run.instants:
         (person,) = instant.people
         assert person.position_map[0] == pytest.approx(instant.time_s / 2 - 3, abs=0.3)
+
+
+@pytest.mark.parametrize("step_s", [-600, -2, 4, 3600])
+@pytest.mark.parametrize("receiver_steps", [True, False])
+@pytest.mark.parametrize(("count", "placed"), [(1, False), (1, True), (2, True)])
+def test_an_episode_goes_on_when_the_clock_steps(
+    run, cameras, step_s, receiver_steps, count, placed
+):
+    for t in times(0, 6):
+        stamp_s = NOW_S + t + step_s * (t >= 3)
+        for camera in cameras[:count]:
+            if t == 3:
+                camera.ids = {}  # Its tracker starts again.
+            view = camera.view(stamp_s, CALLER, placed)
+            run.feed(view, arrival_s=stamp_s if receiver_steps else NOW_S + t, steady_s=t)
+    now = run.instants[-1]
+    (call,) = now.people[0].interactions
+    assert (now.time_s - call.start_s, call.active_s) == pytest.approx((5.9, 5.9), abs=0.11)
+    assert now.steady_s - run.instants[0].steady_s == pytest.approx(5.9, abs=0.11)
+    if receiver_steps or count == 1:
+        assert now.time_s == pytest.approx(stamp_s, abs=1e-3)
+    (episode,) = run.finish()
+    assert (episode.start_s - NOW_S, episode.end_s - NOW_S) == pytest.approx((0, 5.9), abs=0.11)
+    assert run.ids == {1}
+
+
+def test_someone_else_after_a_step_of_the_clock_is_not_taken_for_them(run, cameras):
+    for t in times(0, 6):
+        actor = Actor(0, (0, 0) if t < 3 else (2, -2), CALLING)
+        stamp_s = NOW_S + t - 600 * (t >= 3)
+        run.feed(cameras[0].view(stamp_s, [actor]), arrival_s=stamp_s, steady_s=t)
+    assert [episode.person for episode in run.finish()] == [1, 2]

@@ -1,6 +1,10 @@
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pytest
 
+from hoi_perception import classes
 from simulated_room import Actor
 
 CALLING = ("calling", "cell phone")
@@ -76,3 +80,67 @@ def test_an_episode_has_the_position_where_it_happened(run, cameras):
     for time_s in np.arange(0, 2, 0.1):
         run.together(*(c.view(time_s, [Actor(0, (1, -2), {CALLING: 0.9})]) for c in cameras))
     assert run.finish()[0].position_map == pytest.approx([1, -2, 0], abs=0.03)
+
+
+PHONE, MUG = ("holding", "cell phone"), ("holding", "cup")
+
+
+def test_another_kind_of_object_is_another_episode(run, cameras):
+    play(run, cameras[0], lambda t: {PHONE if t < 4 else MUG: 0.9}, 8)
+    assert [(each.object, each.start_s) for each in run.finish()] == [("cell phone", 0), ("cup", 4)]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_holding_two_things_is_two_episodes(run, cameras, count):
+    for time_s in np.arange(0, 2, 0.1):
+        actors = [Actor(0, (0, 0), {PHONE: 0.9, MUG: 0.95})]
+        (person,) = run.together(*(camera.view(time_s, actors) for camera in cameras[:count]))
+    assert {each.id: each.object for each in person.interactions} == {
+        each.id: each.object for each in run.finish()
+    }
+    assert sorted(each.object for each in person.interactions) == ["cell phone", "cup"]
+
+
+@pytest.mark.parametrize(("given_s", "verbs"), [(None, ["drinking"]), (1, [])])
+def test_a_class_has_its_own_time_to_start_unless_the_site_gives_one(
+    recorder, cameras, monkeypatch, given_s, verbs
+):
+    monkeypatch.setattr(classes, "start_after_s", {"drinking": 0.3, "calling": 2}.get)
+    run = recorder(start_after_s=given_s)
+    play(run, cameras[0], lambda t: {CUP: 0.9, CALLING: 0.9} if t < 0.5 else {}, 2)
+    assert [each.verb for each in run.finish()] == verbs
+
+
+def test_pauses_are_not_active_time(run, cameras):
+    play(run, cameras[0], lambda t: {CALLING: 0.9} if t % 3 < 1 else {}, 10)
+    (call,) = run.instants[-1].people[0].interactions
+    assert (call.start_s, call.active_s) == pytest.approx((0, 4), abs=0.15)
+
+
+def test_events_have_zones_cameras_and_ids_that_no_other_fusion_gives(recorder, cameras):
+    zones = {"here": ((-1, -1), (1, -1), (1, 1), (-1, 1)), "there": ((2, 0), (3, 0), (3, 1))}
+    runs = recorder(zones), recorder(zones)
+    for run, time_s in product(runs, np.arange(0, 2, 0.1)):
+        run.together(*(c.view(time_s, [Actor(0, (0, 0), {CALLING: 0.9})]) for c in cameras[:2]))
+    (first,), (second,) = (run.finish() for run in runs)
+    assert (first.zones, first.cameras) == (("here",), ("a", "b"))
+    assert runs[0].events[0].id == first.id != second.id
+
+
+@pytest.mark.parametrize("rate_hz", [5, 10, 30])
+def test_the_clock_s_origin_changes_no_episode(recorder, cameras, rate_hz):
+    """Bursts and pauses of every length in frames, which include those right at each limit."""
+    lengths = [(on, off) for on in range(1, rate_hz) for off in (2 * on, int(2.5 * rate_hz))]
+    reports = [is_on for on, off in lengths for is_on in [True] * on + [False] * off]
+    views = {
+        on: cameras[0].view(0, [Actor(0, (0, 0), {CALLING: 0.9 * on})], False) for on in (0, 1)
+    }
+
+    def spans(origin_s):
+        run = recorder(start_after_s=0.6)
+        for index, view in enumerate(map(views.get, reports)):
+            timed = replace(view.interactions, time_s=origin_s + index / rate_hz)
+            run.feed(replace(view, interactions=timed))
+        return (np.array([(e.start_s, e.end_s) for e in run.finish()]) - origin_s).round(3).tolist()
+
+    assert spans(0) == spans(1_700_000_000.1) == spans(1_800_000_000.37) != []

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hoi_mapping.fusion.stage import Fusion
+from hoi_mapping.settings.fusion import FusionSettings
 from simulated_room import INTRINSICS, Actor, Camera, looking
 
 
@@ -85,21 +87,23 @@ def test_cameras_may_differ_in_rate_and_size(run, cameras):
 
 
 @pytest.mark.parametrize("first_is_placed", [False, True])
-def test_uncalibrated_cameras_share_their_main_person(run, cameras, first_is_placed):
+def test_uncalibrated_cameras_share_their_main_person(recorder, cameras, first_is_placed):
+    run = recorder(same_scene=True)
     subject, far_away = Actor(0, (-2, -2)), Actor(1, (3, 2))
     first = cameras[0].view(0, [far_away, subject], first_is_placed)
     people = run.together(first, cameras[1].view(0, [subject], False))
     assert sorted(person.track_ids for person in people) == [(1,), (2, 1)]
 
 
-def test_uncalibrated_cameras_do_not_guess_among_equals(run, cameras):
+def test_uncalibrated_cameras_do_not_guess_among_equals(recorder, cameras):
+    run = recorder(same_scene=True)
     actors = [Actor(0, (-0.5, 0)), Actor(1, (0.5, 0))]
     assert len(run.together(*(camera.view(0, actors, False) for camera in cameras[:2]))) == 4
 
 
-def test_uncalibrated_cameras_in_separate_rooms(recorder, cameras):
+def test_uncalibrated_cameras_are_in_separate_rooms_unless_told(recorder, cameras):
     views = [camera.view(0, [Actor(0, (0, 0))], False) for camera in cameras[:2]]
-    assert [person.id for person in recorder(same_scene=False).together(*views)] == [1, 2]
+    assert [person.id for person in recorder().together(*views)] == [1, 2]
 
 
 @pytest.mark.parametrize("still_reports", [False, True], ids=["stalled", "lost from sight"])
@@ -121,3 +125,34 @@ def test_a_stalled_camera_leaves_no_duplicate_behind_a_walker(run, cameras):
         (person,) = run.together(*views)
         assert person.position_map[:2] == pytest.approx(walker[0].xy, abs=0.3)
     assert run.ids == {1}
+
+
+@pytest.mark.parametrize("placed", [False, True])
+@pytest.mark.parametrize(
+    ("down_s", "stamp_step_s"), [(1.5, 0), (10, 0), (2, -100)], ids=["quick", "slow", "clock reset"]
+)
+def test_a_restarted_camera_s_first_person_is_a_newcomer(
+    run, cameras, placed, down_s, stamp_step_s
+):
+    caller = [Actor(0, (0, 0), {("calling", "cell phone"): 0.9})]
+    for start_s, offset_s in ((0, 200), (2 + down_s, 200 + stamp_step_s)):
+        camera = Camera("a", cameras[0].pose)
+        for t in start_s + np.arange(0, 2, 0.1):
+            run.step(t)
+            run.feed(camera.view(t + offset_s, caller, placed), arrival_s=t, steady_s=t)
+    (newcomer,) = run.instants[-1].people
+    assert (newcomer.id, newcomer.track_ids) == (2, (1,))
+    assert [episode.person for episode in run.finish()] == [1, 2]
+
+
+def test_ids_follow_those_of_the_last_fusion(cameras):
+    fusion = Fusion(FusionSettings(), last_id=7)
+    fusion.observe(cameras[0].view(0, [Actor(0, (0, 0)), Actor(1, (1, -1))]))
+    assert [person.id for person in fusion.step()[0].people] == [8, 9]
+
+
+def test_someone_whom_the_tracker_recognises_after_a_while_has_their_id_again(run, cameras):
+    seen = cameras[0].view(0, [Actor(0, (0, 0))])
+    run.feed(seen, *(cameras[0].view(t, []) for t in range(1, 8)))
+    run.feed(replace(seen, interactions=replace(seen.interactions, time_s=8)))
+    assert [person.id for person in run.instants[-1].people] == [1]

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import HIPS, Landmark
 from hoi_perception.geometry.transforms import Transform
 from simulated_room import INTRINSICS, Actor, Camera, looking
@@ -27,10 +28,20 @@ def with_body(view, **changes):
         (Actor(0, (0, 0)), 0.1),
         (Actor(0, (-4, 1.5)), 0.1),
         (Actor(0, (0, 0), size=0.88), 0.25),
+        (Actor(0, (0, 0), size=0.55), 0.25),
+        (Actor(0, (0, 0), size=0.8, hidden=list(range(Landmark.LEFT_KNEE))), 0.15),
         (Actor(0, (0, 0), hidden=LEGS), 0.25),
         (Actor(0, (0, 0), floor_z=0.8), 0.25),
     ],
-    ids=["feet", "distorted edge", "short person", "behind a desk", "on a stage"],
+    ids=[
+        "feet",
+        "distorted edge",
+        "short person",
+        "child",
+        "legs alone",
+        "behind a desk",
+        "on a stage",
+    ],
 )
 def test_one_view(run, cameras, actor, within_m):
     (person,) = run.together(cameras[0].view(0, [actor]))
@@ -74,6 +85,27 @@ def test_a_person_with_no_pose_is_placed_by_their_box(run, cameras):
     (person,) = run.together(view)
     assert error_m(person, actor) < 0.4
     assert np.isnan(person.landmarks_map).all()
+
+
+@pytest.mark.parametrize("quarter_turns", range(4))
+def test_a_box_of_legs_stands_on_its_lower_end_however_the_camera_is_rolled(run, quarter_turns):
+    actor = Actor(0, (0, 0))
+    roll = np.linalg.matrix_power([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]], quarter_turns)
+    pose = looking((0, 0, 0), (-3, -1, 2)) @ Transform(roll, np.zeros(3))
+    lens = Intrinsics(
+        (400, 400), np.array([[1200.0, 0, 200], [0, 1200, 200], [0, 0, 1]]), np.zeros(5)
+    )
+    view = replace(Camera("a", pose).view(0, [actor]), intrinsics=lens)
+    pixels = lens.project(pose.inverse().apply(actor.landmarks_map)).clip(0, 400)
+    view = with_body(view, visibility=np.zeros(33), xyxy=np.append(pixels.min(0), pixels.max(0)))
+    view = replace(view, interactions=replace(view.interactions, image_size=lens.size))
+    assert error_m(run.together(view)[0], actor) < 0.2
+
+
+def test_a_child_keeps_their_size_behind_a_desk(run, cameras):
+    for time_s in np.arange(0, 3, 0.1):
+        child = Actor(0, (0, 0), size=0.6, hidden=LEGS * bool(time_s > 1))
+        assert error_m(run.together(cameras[0].view(time_s, [child]))[0], child) < 0.4
 
 
 def test_cameras_that_face_each_other(run, cameras):

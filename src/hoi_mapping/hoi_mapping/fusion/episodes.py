@@ -1,11 +1,16 @@
 """From classes that flicker frame by frame to episodes with one start and one end."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from hoi_mapping.fusion.evidence import Evidence
-from hoi_mapping.records import Episode
+from hoi_mapping.floor.zones import Zones, zones_at
+from hoi_mapping.fusion.clocks import Timeline
+from hoi_mapping.fusion.durations import exceeds, reaches
+from hoi_mapping.fusion.evidence import ClassKey, Evidence, class_key
+from hoi_mapping.records import Activity, Episode
 from hoi_mapping.settings.fusion import FusionSettings
+from hoi_perception import classes
 from hoi_perception.records import Interaction
 from hoi_perception.util.arrays import Floats
 
@@ -17,16 +22,34 @@ _DRAIN_RATE = 0.5
 
 @dataclass(slots=True)
 class _Run:
-    """An interval in which one person does one verb. It may become an episode."""
+    """An interval in which one person does one verb with one kind of object.
 
+    It is an episode once it has an id.
+    """
+
+    person: int
+    verb: str
     start_s: float
     last_s: float
+    start_after_s: float
     credit_s: float = 0.0
-    is_open: bool = False
+    active_s: float = 0.0
+    id: str = ""
+    offset_s: float = 0.0
+    """The timeline's when it was announced. Its end is dated by the same clock."""
     samples: int = 0
     scores: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
+    cameras: set[str] = field(default_factory=set)
     placed_samples: int = 0
     position_map: Floats | None = None
+
+    @property
+    def object(self) -> str | None:
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
+    def score(self) -> float:
+        return sum(self.scores.values()) / self.samples
 
     def add(self, time_s: float, interaction: Interaction, position_map: Floats | None) -> None:
         self.last_s = time_s
@@ -37,21 +60,18 @@ class _Run:
             mean = position_map if self.position_map is None else self.position_map
             self.position_map = mean + (position_map - mean) / self.placed_samples
 
-    def episode(self, person: int, verb: str, end_s: float | None = None) -> Episode:
-        name = max(self.scores, key=self.scores.__getitem__)
-        score = sum(self.scores.values()) / self.samples
-        return Episode(person, verb, name, self.start_s, end_s, score, self.position_map)
-
 
 @dataclass(slots=True)
 class _History:
     seen_s: float
-    runs: dict[str, _Run] = field(default_factory=dict)
+    runs: dict[ClassKey, _Run] = field(default_factory=dict)
 
 
 class Episodes:
-    def __init__(self, settings: FusionSettings) -> None:
-        self._settings = settings
+    def __init__(
+        self, settings: FusionSettings, zones: Zones, timeline: Timeline, ids: Iterator[str]
+    ) -> None:
+        self._settings, self._zones, self._timeline, self._ids = settings, zones, timeline, ids
         self._people: dict[int, _History] = {}
         self._events: list[Episode] = []
 
@@ -64,44 +84,72 @@ class Episodes:
             history = self._people[person] = _History(time_s)
         elif time_s <= history.seen_s:
             return
-        # However slow the camera, one frame alone never opens an episode.
-        elapsed_s = min(time_s - history.seen_s, self._settings.start_after_s / 2)
-        history.seen_s = time_s
-        reported = {interaction.verb for interaction in evidence.reported}
-        for verb in sorted(reported - history.runs.keys()):
-            history.runs[verb] = _Run(time_s, time_s)
-        for verb, run in list(history.runs.items()):
-            best = evidence.best(verb)
-            if best is not None and best.score >= _KEEP_FRACTION * evidence.threshold:
+        before_s, history.seen_s = history.seen_s, time_s
+        elapsed_s = time_s - before_s
+        reported = set(map(class_key, evidence.reported))
+        for verb, kind in sorted(reported - history.runs.keys()):
+            start_after_s = self._settings.start_after_s or classes.start_after_s(verb)
+            history.runs[verb, kind] = _Run(person, verb, time_s, time_s, start_after_s)
+        for key, run in list(history.runs.items()):
+            best = evidence.best(key)
+            if best and (key in reported or best.score >= _KEEP_FRACTION * evidence.threshold):
+                if run.last_s == before_s and not exceeds(elapsed_s, self._settings.end_after_s):
+                    run.active_s += elapsed_s
                 run.add(time_s, best, position_map)
-            run.credit_s += elapsed_s if verb in reported else -_DRAIN_RATE * elapsed_s
-            if run.is_open:
-                if time_s - run.last_s > self._settings.end_after_s:
-                    self._close(person, verb)
-            elif run.credit_s >= self._settings.start_after_s:
-                run.is_open = True
-                self._events.append(run.episode(person, verb))
-            elif run.credit_s < 0:
-                self._close(person, verb)
+                run.cameras.update(evidence.cameras)
+            # However slow the camera, one frame alone never opens an episode.
+            change_s = min(elapsed_s, run.start_after_s / 2)
+            run.credit_s += change_s if key in reported else -_DRAIN_RATE * change_s
+            if run.id:
+                if exceeds(time_s - run.last_s, self._settings.end_after_s):
+                    self._close(history.runs.pop(key))
+            elif reaches(run.credit_s, run.start_after_s):
+                run.id, run.offset_s = next(self._ids), self._timeline.offset_s
+                self._events.append(self._episode(run, has_ended=False))
+            elif exceeds(0, run.credit_s):
+                del history.runs[key]
 
-    def under_way(self, person: int) -> list[Episode]:
-        runs = self._people[person].runs
-        return [run.episode(person, verb) for verb, run in runs.items() if run.is_open]
+    def under_way(self, person: int) -> list[Activity]:
+        offset_s = self._timeline.offset_s
+        return [
+            Activity(
+                run.verb, run.object, run.score, run.start_s + offset_s, None, run.id, run.active_s
+            )
+            for run in self._people[person].runs.values()
+            if run.id
+        ]
 
     def forget(self, seen_before_s: float, but: frozenset[int] = frozenset()) -> None:
         """End the episodes of the people who have not been seen since that time."""
         for person, history in list(self._people.items()):
-            if history.seen_s < seen_before_s and person not in but:
-                for verb in list(history.runs):
-                    self._close(person, verb)
-                del self._people[person]
+            if exceeds(seen_before_s, history.seen_s) and person not in but:
+                for run in self._people.pop(person).runs.values():
+                    self._close(run)
+
+    def ends_if_stopped(self) -> list[Episode]:
+        runs = (run for history in self._people.values() for run in history.runs.values())
+        return [self._episode(run, has_ended=True) for run in runs if run.id]
 
     def take_events(self) -> tuple[Episode, ...]:
         """The starts and ends since the last call."""
         events, self._events = self._events, []
         return tuple(events)
 
-    def _close(self, person: int, verb: str) -> None:
-        run = self._people[person].runs.pop(verb)
-        if run.is_open:
-            self._events.append(run.episode(person, verb, run.last_s))
+    def _close(self, run: _Run) -> None:
+        if run.id:
+            self._events.append(self._episode(run, has_ended=True))
+
+    def _episode(self, run: _Run, has_ended: bool) -> Episode:
+        position_map = run.position_map
+        return Episode(
+            person=run.person,
+            verb=run.verb,
+            object=run.object,
+            start_s=run.start_s + run.offset_s,
+            end_s=run.last_s + run.offset_s if has_ended else None,
+            score=run.score,
+            position_map=position_map,
+            id=run.id,
+            zones=() if position_map is None else zones_at(self._zones, position_map[None, :2])[0],
+            cameras=tuple(sorted(run.cameras)),
+        )

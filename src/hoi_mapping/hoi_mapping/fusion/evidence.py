@@ -4,8 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hoi_mapping.fusion.observations import Observation
+from hoi_mapping.records import Activity
+from hoi_perception.classes import VERBS, objects_for
 from hoi_perception.records import Interaction
 from hoi_perception.stages.classification.classifier import select_reported
 
@@ -15,16 +18,36 @@ side, so seeing an interaction says more than not seeing it."""
 _FADE_S = 0.3
 """A view that is this much older than the person's newest one counts 1/e as much."""
 
+ClassKey = tuple[str, str]
+"""A verb and a kind of object. One camera's cup is another's bottle, so those are one kind."""
+
+
+def class_key(doing: Interaction | Activity) -> ClassKey:
+    return _class_key(doing.verb, doing.object)
+
+
+@lru_cache(maxsize=1024)
+def _class_key(verb: str, name: str | None) -> ClassKey:
+    if name is None or len(objects_for(verb)) == 1:
+        return verb, ""
+    kinds = (names for each in (verb, *VERBS) for names in objects_for(each))
+    return verb, next((names[0] for names in kinds if name in names), name)
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     candidates: tuple[Interaction, ...]
     reported: tuple[Interaction, ...]
     threshold: float
+    cameras: tuple[str, ...]
 
-    def best(self, verb: str) -> Interaction | None:
-        """The verb with its likeliest object."""
-        options = (each for each in (*self.reported, *self.candidates) if each.verb == verb)
+    def best(self, key: ClassKey) -> Interaction | None:
+        """The class with its likeliest object."""
+        options = (
+            each
+            for each in (*self.reported, *self.candidates)
+            if each.verb == key[0] and class_key(each) == key
+        )
         return max(options, key=lambda each: each.score, default=None)
 
 
@@ -45,10 +68,11 @@ class _Vote:
 
 def combine(observations: Sequence[Observation], time_s: float) -> Evidence:
     """Each class's weighted mean score, where a view weighs by how well it shows the hands."""
+    cameras = tuple(observation.frame.camera for observation in observations)
     if len(observations) == 1:
-        person = observations[0].person
-        return Evidence(person.candidates, person.interactions, observations[0].frame.threshold)
-    votes: defaultdict[tuple[str, int], _Vote] = defaultdict(_Vote)
+        person, frame = observations[0].person, observations[0].frame
+        return Evidence(person.candidates, person.interactions, frame.threshold, cameras)
+    votes: defaultdict[ClassKey, _Vote] = defaultdict(_Vote)
     view_weights = threshold = 0.0
     for observation in observations:
         view_weight = observation.frame.hand_weights[observation.row] * _freshness(
@@ -56,17 +80,19 @@ def combine(observations: Sequence[Observation], time_s: float) -> Evidence:
         )
         view_weights += view_weight
         threshold += view_weight * observation.frame.threshold
-        # One camera's cup is another's bottle, so a class is known by its place among its verb's.
-        places: dict[str, int] = {}
+        best: dict[ClassKey, Interaction] = {}
         for candidate in observation.person.candidates:
-            place = places[candidate.verb] = places.get(candidate.verb, 0) + 1
-            votes[candidate.verb, place].add(candidate, view_weight)
+            key = class_key(candidate)
+            if key not in best or candidate.score > best[key].score:
+                best[key] = candidate
+        for key, candidate in best.items():
+            votes[key].add(candidate, view_weight)
     threshold /= view_weights
     candidates = tuple(
         Interaction(verb, vote.object, vote.weighted_scores / vote.weights)
         for (verb, _), vote in votes.items()
     )
-    return Evidence(candidates, select_reported(candidates, threshold), threshold)
+    return Evidence(candidates, select_reported(candidates, threshold), threshold, cameras)
 
 
 def posture(observations: Sequence[Observation], time_s: float) -> str | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, product
 
+from hoi_mapping.fusion.durations import reaches
 from hoi_mapping.fusion.tracks import Track
 
 _CHECK_EVERY_S = 0.5
@@ -27,11 +28,13 @@ class ExtrinsicsCheck:
         self._checks: Counter[Pair] = Counter()
 
     def update(self, placed: Sequence[Track], time_s: float) -> None:
-        if abs(time_s - self._checked_s) < _CHECK_EVERY_S:
+        if not reaches(time_s - self._checked_s, _CHECK_EVERY_S):
             return
         self._checked_s = time_s
         cameras = {t: {s.frame.camera for s in t.inliers if s.frame.positions} for t in placed}
-        walking = [track for track in placed if math.hypot(*track.velocity_m_s) > _WALKING_M_S]
+        walking = [
+            track for track in placed if math.hypot(*track.motion.velocity_m_s) > _WALKING_M_S
+        ]
         beside: set[Pair] = set()
         in_step: set[Pair] = set()
         for walker, other in product(walking, placed):
@@ -64,5 +67,5 @@ def _is_beside(walker: Track, other: Track) -> bool:
 
 
 def _is_in_step(walker: Track, other: Track) -> bool:
-    apart_m_s = math.dist(walker.velocity_m_s, other.velocity_m_s)
-    return apart_m_s < 0.6 * math.hypot(*walker.velocity_m_s)
+    apart_m_s = math.dist(walker.motion.velocity_m_s, other.motion.velocity_m_s)
+    return apart_m_s < 0.6 * math.hypot(*walker.motion.velocity_m_s)

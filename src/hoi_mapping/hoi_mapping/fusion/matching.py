@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hoi_mapping.fusion.durations import reaches
 from hoi_mapping.fusion.gaussians import Gaussians, mahalanobis_squared
 from hoi_mapping.fusion.observations import CameraFrame, Observation
 from hoi_mapping.fusion.tracks import Track
@@ -55,7 +56,7 @@ class Matcher:
 
     def _has_lasted(self, change: Hashable, time_s: float) -> bool:
         self._pending_since[change] = self._earlier_pending.get(change, time_s)
-        return time_s - self._pending_since[change] >= _CONFIRM_S
+        return reaches(time_s - self._pending_since[change], _CONFIRM_S)
 
     def _drop_outliers(
         self, tracks: list[Track], cameras: list[_Camera], totals: Gaussians, time_s: float

@@ -1,10 +1,12 @@
 """A camera's latest frame on the common timeline, and the observations of people in it."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from hoi_mapping.fusion.figures import Figure
 from hoi_mapping.fusion.single_view import Positions, place
 from hoi_mapping.records import View
 from hoi_perception.geometry import boxes
@@ -25,22 +27,34 @@ def transform_warning(error: UserError) -> str:
 
 
 class CameraFrame:
-    def __init__(self, view: View, time_s: float) -> None:
+    def __init__(self, view: View, time_s: float, figures: Sequence[Figure] = ()) -> None:
         self.camera = view.camera
         self.time_s = time_s
         self.people = view.interactions.people
+        self.figures = figures
+        """One for each of `people`."""
         self.threshold = view.interactions.threshold
         self.pose = view.pose
         self.intrinsics: Intrinsics | None = None
         self.positions: Positions | None = None
         self.warning = self._place(view)
 
+    @property
+    def faces_the_ceiling(self) -> bool:
+        return self.pose is not None and bool(self.pose.rotation[2, 2] > 0.9)
+
+    def leave_out(self, rows: Collection[int]) -> None:
+        kept = [row for row in range(len(self.people)) if row not in rows]
+        self.people = tuple(self.people[row] for row in kept)
+        self.figures = [self.figures[row] for row in kept]
+        self.positions = self.positions[kept] if self.positions and kept else None
+
     def _place(self, view: View) -> str:
         """Returns what the user should know about this camera's geometry."""
         if view.intrinsics is None:
             return (
-                "no position, because the camera has no calibration: give it a `calibration` file,"
-                " or have its driver publish camera_info"
+                "no position, because the camera has no calibration: run `hoi calibrate`, give it"
+                " a `calibration` file, or have its driver publish camera_info"
             )
         if view.pose is None:
             return (
@@ -52,10 +66,10 @@ class CameraFrame:
         if self.intrinsics is None:
             return warning
         if self.people:
-            self.positions = place(
-                [person.body for person in self.people], self.intrinsics, view.pose
-            )
-        if view.pose.rotation[2, 2] > 0.9:
+            bodies = [person.body for person in self.people]
+            sizes = np.array([figure.size for figure in self.figures])
+            self.positions = place(bodies, sizes, self.intrinsics, view.pose)
+        if self.faces_the_ceiling:
             return "the camera points at the ceiling: is its pose that of the optical frame?"
         return warning
 

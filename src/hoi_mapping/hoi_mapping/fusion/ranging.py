@@ -15,8 +15,11 @@ from hoi_perception.geometry.landmarks import (
     Landmark,
 )
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.util.arrays import Bools, Floats
+from hoi_perception.util.arrays import Floats
 
+HIPS_HEIGHT_M = 0.9
+SIZE_LIMITS = (0.4, 1.15)
+"""Relative to an average adult."""
 FEET = np.array([ANKLES, HEELS, TOES])
 """Parts by sides."""
 _FEET_HEIGHTS_M = np.array([[0.08], [0.04], [0.02]])
@@ -24,7 +27,8 @@ _FOOT_HEIGHT_SIGMA_M = 0.04
 _STANCE_SIGMA_M = 0.12
 _SIZE_SIGMA = 0.12
 """As a share of the range: people differ in size, and the pose network sees an average one."""
-_BOX_SIZE_SIGMA = 0.3
+_LOWER_FLOOR_SHARE = 0.3
+"""Of the range by which the feet undercut the size: the cause may also be a step down."""
 _DEPTH_SIGMA_M = 0.06
 _TORSO_M = 0.5
 _RANGE_LIMITS_M = (0.2, 100.0)
@@ -49,21 +53,53 @@ class Skeletons:
         """Of the angle between each landmark's ray and the hips'."""
         return np.asarray(np.maximum(np.einsum("nli,ni->nl", self.rays, self.hip_rays), 0.1))
 
+    @cached_property
+    def adult_range_m(self) -> Floats:
+        """If each were an average adult: the body's spread in metres over its spread in angle."""
+        weights = _SIZE_WEIGHTS * (self.visibility**2 + 0.01)
+        weights /= weights.sum(axis=1, keepdims=True)
+        angle = np.maximum(_spread(self.rays / self.cosines[..., None], weights), 1e-6)
+        centre_m = _spread(self.shape_m[..., :2], weights) / angle
+        hips_m = centre_m - (weights * self.shape_m[..., 2]).sum(axis=1)
+        return np.asarray(np.clip(hips_m, *_RANGE_LIMITS_M))
+
+    def depths_m(self, hip_range_m: Floats) -> Floats:
+        """How much farther than the hips each landmark is, which is less for a child."""
+        sizes = np.clip(hip_range_m / self.adult_range_m, SIZE_LIMITS[0], 1)
+        return np.asarray(sizes[:, None] * self.shape_m[..., 2])
+
     def landmark_ranges_m(self, hip_range_m: Floats) -> Floats:
-        return (hip_range_m[:, None] + self.shape_m[..., 2]) / self.cosines
+        return (hip_range_m[:, None] + self.depths_m(hip_range_m)) / self.cosines
 
 
-def from_image(skeletons: Skeletons, box_only: Bools) -> tuple[Floats, Floats]:
-    """Ranges and their sigmas: by the feet, as far as body size agrees that they are on z = 0."""
-    size_m = _by_size(skeletons)
-    size_sigma_m = size_m * np.where(box_only, _BOX_SIZE_SIGMA, _SIZE_SIGMA)
+def from_image(skeletons: Skeletons, sizes: Floats) -> tuple[Floats, Floats, Floats]:
+    """Ranges, their sigmas, and how far each range follows the feet, from 0 to 1.
+
+    Feet that are nearer than the size says are a child's. Feet that are much farther are off the
+    floor, as on a stage or a bed. `sizes` are the best known, relative to an average adult.
+    """
+    adult_m = skeletons.adult_range_m
+    size_m = adult_m * sizes
     feet_m, feet_sigma_m = _by_feet(skeletons)
-    z_score = np.abs(feet_m - size_m) / np.hypot(size_sigma_m, feet_sigma_m)
+    z_score = np.maximum(feet_m - adult_m, 0) / np.hypot(_SIZE_SIGMA * adult_m, feet_sigma_m)
     on_the_floor = np.exp(-((z_score / 2) ** 4))
+    shortfall_m = np.maximum(adult_m - feet_m - feet_sigma_m, 0)
+    size_sigma_m = np.hypot(_SIZE_SIGMA * size_m, shortfall_m)
     gain = on_the_floor * size_sigma_m**2 / (size_sigma_m**2 + feet_sigma_m**2)
-    # A box that a desk cuts short misleads both ways alike, so their agreeing proves nothing.
-    sigma_m = size_sigma_m * np.where(box_only, 1, np.sqrt(1 - gain))
-    return size_m + gain * (feet_m - size_m), sigma_m
+    sigma_m = np.hypot(size_sigma_m * np.sqrt(1 - gain), _LOWER_FLOOR_SHARE * shortfall_m)
+    return size_m + gain * (feet_m - size_m), sigma_m, gain
+
+
+def above_the_feet(skeletons: Skeletons, row: int) -> Floats | None:
+    """The hips of someone who shows only their legs, in the optical frame."""
+    pose = skeletons.pose
+    rays_map = skeletons.rays[row, FEET] @ pose.rotation.T
+    usable = (skeletons.visibility[row, FEET] >= VISIBLE) & (rays_map[..., 2] < -0.02)
+    if not usable.any() or pose.translation[2] <= _FEET_HEIGHTS_M.max():
+        return None
+    drops_m = np.broadcast_to(pose.translation[2] - _FEET_HEIGHTS_M, usable.shape)[usable]
+    feet_map = pose.translation + rays_map[usable] * (drops_m / -rays_map[usable, 2])[:, None]
+    return pose.inverse().apply(np.append(feet_map[:, :2].mean(axis=0), HIPS_HEIGHT_M))
 
 
 def from_depth(
@@ -85,23 +121,13 @@ def from_depth(
     return np.select(cases, [measured_m, guessed_m], range_m), np.select(cases, sigmas_m, sigma_m)
 
 
-def _by_size(skeletons: Skeletons) -> Floats:
-    """The body's spread in metres over its spread in angle."""
-    weights = _SIZE_WEIGHTS * (skeletons.visibility**2 + 0.01)
-    weights /= weights.sum(axis=1, keepdims=True)
-    tangents = skeletons.rays / skeletons.cosines[..., None]
-    angle = np.maximum(_spread(tangents, weights), 1e-6)
-    centre_m = _spread(skeletons.shape_m[..., :2], weights) / angle
-    hips_m = centre_m - (weights * skeletons.shape_m[..., 2]).sum(axis=1)
-    return np.asarray(np.clip(hips_m, *_RANGE_LIMITS_M))
-
-
 def _by_feet(skeletons: Skeletons) -> tuple[Floats, Floats]:
     """Feet that are hidden or above the horizon get an infinite sigma."""
     height_m = skeletons.pose.translation[2]
     descent = -(skeletons.rays[:, FEET] @ skeletons.pose.rotation[2]) / skeletons.cosines[:, FEET]
     parts_m = (height_m - _FEET_HEIGHTS_M) / np.maximum(descent, 1e-6)
-    feet_m = (parts_m - skeletons.shape_m[:, FEET, 2]).mean(axis=1)
+    depths_m = skeletons.depths_m(parts_m.min(axis=(1, 2)))
+    feet_m = (parts_m - depths_m[:, FEET]).mean(axis=1)
     usable = (skeletons.visibility[:, FEET].mean(axis=1) >= VISIBLE) & (feet_m > 0)
     # A lifted foot seems farther away than it is, so the nearer one is the one on the floor.
     range_m = np.where(usable, feet_m, np.inf).min(axis=1)

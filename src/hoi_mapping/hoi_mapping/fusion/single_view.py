@@ -1,18 +1,18 @@
 """Where one placed camera puts each person: on the ray to their hips, at an uncertain range."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from hoi_mapping.fusion import ranging
+from hoi_mapping.fusion.boxed import place_box
 from hoi_mapping.fusion.gaussians import Gaussians
-from hoi_perception.geometry import boxes
 from hoi_perception.geometry.intrinsics import Intrinsics
-from hoi_perception.geometry.landmarks import HIPS, VISIBLE, Landmark
+from hoi_perception.geometry.landmarks import HIPS, SHOULDERS, VISIBLE, Landmark
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Body
-from hoi_perception.util.arrays import Floats
+from hoi_perception.util.arrays import Bools, Floats
 
 _JOINT_SIGMA_M = 0.05
 """How far two views disagree about where in the body a joint is."""
@@ -23,7 +23,7 @@ _SPEED_SIGMA_M_S = 1.0
 _MATCHING_AGE_S = 0.4
 """Caps the uncertainty of old views, or a stalled camera would match anyone in the room."""
 _RAY_TRUST = 3.0
-_HALF_BOX_M = 0.8
+_LEGS_SIGMA_M = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,14 @@ class Positions:
     directions_map: Floats
     across_m2: Floats
     along_m2: Floats
+    adult_range_m: Floats
+    """For each person, the range if they were an average adult; NaN if no torso shows that."""
+    sizes: Floats
+    """Relative to an average adult, where the feet or depth show it; otherwise NaN."""
+    has_depth: Bools
+
+    def __getitem__(self, rows: list[int]) -> "Positions":
+        return Positions(*(getattr(self, each.name)[rows] for each in fields(self)))
 
     def hips(self, age_s: float) -> Gaussians:
         """With errors wide enough to match people by."""
@@ -57,29 +65,42 @@ class Positions:
         )
 
 
-def place(bodies: Sequence[Body], intrinsics: Intrinsics, pose: Transform) -> Positions:
+def place(
+    bodies: Sequence[Body], sizes: Floats, intrinsics: Intrinsics, pose: Transform
+) -> Positions:
+    """`sizes` are the people's as far as known, relative to an average adult."""
     pixels = np.array([body.landmarks_px for body in bodies], dtype=np.float64)
     shape_m = np.array([body.landmarks_hips_m for body in bodies], dtype=np.float64)
     visibility = np.array([body.visibility for body in bodies], dtype=np.float64)
     visibility[((pixels < 0) | (pixels > intrinsics.size)).any(axis=-1)] = 0
     seen = visibility >= VISIBLE
     box_only = seen.sum(axis=1) < 3
-    for row in np.flatnonzero(box_only).tolist():
-        pixels[row], shape_m[row], visibility[row] = _skeleton_in_box(
-            bodies[row].xyxy, intrinsics.size
-        )
     seen[box_only] = False
 
     pixels = np.concatenate([pixels, pixels[:, HIPS].mean(axis=1, keepdims=True)], axis=1)
     rays = intrinsics.rays(pixels)
     rays /= np.sqrt(np.einsum("...i,...i", rays, rays))[..., None]
     skeletons = ranging.Skeletons(rays[:, :-1], rays[:, -1], shape_m, visibility, pose)
-    range_m, sigma_m = ranging.from_image(skeletons, box_only)
-    measured_m = _measured_points(bodies)
+    image_m, sigma_m, feet_share = ranging.from_image(skeletons, sizes)
+    range_m, measured_m = image_m, _measured_points(bodies)
     if measured_m is not None:
         range_m, sigma_m = ranging.from_depth(skeletons, measured_m, range_m, sigma_m)
+    by_depth = range_m != image_m
+    has_torso = seen[:, SHOULDERS].any(axis=1)
+    adult_m = np.where(has_torso, skeletons.adult_range_m, np.nan)
+    sizes = np.where(by_depth | (feet_share > 0.5), range_m / adult_m, np.nan)
 
     ranges_m = np.column_stack([skeletons.landmark_ranges_m(range_m), range_m])
+    # Without a torso, the pose network's hips are a wild guess.
+    for row in np.flatnonzero(~has_torso & ~by_depth).tolist():
+        if box_only[row]:
+            hips, sigma_m[row] = place_box(bodies[row].xyxy, intrinsics, pose)
+        elif (over_feet := ranging.above_the_feet(skeletons, row)) is not None:
+            hips, sigma_m[row] = over_feet, _LEGS_SIGMA_M
+        else:
+            continue
+        ranges_m[row, -1] = np.linalg.norm(hips)
+        rays[row, -1] = hips / ranges_m[row, -1]
     along_m2 = np.repeat(sigma_m[:, None] ** 2, ranges_m.shape[1], axis=1)
     along_m2[:, :-1] += _LIMB_SIGMA_M**2
     if measured_m is not None:
@@ -91,19 +112,8 @@ def place(bodies: Sequence[Body], intrinsics: Intrinsics, pose: Transform) -> Po
     across_m2[:, :-1][~seen] = along_m2[:, :-1][~seen] = np.inf
     directions = rays @ pose.rotation.T
     points = pose.translation + directions * ranges_m[..., None]
-    return Positions(points, directions, across_m2, along_m2)
-
-
-def _skeleton_in_box(xyxy: Floats, image_size: tuple[int, int]) -> tuple[Floats, Floats, Floats]:
-    """Pixels, shape and visibility of a head, hips and feet, for a person with no pose."""
-    count = len(Landmark)
-    pixels = np.tile(boxes.centres(xyxy), (count, 1))
-    shape_m, visibility = np.zeros((count, 3)), np.zeros(count)
-    pixels[Landmark.NOSE, 1], shape_m[Landmark.NOSE, 1] = xyxy[1], -_HALF_BOX_M
-    pixels[ranging.FEET, 1], shape_m[ranging.FEET, 1] = xyxy[3], _HALF_BOX_M
-    visibility[[Landmark.NOSE, *HIPS]] = 1
-    visibility[ranging.FEET] = xyxy[3] < 0.99 * image_size[1]
-    return pixels, shape_m, visibility
+    sizes = np.clip(sizes, *ranging.SIZE_LIMITS)
+    return Positions(points, directions, across_m2, along_m2, adult_m, sizes, by_depth)
 
 
 def _measured_points(bodies: Sequence[Body]) -> Floats | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hoi_mapping.fusion.figures import Figure
+from hoi_mapping.fusion.motion import Motion
 from hoi_mapping.fusion.observations import Observation
 from hoi_perception.util.arrays import Floats
 
-_VELOCITY_SMOOTHING_S = 0.5
-_TOP_SPEED_M_S = 2.0
 _PROCESS_NOISE = np.diag([0.5, 0.5, 0.2]) ** 2
 """How far from a straight path someone may move in one unseen second, as a covariance."""
 
@@ -19,15 +19,15 @@ class Track:
     seen_s: float
     id: int = 0
     """0 until the end of the step that created the track."""
-    members: dict[str, int] = field(default_factory=dict)
-    """Each camera's own id for this person. It outlasts a short occlusion."""
+    members: dict[str, Figure] = field(default_factory=dict)
+    """Each camera's own track of this person. It outlasts a short occlusion."""
     observations: dict[str, Observation] = field(default_factory=dict)
     """By camera: those that show the person now."""
     outlier: Observation | None = None
     """An observation that the others contradict at present."""
     hips_map: Floats | None = None
     covariance: Floats = field(default_factory=lambda: np.zeros((3, 3)))
-    velocity_m_s: Floats = field(default_factory=lambda: np.zeros(3))
+    motion: Motion = field(default_factory=Motion)
     placed_s: float = -math.inf
 
     @property
@@ -44,7 +44,7 @@ class Track:
         ]
 
     def join(self, observation: Observation) -> None:
-        self.members[observation.frame.camera] = observation.person.body.id
+        self.members[observation.frame.camera] = observation.frame.figures[observation.row]
         self.observations[observation.frame.camera] = observation
 
     def merge(self, other: "Track") -> None:
@@ -55,11 +55,7 @@ class Track:
 
     def move(self, hips_map: Floats, covariance: Floats, time_s: float) -> None:
         if self.hips_map is not None and time_s > self.placed_s:
-            elapsed_s = time_s - self.placed_s
-            innovation_m = hips_map - self.hips_map - self.velocity_m_s * elapsed_s
-            velocity = self.velocity_m_s + innovation_m / (elapsed_s + _VELOCITY_SMOOTHING_S)
-            velocity[2] = 0
-            self.velocity_m_s = velocity / max(math.hypot(*velocity) / _TOP_SPEED_M_S, 1)
+            self.motion.move(hips_map - self.hips_map, time_s - self.placed_s)
         self.hips_map, self.covariance, self.placed_s = hips_map, covariance, time_s
 
     def predicted(self, time_s: float) -> tuple[Floats, Floats]:
@@ -67,4 +63,4 @@ class Track:
         assert self.hips_map is not None
         elapsed_s = max(time_s - self.placed_s, 0)
         spread = self.covariance + _PROCESS_NOISE * (elapsed_s + 0.05)
-        return self.hips_map + self.velocity_m_s * elapsed_s, spread
+        return self.hips_map + self.motion.velocity_m_s * elapsed_s, spread

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hoi_mapping.fusion.evidence import class_key
 from hoi_mapping.fusion.gaussians import Gaussians
 from hoi_mapping.fusion.observations import CameraFrame
 from hoi_mapping.fusion.tracks import Track
+from hoi_mapping.records import Activity
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import INDEX_FINGERS, Landmark
 from hoi_perception.util.arrays import Floats
@@ -28,13 +30,13 @@ def triangulate(tracks: Sequence[Track], time_s: float) -> Floats:
     return points
 
 
-def object_map(track: Track, verb: str, points_map: Floats) -> Floats | None:
+def object_map(track: Track, activity: Activity, points_map: Floats) -> Floats | None:
     """On the ray to the object in the best view, as far away as the hand nearest that ray."""
     options = [
         (interaction.score, interaction.object_xyxy, observation.frame)
         for observation in track.inliers
         for interaction in observation.person.interactions
-        if interaction.verb == verb and interaction.object_xyxy is not None
+        if class_key(interaction) == class_key(activity) and interaction.object_xyxy is not None
         if observation.frame.positions
     ]
     if not options:

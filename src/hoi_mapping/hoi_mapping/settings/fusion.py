@@ -6,8 +6,12 @@ from hoi_perception.settings import Settings
 
 
 class FusionSettings(Settings):
-    start_after_s: float = Field(
-        default=0.6, gt=0, le=60, description="How long an interaction lasts to become an episode."
+    start_after_s: float | None = Field(
+        default=None,
+        gt=0,
+        le=60,
+        description="How long an interaction lasts to become an episode. By default, each class"
+        " has its own time.",
     )
     end_after_s: float = Field(
         default=2.5, gt=0, le=600, description="The longest pause that an episode bridges."
@@ -19,6 +23,6 @@ class FusionSettings(Settings):
         description="A camera is left out after this long without results.",
     )
     same_scene: bool = Field(
-        default=True,
-        description="Cameras without a pose watch the same person. Turn off for separate rooms.",
+        default=False,
+        description="Cameras without a pose watch the same person, so merge their main people.",
     )
