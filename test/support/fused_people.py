@@ -1,5 +1,6 @@
 """Fusion's output, made up, for the tests of the store and the robot."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -18,17 +19,29 @@ OBJECTS = {"calling": "cell phone", "working": "laptop", "reading": "book"}
 
 def person(number, xy, verb=None, since_s=0.0, posture=None, landmarks=None):
     position = None if xy is None else np.array([*xy, 0.0])
-    doing = (Activity(verb, OBJECTS.get(verb), 0.9, since_s),) if verb else ()
+    doing = (
+        (Activity(verb, OBJECTS.get(verb), 0.9, since_s, id=f"{number}-{verb}-{since_s}"),)
+        if verb
+        else ()
+    )
     return FusedPerson(number, ("a",), position, 0.1, landmarks, posture, doing)
 
 
 def people(time_s, *present):
-    return People(time_s, present, ("a",))
+    """Each activity has gone on without a pause."""
+
+    def timed(activities):
+        return tuple(replace(each, active_s=time_s - each.start_s) for each in activities)
+
+    present = tuple(replace(who, interactions=timed(who.interactions)) for who in present)
+    return People(time_s, present, ("a",), steady_s=time_s)
 
 
 def ended(who, end_s):
     [doing] = who.interactions
-    return Episode(who.id, doing.verb, doing.object, doing.start_s, end_s, 0.8, who.position_map)
+    return Episode(
+        who.id, doing.verb, doing.object, doing.start_s, end_s, 0.8, who.position_map, doing.id
+    )
 
 
 def stay(recorder, start_s, end_s, *present):

@@ -57,7 +57,7 @@ def test_a_camera_with_a_wrong_clock_fuses_is_lost_and_returns(graph):
     events = graph.collect(InteractionEvent, "/hoi/events")
     Caller(graph, "steady")
     shaky = Caller(graph, "shaky", clock_offset_s=-3 * 3600)
-    settings = {"cameras": {"steady": {}, "shaky": {}}, "camera_timeout_s": 1}
+    settings = {"cameras": {"steady": {}, "shaky": {}}, "camera_timeout_s": 1, "same_scene": True}
     graph.host(FusionNode(settings, context=graph.context))
 
     def wait_for_one_caller(*cameras):

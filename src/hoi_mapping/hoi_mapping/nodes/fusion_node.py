@@ -1,30 +1,37 @@
 """Every camera's interactions -> people and events."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import Path
 
 from pydantic import Field
 from std_msgs.msg import Header
 
+from hoi_mapping.floor.grid import Raster
 from hoi_mapping.fusion.observations import transform_warning
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.nodes.messages.conversions import MAP_FRAME, episode_header, map_header
-from hoi_mapping.nodes.topics import EVENTS, PEOPLE
-from hoi_mapping.outputs.console import episode_line
-from hoi_mapping.records import Episode, View
+from hoi_mapping.nodes.event_publisher import EventPublisher
+from hoi_mapping.nodes.messages.conversions import map_header
+from hoi_mapping.nodes.messages.rasters import follow_floor
+from hoi_mapping.nodes.pose_publisher import PosePublisher
+from hoi_mapping.nodes.topics import PEOPLE
+from hoi_mapping.records import View
 from hoi_mapping.settings.fusion import FusionSettings
+from hoi_mapping.settings.space import FloorSettings
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import CameraPose, MissingTransformError, Transform
 from hoi_perception.nodes.base.diagnostics import Problem, RateMonitor
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import RecordPublisher
 from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
-from hoi_perception.nodes.namespaces import camera_namespace
+from hoi_perception.nodes.namespaces import camera_namespace, outer_namespace
 from hoi_perception.nodes.topics import INTERACTIONS, INTRINSICS
 from hoi_perception.records import Interactions
 from hoi_perception.settings import Settings
 
 _IDLE_STEP_S = 0.25
+_SAVE_S = 0.5
 
 
 class Placement(Settings):
@@ -32,34 +39,52 @@ class Placement(Settings):
     """Without one, TF is asked."""
     frame: str | None = None
     """The TF frame to ask for, in place of the one that the images name."""
+    near: str | None = None
+    """The camera's image topic, whose namespace may have a TF of its own."""
 
 
-class FusionNodeSettings(FusionSettings):
+class FusionNodeSettings(FusionSettings, FloorSettings):
     cameras: dict[str, Placement] = Field(
         default={"camera": Placement()},
         description="The cameras by name, each with its `pose` or TF `frame`, if it has one.",
+    )
+    map_topic: str | None = Field(
+        default=None, description="Subscribed to when `map` is not given. By default, the robot's."
+    )
+    state_file: Path | None = Field(
+        default=None,
+        description="Lets a restarted node continue the ids, and end the episodes of a killed one.",
     )
 
 
 class FusionNode(ManagedNode[FusionNodeSettings]):
     kind, settings_type = "fusion", FusionNodeSettings
+    _floor: Raster | None
 
     def advertise(self) -> None:
         self._people = RecordPublisher(self, PEOPLE)
-        self._events = RecordPublisher(self, EVENTS)
+        self._poses_publisher = PosePublisher(self)
+        self._events = EventPublisher(self)
         self._steps = RateMonitor()
 
     def configure(self) -> None:
         cameras = self.settings.cameras
-        self._fusion = Fusion(self.settings)
+        self._fusion, self._floor = Fusion(self.settings), None
         self._poses = {name: each.pose.transform() for name, each in cameras.items() if each.pose}
         self._intrinsics_by_camera: dict[str, Intrinsics | None] = {}
         self._tf_errors: dict[str, str] = {}
         self._tf_failures = self._people_count = 0
+        map_topic = self.settings.map_topic or f"{outer_namespace(self.get_namespace())}/map"
+        follow_floor(self, self.settings.map, map_topic, self._on_floor)
 
     def activate(self) -> None:
-        if len(self._poses) < len(self.settings.cameras):
-            self._tf = subscribe_to_tf(self)
+        settings = self.settings
+        last_id = self._events.resume(
+            settings.state_file, settings.map_frame, self.until_deactivation
+        )
+        self._fusion = Fusion(settings, settings.zones, self._floor, last_id=last_id)
+        unplaced = {each.near for each in settings.cameras.values() if not each.pose}
+        self._tf = {near: subscribe_to_tf(self, near=near) for near in unplaced}
         for name in self.settings.cameras:
             namespace = camera_namespace(name)
             self.subscribe(
@@ -67,13 +92,16 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
             )
             self.subscribe(INTERACTIONS.under(namespace), partial(self._observe, name))
         self.every(_IDLE_STEP_S, self._step_if_idle)
+        self.every(_SAVE_S, lambda: self._events.keep_up(self._fusion))
 
     def deactivate(self) -> None:
-        self._publish_events(self._fusion.finish())
+        self._events.publish(self._fusion, self._fusion.finish())
 
     def problems(self) -> Iterator[Problem]:
         for camera, warning in (self._fusion.warnings() | self._tf_errors).items():
             yield Problem(f"{camera}: {warning}")
+        if self._events.error:
+            yield Problem(self._events.error)
 
     def metrics(self) -> Mapping[str, object]:
         return {
@@ -82,6 +110,15 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
             "tf_failures": self._tf_failures,
         }
 
+    @property
+    def _steady_s(self) -> float | None:
+        """None on simulated time, where a jump is a bag that begins again or is wound on."""
+        return None if self.get_clock().ros_time_is_active else time.monotonic()
+
+    def _on_floor(self, floor: Raster) -> None:
+        self._floor = floor
+        self._fusion.use_floor(floor)
+
     def _on_intrinsics(self, camera: str, intrinsics: Intrinsics | None, _: Header) -> None:
         self._intrinsics_by_camera[camera] = intrinsics
 
@@ -89,15 +126,18 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
         intrinsics, pose = self._intrinsics_by_camera.get(camera), self._poses.get(camera)
         if intrinsics and not pose:
             pose = self._pose_from_tf(camera, header.frame_id, interactions.time_s)
-        self._fusion.observe(View(camera, interactions, intrinsics, pose), self.now_s)
+        self._fusion.observe(
+            View(camera, interactions, intrinsics, pose), self.now_s, self._steady_s
+        )
         if self._fusion.is_due:
             self._step()
 
     def _pose_from_tf(self, camera: str, frame_id: str, time_s: float) -> Transform | None:
         self._tf_errors.pop(camera, None)
+        placement = self.settings.cameras[camera]
         try:
-            return self._tf.lookup(
-                MAP_FRAME, self.settings.cameras[camera].frame or frame_id, time_s
+            return self._tf[placement.near].lookup(
+                self.settings.map_frame, placement.frame or frame_id, time_s
             )
         except MissingTransformError as error:
             self._tf_errors[camera] = transform_warning(error)
@@ -110,13 +150,9 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
             self._step()
 
     def _step(self) -> None:
-        people, episodes = self._fusion.step(self.now_s)
+        people, episodes = self._fusion.step(self._steady_s or self.now_s)
         self._steps.tick()
         self._people_count = len(people.people)
-        self._publish_events(episodes)
-        self._people.publish(people, map_header(people.time_s))
-
-    def _publish_events(self, episodes: Iterable[Episode]) -> None:
-        for episode in episodes:
-            self._events.publish(episode, episode_header(episode))
-            self.get_logger().info(episode_line(episode).strip())
+        self._events.publish(self._fusion, episodes)
+        self._people.publish(people, map_header(people.time_s, self.settings.map_frame))
+        self._poses_publisher.publish(people, self.settings.map_frame)

@@ -16,3 +16,11 @@ EVENTS = Topic(
     qos=1000,
     in_memory=True,
 )
+TRANSITIONS = Topic(
+    "transitions",
+    msg.Transition,
+    conversions.encode_transition,
+    conversions.decode_transition,
+    qos=1000,
+    in_memory=True,
+)
