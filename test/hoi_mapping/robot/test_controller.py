@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import cos, sin
 
 import numpy as np
@@ -5,55 +6,11 @@ import pytest
 
 from fused_people import ZONES, cell_at, people, person, record_morning, room
 from hoi_mapping.floor.grid import UNKNOWN, Grid, Raster
-from hoi_mapping.records import People
-from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
-from hoi_mapping.robot.simulator import plan_path, speed_share
-from hoi_mapping.settings.robot import RobotSettings, Rule
+from hoi_mapping.robot.simulator import speed_share
+from hoi_mapping.settings.robot import Rule
 from hoi_mapping.store.reader import read_store
-
-KEEP_AWAY = {"do": "keep_away", "activity": "calling"}
-SLOW_DOWN = {"do": "slow_down", "activity": "working"}
-APPROACH = {"do": "approach", "activity": "working"}
-WORKER, CALLER = person(1, (2, 3), "working"), person(2, (5, 3), "calling")
-
-
-class Scene:
-    """A controller, and the Nav2 that it talks to."""
-
-    def __init__(self, *rules, floor=room(), robot=(9, 3)):  # noqa: B008
-        self.goals, self.cancels, self.told = [], 0, []
-        self.has_server, self.time_s, self.robot = True, 0.0, robot
-        self.controller = Controller(
-            RobotSettings(rules=rules), ZONES, self, lambda _, text: self.told.append(text)
-        )
-        self.masks = self.controller.masks
-        if floor:
-            self.controller.set_floor(floor)
-
-    def is_ready(self):
-        return self.has_server
-
-    def send(self, goal, on_end):
-        self.goals.append(goal)
-        self.end = on_end
-
-    def cancel(self):
-        self.cancels += 1
-
-    def see(self, *present, for_s=0.5, is_blind=False):
-        for _ in range(round(for_s * 2)):
-            self.time_s += 0.5
-            seen = People(0, (), ()) if is_blind else people(self.time_s, *present)
-            self.controller.observe(seen, self.time_s)
-            self.controller.step(self.time_s, self.robot and np.array(self.robot, dtype=float))
-        return self
-
-    def path_to(self, xy):
-        return plan_path(self.masks.reach, self.masks.keepout, np.array(self.robot), np.array(xy))
-
-    def is_clear(self):
-        return (self.masks.keepout.cells == UNKNOWN).all() and not self.masks.speed.cells.any()
+from robot_scene import APPROACH, CALLER, KEEP_AWAY, SLOW_DOWN, WORKER, Scene
 
 
 def nearest_m(path, xy):
@@ -98,26 +55,6 @@ def test_the_slowest_limit_holds_and_is_padded_for_braking():
     scene = Scene(crawl, SLOW_DOWN).see(WORKER, person(3, (1, 1), posture="walking"))
     places = [(3.7, 3), (3.9, 3), (1.5, 2)]
     assert [speed_share(scene.masks.speed, np.array(xy)) for xy in places] == [0.3, 1, 0.01]
-
-
-def test_time_counts_in_the_zone_and_survives_short_pauses():
-    scene = Scene(APPROACH | {"zone": "desks", "for_s": 10, "pause_s": 4})
-    scene.see(person(1, (7, 3), "working"), for_s=20).see(WORKER, for_s=5)
-    scene.see(person(1, (2, 3)), for_s=3).see(WORKER, for_s=2)
-    assert scene.goals == []
-    assert len(scene.see(WORKER).goals) == 1
-
-
-def test_a_long_pause_or_another_object_does_not_count():
-    scene = Scene(APPROACH | {"zone": "desks", "for_s": 10}, APPROACH | {"object": "keyboard"})
-    scene.see(WORKER, for_s=8).see(person(1, (2, 3)), for_s=3).see(WORKER, for_s=8)
-    assert scene.goals == []
-
-
-def test_a_clock_that_jumps_back_starts_the_count_again():
-    scene = Scene(KEEP_AWAY | {"for_s": 5}).see(CALLER, for_s=6)
-    scene.time_s = 0
-    assert scene.see(CALLER).is_clear()
 
 
 @pytest.mark.parametrize(
@@ -167,60 +104,52 @@ def test_masks_are_drawn_as_nav2_reads_a_rotated_map():
     assert Scene(KEEP_AWAY, floor=turned).see(CALLER).masks.keepout.cells[60, 100] == 100
 
 
-@pytest.mark.parametrize("outcome", ["reached", "rejected", "aborted"])
-def test_one_episode_sends_one_goal_however_it_ends(outcome):
-    scene = Scene(APPROACH, APPROACH | {"for_s": 2}).see(WORKER, for_s=3)
-    scene.end(outcome, "")
-    scene.see(WORKER, for_s=3)
-    assert (len(scene.goals), scene.told[-1]) == (1, f"Goal by person 1 (working) {outcome}")
-    assert list(scene.controller.problems()) == ([] if outcome == "reached" else scene.told[-1:])
-    scene.see(for_s=3).see(person(1, (2, 3), "working", scene.time_s))
-    assert len(scene.goals) == 2
-
-
-def test_two_people_are_approached_in_turn():
-    both = WORKER, person(3, (7, 1), "working")
-    scene = Scene(APPROACH).see(*both, for_s=2)
-    assert len(scene.goals) == 1
-    scene.end("reached", "")
-    assert len(scene.see(*both).goals) == 2
-
-
-def test_an_absent_server_is_reported_once_and_waited_for():
-    scene = Scene(APPROACH)
-    scene.has_server = False
-    assert scene.see(WORKER, for_s=3).told == [
-        "Cannot approach person 1 (working): no NavigateToPose server"
-    ]
-    scene.has_server = True
-    assert len(scene.see(WORKER).goals) == 1
-
-
-@pytest.mark.parametrize(
-    ("then", "reason"),
-    [
-        (lambda scene: scene.see(for_s=3), "left"),
-        (lambda scene: scene.see(person(1, (3.5, 3), "working")), "left"),
-        (lambda scene: scene.see(WORKER, person(2, (4, 3), "calling")), "keep-away"),
-        (lambda scene: scene.see(person(1, (2, 3), "calling")), "keep-away"),
-        (lambda scene: scene.see(for_s=3, is_blind=True), "stale"),
-        (lambda scene: scene.controller.stop(), "stopping"),
-    ],
-)
-def test_a_goal_is_cancelled_and_not_sent_again(then, reason):
-    scene = Scene(APPROACH | {"pause_s": 60}, KEEP_AWAY).see(WORKER)
-    then(scene)
-    assert any("cancelled" in line and reason in line for line in scene.told)
-    assert (len(scene.see(WORKER, for_s=5).goals), scene.cancels) == (1, 1)
-
-
 def test_when_cameras_time_out_masks_are_held_then_cleared():
     scene = Scene(KEEP_AWAY, SLOW_DOWN).see(CALLER, WORKER).see(for_s=11, is_blind=True)
     assert cell_at(scene.masks.keepout, (5, 3)) == 100
-    assert cell_at(scene.masks.speed, (2, 3)) == 70
+    assert cell_at(scene.masks.speed, (2, 3)) == 30
     assert "stale" in next(scene.controller.problems())
     assert scene.see(for_s=2, is_blind=True).is_clear()
     assert not scene.see(CALLER).is_clear()
+
+
+def test_a_dead_cameras_people_have_not_left():
+    scene = Scene(KEEP_AWAY, APPROACH).see(
+        CALLER, WORKER, replace(person(3, (8, 1)), cameras=("b",))
+    )
+    scene.cameras = ("b",)
+    assert cell_at(scene.see(for_s=10).masks.keepout, (5, 3)) == 100
+    assert "camera of person 2 (calling) has stopped" in next(scene.controller.problems())
+    assert scene.cancels == 1
+    assert scene.see(for_s=3).is_clear()
+    assert any(line.endswith("who is no longer watched") for line in scene.told)
+
+
+def test_someone_who_leaves_a_live_cameras_view_has_left():
+    scene = Scene(KEEP_AWAY).see(CALLER)
+    scene.cameras = ("a",)
+    assert scene.see(for_s=2.5).is_clear()
+
+
+def test_soft_costs_leave_unknown_floor_unknown():
+    floor = room()
+    floor.cells[:, :90] = UNKNOWN
+    scene = Scene(KEEP_AWAY, floor=floor).see(CALLER)
+    assert [cell_at(scene.masks.keepout, (x, 3)) for x in (3.3, 4)] == [UNKNOWN, 100]
+    scene.robot = None
+    scene.masks.set_quiet(np.full(floor.grid.shape, 50, np.int8))
+    cells = scene.see(CALLER).masks.keepout.cells
+    assert ((cells == UNKNOWN) == (floor.cells == UNKNOWN)).all()
+
+
+def test_an_order_is_logged_only_once_nav2_gets_it():
+    scene = Scene(SLOW_DOWN)
+    scene.controller.undelivered = {"slow_down": "no filter"}
+    assert scene.see(WORKER, for_s=2).told == [
+        "Cannot slow to 30% near person 1 (working): no filter"
+    ]
+    scene.controller.undelivered = {}
+    assert scene.see(WORKER).told[1:] == ["Slow to 30% near person 1 (working) at (2.0, 3.0)"]
 
 
 def test_people_with_no_position_are_reported_and_change_nothing():

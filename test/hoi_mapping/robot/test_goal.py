@@ -1,3 +1,4 @@
+from dataclasses import replace
 from math import atan2
 
 import cv2
@@ -5,18 +6,20 @@ import numpy as np
 import pytest
 
 from fused_people import person, room
-from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN
-from hoi_mapping.floor.nav2_map import load_map
+from hoi_mapping.floor.grid import FREE, OCCUPIED, UNKNOWN, Raster
+from hoi_mapping.floor.nav2_map import load_map, without_unexplored
 from hoi_mapping.robot.goal import choose_goal
 from hoi_mapping.robot.reachability import Disc, Reachability
 from hoi_mapping.robot.rules import RuleActivation
 from hoi_mapping.settings.robot import Rule
-from hoi_perception.geometry.landmarks import SHOULDERS
 
 
-def goal_for(xy, floor, robot=None, avoid=(), landmarks=None):
-    rule, who = Rule(do="approach", activity="working"), person(1, xy, landmarks=landmarks)
-    activation = RuleActivation(rule, who, np.array(xy, dtype=float), 0, 0, 0, None)
+def goal_for(xy, floor, robot=None, avoid=(), heading_rad=None):
+    rule, who = (
+        Rule(do="approach", activity="working"),
+        replace(person(1, xy), heading_rad=heading_rad),
+    )
+    activation = RuleActivation(rule, who, np.array(xy, dtype=float), None, "", 0, 0, 0)
     reach = floor if isinstance(floor, Reachability) else Reachability(floor, 0.22)
     return choose_goal(activation, reach, 0.15, avoid, robot and np.array(robot, dtype=float))
 
@@ -27,9 +30,7 @@ def test_the_goal_is_on_the_robots_side_and_faces_the_person():
 
 
 def test_the_robot_does_not_come_from_behind():
-    landmarks = np.full((33, 3), np.nan)
-    landmarks[SHOULDERS] = [(5, 2.8, 1.4), (5, 3.2, 1.4)]  # Facing -x.
-    assert goal_for((5, 3), room(), robot=(9, 3), landmarks=landmarks).x_m < 4.2
+    assert goal_for((5, 3), room(), robot=(9, 3), heading_rad=np.pi).x_m < 4.2
 
 
 def test_the_goal_is_on_the_persons_side_of_a_wall():
@@ -59,6 +60,15 @@ def test_no_goal_in_unknown_space_off_the_map_or_behind_a_shut_door():
     assert goal_for((3, 3), unexplored) is None
     assert goal_for((30, 3), room()) is None
     assert goal_for((2, 3), room((5, 0, 5.1, 6)), robot=(9, 3)) is None
+
+
+def test_unexplored_space_that_a_map_topic_shows_as_free_gets_no_goal():
+    hall = room((5, 0.05, 5.05, 2), (5, 4, 5.05, 6))
+    hall.cells[:, 101:] = FREE  # The scan ended at an open door.
+    assert goal_for((5.2, 3), hall, robot=(2, 3), heading_rad=0).x_m > 6
+    assert goal_for((5.2, 3), without_unexplored(hall), robot=(2, 3), heading_rad=0).x_m < 5
+    for sound in (room(), Raster(hall.grid, np.zeros_like(hall.cells))):
+        assert without_unexplored(sound) is sound
 
 
 @pytest.mark.parametrize("name", ["depot", "tb3_sandbox"])

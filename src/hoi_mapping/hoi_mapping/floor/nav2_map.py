@@ -62,6 +62,23 @@ def load_map(path: Path) -> Raster:
     return Raster(grid, np.ascontiguousarray(cells))
 
 
+def without_unexplored(floor: Raster) -> Raster:
+    """For a map from a topic, where `free_thresh: 0.25` has made unexplored space free.
+
+    Such a map has no unknown cell, and is free out to its edge. Floor is then taken as explored
+    only where something is mapped in at least three of the four directions.
+    """
+    cells = floor.cells
+    is_wall, edge = cells == OCCUPIED, np.concatenate([*cells[[0, -1]], *cells.T[[0, -1]]])
+    if (cells == UNKNOWN).any() or not is_wall.any() or not (edge == FREE).any():
+        return floor
+    sides = np.zeros(cells.shape, dtype=np.uint8)
+    for axis in (0, 1):
+        sides += np.logical_or.accumulate(is_wall, axis)
+        sides += np.flip(np.logical_or.accumulate(np.flip(is_wall, axis), axis), axis)
+    return Raster(floor.grid, np.where(sides >= 3, cells, np.int8(UNKNOWN)))
+
+
 def warn_of_yaw(grid: Grid, name: str) -> None:
     if abs(grid.yaw_rad) > 1e-6:
         log.warning(

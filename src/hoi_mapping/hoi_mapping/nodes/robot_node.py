@@ -1,6 +1,7 @@
 """Applies the site's robot rules through Nav2's costmap filters and NavigateToPose."""
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from math import inf
@@ -9,33 +10,49 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.nodes.costmap_filters import KEEPOUT, SPEED, CostmapFilterPublisher
-from hoi_mapping.nodes.messages.conversions import MAP_FRAME
+from hoi_mapping.floor.grid import Cells, Grid
+from hoi_mapping.nodes.costmap_filters import (
+    KEEPOUT,
+    SPEED,
+    CostmapFilterPublisher,
+    CostmapRefresher,
+    correct_speed_limits,
+)
+from hoi_mapping.nodes.explored_floor import ExploredFloor
 from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerPublisher
-from hoi_mapping.nodes.messages.rasters import follow_floor
 from hoi_mapping.nodes.nav2_navigator import Nav2Navigator
 from hoi_mapping.nodes.topics import PEOPLE
-from hoi_mapping.outputs.markers import goal_shapes
+from hoi_mapping.nodes.visit_claims import ClaimExchange
+from hoi_mapping.outputs.markers import goal_shapes, robot_shapes
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.rules import unknown_class_warnings
-from hoi_mapping.settings.robot import RobotSettings
+from hoi_mapping.settings.robot import NAMESPACE_PATTERN, Action, RobotSettings
 from hoi_mapping.settings.space import FloorSettings
 from hoi_mapping.store.reader import read_store
 from hoi_perception.geometry.transforms import MissingTransformError
 from hoi_perception.nodes.base.diagnostics import Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
+from hoi_perception.nodes.base.worker import run_in_thread
 from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
+from hoi_perception.nodes.namespaces import outer_namespace
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 STEP_S = 0.05
-POSE_LASTS_S = 1.0
+WATCH_S = 0.5
+POSE_LASTS_S = 2.0
+"""The robot's position is unknown once TF has brought nothing new for this long."""
 RELEARN_S = 60.0
 
 
 class RobotNodeSettings(FloorSettings, RobotSettings):
     store: Path = Field(default=Path("space.db"), description="Quiet routes are learned from it.")
+    site_namespace: str = Field(
+        default="",
+        pattern=NAMESPACE_PATTERN,
+        description="Where fusion publishes `people`, such as `/hoi`. By default, the node's own.",
+    )
 
     @model_validator(mode="after")
     def _check_zones_of_rules(self) -> Self:
@@ -47,46 +64,68 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
     kind, settings_type = "robot", RobotNodeSettings
 
     def advertise(self) -> None:
-        self._goal_markers = MarkerPublisher(self, "markers/goal")
+        self._markers = MarkerPublisher(self, "markers/goal")
 
     def configure(self) -> None:
-        settings, nav2 = self.settings, self.settings.nav2_namespace
+        settings, frame_id = self.settings, self.settings.map_frame
         if not settings.rules:
             raise UserError("there are no robot rules; write some under `robot` in the site file")
         for warning in unknown_class_warnings(settings.rules):
             self.get_logger().warning(warning)
-        self._navigator = Nav2Navigator(self, f"{nav2}/navigate_to_pose")
-        self._keepout, self._speed = (
-            CostmapFilterPublisher(self, nav2, kind) for kind in (KEEPOUT, SPEED)
-        )
-        for each in (self._navigator, self._keepout, self._speed):
+        self._nav2 = nav2 = settings.nav2_namespace or outer_namespace(self.get_namespace())
+        self._site = settings.site_namespace or self.get_namespace().rstrip("/")
+        self._navigator = Nav2Navigator(self, nav2, frame_id)
+        self._refresher = CostmapRefresher(self, nav2)
+        self._keepout = CostmapFilterPublisher(self, nav2, KEEPOUT, frame_id)
+        self._speed = CostmapFilterPublisher(self, nav2, SPEED, frame_id)
+        name = self.get_fully_qualified_name()
+        self._controller = Controller(settings, settings.zones, self._navigator, self._log, name)
+        self._claims = ClaimExchange(self, f"{self._site}/visit_claims", self._controller.others)
+        # Closed from last to first: the last requests go out while the masks are acknowledged.
+        for each in (self._navigator, self._claims, self._refresher, self._keepout, self._speed):
             self.until_cleanup.callback(each.close)
-        self._controller = Controller(settings, settings.zones, self._navigator, self._log)
-        follow_floor(self, settings.map, f"{nav2}/map", self._controller.set_floor)
+        self._floor = ExploredFloor(self, settings.map, f"{nav2}/map", self._controller.set_floor)
 
     def activate(self) -> None:
-        self._transforms = subscribe_to_tf(self)
+        rules = self.settings.rules
+        self._transforms = subscribe_to_tf(self, near=self._nav2 or "/")
         self._robot_xy: Floats | None = None
-        self._located_s = self._learned_s = -inf
+        self._located_s = self._transform_s = -inf
+        self._quiet: tuple[Grid, Cells] | None = None
         self._quiet_error: str | None = None
-        self.subscribe(PEOPLE, lambda people, _: self._controller.observe(people, time.monotonic()))
+        self.subscribe(
+            PEOPLE.under(self._site),
+            lambda people, _: self._controller.observe(people, time.monotonic()),
+        )
         self.every(STEP_S, self._step)
-        self.every(REDRAW_S, self._draw_goal)
-        self.every(1.0, self._learn_quiet_routes)
+        self.every(WATCH_S, self._watch_filters)
+        self.every(REDRAW_S, self._draw)
+        if percents := {rule.speed_percent for rule in rules if rule.do == "slow_down"}:
+            publisher = correct_speed_limits(self, self._nav2, percents)
+            self.until_deactivation.callback(self.destroy_publisher, publisher)
+        if any(rule.do == "prefer_quiet" for rule in rules):
+            run_in_thread(self, self._learn_quiet_routes)
 
     def deactivate(self) -> None:
         self._controller.stop()
-        self._publish_masks()
-        self._draw_goal()
+        self._publish()
+        self._markers.draw((), self.settings.map_frame)
 
     def problems(self) -> Iterator[Problem]:
+        settings = self.settings
         yield from map(Problem, self._controller.problems())
+        yield from map(Problem, dict.fromkeys(self._controller.undelivered.values()))
         if self._quiet_error:
             yield Problem(f"no quiet routes: {self._quiet_error}")
         if self._controller.masks.keep_away and self._robot_xy is None:
             yield Problem(
-                f"TF does not place {self.settings.base_frame!r} in {MAP_FRAME!r} now, "
+                f"TF does not place {settings.base_frame!r} in {settings.map_frame!r} now, "
                 "so keep-away areas are costly but not closed"
+            )
+        if self._floor.is_guessed and any(rule.do == "approach" for rule in settings.rules):
+            yield Problem(
+                f"{self._nav2}/map shows unexplored space as free, so goals keep to floor that has "
+                "walls on three sides; give the site a `map`, or set free_thresh: 0.196"
             )
 
     def metrics(self) -> dict[str, object]:
@@ -98,40 +137,73 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         }
 
     def _step(self) -> None:
-        now_s, active = time.monotonic(), self._controller.approach.active
+        now_s, masks = time.monotonic(), self._controller.masks
+        active = self._controller.approach.active
         self._locate_robot(now_s)
         self._navigator.watch()
+        if self._keepout.is_starting:
+            return
+        if (quiet := self._quiet) and quiet[0] == masks.grid:
+            self._quiet = None
+            masks.set_quiet(quiet[1])
         self._controller.step(now_s, self._robot_xy)
-        self._publish_masks()
+        self._publish()
         if self._controller.approach.active is not active:
-            self._draw_goal()
+            self._draw()
 
     def _locate_robot(self, now_s: float) -> None:
+        """At the latest transform, since the robot's clock may differ from ours."""
+        frames = self.settings.map_frame, self.settings.base_frame
         try:
-            pose = self._transforms.lookup(MAP_FRAME, self.settings.base_frame, self.now_s)
-            self._robot_xy, self._located_s = pose.translation[:2], now_s
+            transform_s = self._transforms.latest_time_s(*frames)
+            if transform_s != self._transform_s or transform_s == inf:
+                self._robot_xy = self._transforms.lookup(*frames, transform_s).translation[:2]
+                self._located_s, self._transform_s = now_s, transform_s
         except MissingTransformError:
-            if now_s - self._located_s > POSE_LASTS_S:
-                self._robot_xy = None
+            pass
+        if now_s - self._located_s > POSE_LASTS_S:
+            self._robot_xy = None
 
-    def _publish_masks(self) -> None:
-        self._keepout.publish(self._controller.masks.keepout)
+    def _watch_filters(self) -> None:
+        filters: dict[Action, CostmapFilterPublisher] = {
+            "keep_away": self._keepout,
+            "prefer_quiet": self._keepout,
+            "slow_down": self._speed,
+        }
+        self._keepout.watch()
+        self._speed.watch()
+        self._controller.undelivered = {
+            rule.do: obstacle
+            for rule in self.settings.rules
+            if rule.do in filters and (obstacle := filters[rule.do].obstacle)
+        }
+
+    def _publish(self) -> None:
+        self._refresher.update(self._keepout.publish(self._controller.masks.keepout))
         self._speed.publish(self._controller.masks.speed)
+        self._claims.publish(self._controller.approach.claims)
 
-    def _draw_goal(self) -> None:
-        active = self._controller.approach.active
-        self._goal_markers.draw(goal_shapes(active.goal if active else None))
+    def _draw(self) -> None:
+        settings, active = self.settings, self._controller.approach.active
+        shapes = [*goal_shapes(active.goal if active else None)]
+        if self._robot_xy is not None:
+            shapes += robot_shapes(self._robot_xy, settings.radius_m)
+        self._markers.draw(shapes, settings.map_frame)
 
-    def _learn_quiet_routes(self) -> None:
-        masks, now_s = self._controller.masks, time.monotonic()
-        rules = [rule for rule in self.settings.rules if rule.do == "prefer_quiet"]
-        if rules and (masks.quiet is None or now_s - self._learned_s > RELEARN_S):
-            self._learned_s, self._quiet_error = now_s, None
-            try:
-                with read_store(self.settings.store) as store:
-                    masks.set_quiet(quiet_cost(store, rules, self.settings.zones, masks.grid))
-            except UserError as error:
-                self._quiet_error = str(error)
+    def _learn_quiet_routes(self, stopped: threading.Event) -> None:
+        """On a thread, because a long history takes seconds to read."""
+        settings, masks, learned_s = self.settings, self._controller.masks, -inf
+        rules = [rule for rule in settings.rules if rule.do == "prefer_quiet"]
+        while not stopped.wait(1.0):
+            is_missing = masks.quiet is None and self._quiet is None
+            if is_missing or time.monotonic() - learned_s > RELEARN_S:
+                learned_s, grid = time.monotonic(), masks.grid
+                try:
+                    with read_store(settings.store) as store:
+                        self._quiet = grid, quiet_cost(store, rules, settings.zones, grid)
+                    self._quiet_error = None
+                except UserError as error:
+                    self._quiet_error = str(error)
 
     def _log(self, level: int, sentence: str) -> None:
         # rclpy insists on one severity for each line of code.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from nav2_msgs.action import NavigateToPose
+from nav2_msgs.msg import CostmapFilterInfo
 from nav_msgs.msg import OccupancyGrid
 from pydantic import Field
 from rclpy.action import ActionServer, CancelResponse
@@ -19,17 +20,19 @@ from hoi_mapping.nodes.messages.conversions import encode_transforms
 from hoi_mapping.nodes.messages.rasters import decode_raster
 from hoi_mapping.robot.reachability import Reachability
 from hoi_mapping.robot.simulator import drive, plan_path, speed_share
+from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_mapping.settings.robot import RobotBodySettings
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import LATCHED
+from hoi_perception.nodes.namespaces import outer_namespace
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.user_yaml import RelativePath
 
 STEP_S = 0.1
 
 
-class SimulatedRobotSettings(RobotBodySettings):
+class SimulatedRobotSettings(RobotBodySettings, MapFrameSettings):
     map: RelativePath = Field(description="A Nav2 map's YAML file.")
     start: tuple[float, float] = Field(default=(0, 0), description="x and y in the map frame.")
     speed_m_s: float = Field(default=0.5, gt=0, le=5, description="Its top speed.")
@@ -39,7 +42,9 @@ class SimulatedRobotNode(ManagedNode[SimulatedRobotSettings]):
     kind, settings_type = "simulated_robot", SimulatedRobotSettings
 
     def advertise(self) -> None:
-        self._frames = self.create_publisher(TFMessage, "/tf", 10)
+        self._frames = self.create_publisher(
+            TFMessage, f"{outer_namespace(self.get_namespace())}/tf", 10
+        )
 
     def configure(self) -> None:
         self._reach = Reachability(load_map(self.settings.map), self.settings.radius_m)
@@ -50,10 +55,14 @@ class SimulatedRobotNode(ManagedNode[SimulatedRobotSettings]):
         self._goal: tuple[Any, Future] | None = None
 
     def activate(self) -> None:
-        nav2 = self.settings.nav2_namespace
-        for topic in (KEEPOUT.mask_topic, SPEED.mask_topic):
-            on_mask = partial(self._on_mask, topic)
-            self.create_subscription(OccupancyGrid, f"{nav2}/{topic}", on_mask, LATCHED)
+        nav2 = self.settings.nav2_namespace or outer_namespace(self.get_namespace())
+        for kind in (KEEPOUT, SPEED):
+            on_mask = partial(self._on_mask, kind.mask_topic)
+            self.create_subscription(OccupancyGrid, f"{nav2}/{kind.mask_topic}", on_mask, LATCHED)
+            # The robot node knows a filter by this subscription.
+            self.create_subscription(
+                CostmapFilterInfo, f"{nav2}/{kind.info_topic}", lambda _: None, LATCHED
+            )
         server = ActionServer(
             self,
             NavigateToPose,
@@ -90,7 +99,8 @@ class SimulatedRobotNode(ManagedNode[SimulatedRobotSettings]):
         if self._goal:
             self._drive(self._goal[0].request.pose.pose, min(self._stepped_s - last_s, 2 * STEP_S))
         pose = Transform.from_quaternion(np.append(self._xy_map, 0), self._turn_xyzw)
-        self._frames.publish(encode_transforms({self.settings.base_frame: pose}, self.now_s))
+        poses = {self.settings.base_frame: pose}
+        self._frames.publish(encode_transforms(poses, self.now_s, self.settings.map_frame))
 
     def _drive(self, goal: Any, duration_s: float) -> None:
         if self._path is None:

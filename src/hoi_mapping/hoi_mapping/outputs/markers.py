@@ -24,10 +24,10 @@ FRUSTUM_M = 0.5
 @dataclass(frozen=True, slots=True)
 class Shape:
     group: str
-    kind: Literal["LINE_LIST", "LINE_STRIP", "ARROW", "SPHERE", "TEXT_VIEW_FACING"]
+    kind: Literal["LINE_LIST", "LINE_STRIP", "ARROW", "SPHERE", "CYLINDER", "TEXT_VIEW_FACING"]
     """As `visualization_msgs/Marker` names it."""
     points: Floats
-    """(N, 3); one point for a sphere or text."""
+    """(N, 3); the centre alone for a sphere, text, or a cylinder that stands on the floor."""
     size_m: float
     colour: tuple[int, ...]
     text: str = ""
@@ -72,6 +72,11 @@ def goal_shapes(goal: Goal | None) -> Iterator[Shape]:
         tail = np.array([goal.x_m, goal.y_m, 0.1])
         tip = tail + 0.6 * np.array([cos(goal.yaw_rad), sin(goal.yaw_rad), 0])
         yield Shape("goal", "ARROW", np.array([tail, tip]), 0.08, GREEN)
+
+
+def robot_shapes(xy_map: Floats, radius_m: float) -> Iterator[Shape]:
+    """Where the rules take the robot to be."""
+    yield Shape("robot", "CYLINDER", np.append(xy_map, 0.15)[None], 2 * radius_m, GREEN)
 
 
 def _label(

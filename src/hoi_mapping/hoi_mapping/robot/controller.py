@@ -8,11 +8,12 @@ from hoi_mapping.floor.grid import Raster
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.records import People
 from hoi_mapping.robot.approach import Approach, Navigator
+from hoi_mapping.robot.claims import OtherRobots
 from hoi_mapping.robot.goal import Goal, choose_goal
 from hoi_mapping.robot.masks import MaskManager
 from hoi_mapping.robot.reachability import Disc, Reachability
 from hoi_mapping.robot.rules import RuleActivation, RuleMonitor
-from hoi_mapping.settings.robot import RobotSettings
+from hoi_mapping.settings.robot import Action, RobotSettings
 from hoi_perception.util.arrays import Floats
 
 BYSTANDER_M = 0.5
@@ -28,24 +29,30 @@ class Controller:
         zones: Zones,
         navigator: Navigator,
         log: Callable[[int, str], None],
+        name: str = "robot",
     ) -> None:
         """`log` is given a logging level and a sentence for each thing that the robot is told."""
         self._settings = settings
         self._log = log
-        self._monitor = RuleMonitor(settings.rules, zones)
+        self._monitor = RuleMonitor(settings, zones)
         self._people = People(-inf, (), ())
         self._received_s = -inf
-        self._active_orders: dict[RuleActivation, str] = {}
+        self._announced: dict[RuleActivation, tuple[str, bool]] = {}
         self.masks = MaskManager(settings)
-        self.approach = Approach(navigator, log)
+        self.others = OtherRobots(name)
+        self.approach = Approach(navigator, self.others, log)
         self.is_stale = True
+        self.undelivered: dict[Action, str] = {}
+        """Why Nav2 does not get the mask of `keep_away` or of `slow_down`."""
         self._reach: Reachability | None = None
 
-    def set_floor(self, floor: Raster) -> None:
+    def set_floor(self, floor: Raster, explored: Raster | None = None) -> None:
+        """`floor` is the map as Nav2 has it. Goals keep to `explored`, where that differs."""
         self.masks.set_floor(floor)
-        is_rotated = floor.grid != self.masks.grid
+        explored = explored or floor
+        is_shared = explored is floor and floor.grid == self.masks.grid
         self._reach = (
-            Reachability(floor, self._settings.radius_m) if is_rotated else self.masks.reach
+            self.masks.reach if is_shared else Reachability(explored, self._settings.radius_m)
         )
 
     def observe(self, people: People, now_s: float) -> None:
@@ -68,8 +75,9 @@ class Controller:
         else:
             self.approach.update(
                 self._monitor.due("approach"),
-                self._monitor.time_s,
-                self.masks.keep_away,
+                now_s,
+                {each: self.masks.disc_of(each) for each in self._monitor.due("keep_away")},
+                robot_xy,
                 lambda activation: self._choose_goal(activation, robot_xy),
             )
 
@@ -85,25 +93,34 @@ class Controller:
             yield "perception is stale, so the robot is told nothing new"
         if self._people.people and all(each.position_map is None for each in self._people.people):
             yield "people are seen but have no position, so no rule applies; place the cameras"
+        for activation in self._announced:
+            if activation.unwatched_since_s is not None:
+                yield f"the camera of {activation.reason} has stopped; their area is kept for now"
         yield from filter(None, (self.approach.blocked_reason, self.approach.failure))
 
     def _update_masks(self, robot_xy: Floats | None) -> None:
         keep_away, slow = self._monitor.due("keep_away"), self._monitor.due("slow_down")
         self.masks.update(keep_away, slow, robot_xy)
-        active_orders = {
-            activation: f"Keep {activation.rule.radius_m:g} m away from" for activation in keep_away
-        }
-        active_orders |= {
-            activation: f"Slow to {activation.rule.speed_percent}% near" for activation in slow
-        }
-        for activation, order in self._active_orders.items():
-            if activation not in active_orders:
-                self._log(logging.INFO, f"Lifted: {order.lower()} {activation.reason}")
-        for activation, order in active_orders.items():
-            if activation not in self._active_orders:
-                x_m, y_m = activation.xy_map
-                self._log(logging.INFO, f"{order} {activation.reason} at ({x_m:.1f}, {y_m:.1f})")
-        self._active_orders = active_orders
+        orders = {each: f"keep {each.rule.radius_m:g} m away from" for each in keep_away}
+        orders |= {each: f"slow to {each.rule.speed_percent}% near" for each in slow}
+        self._announce(orders)
+
+    def _announce(self, orders: dict[RuleActivation, str]) -> None:
+        before, self._announced = self._announced, {}
+        for activation, (order, was_delivered) in before.items():
+            if was_delivered and activation not in orders:
+                cause = "" if activation.unwatched_since_s is None else ", who is no longer watched"
+                self._log(logging.INFO, f"Lifted: {order} {activation.reason}{cause}")
+        for activation, order in orders.items():
+            obstacle = self.undelivered.get(activation.rule.do)
+            self._announced[activation] = order, not obstacle
+            if before.get(activation) == self._announced[activation]:
+                continue
+            if obstacle:
+                self._log(logging.WARNING, f"Cannot {order} {activation.reason}: {obstacle}")
+            else:
+                place = "({:.1f}, {:.1f})".format(*activation.xy_map)
+                self._log(logging.INFO, f"{order.capitalize()} {activation.reason} at {place}")
 
     def _choose_goal(self, activation: RuleActivation, robot_xy: Floats | None) -> Goal | str:
         if self._reach is None:
@@ -120,4 +137,7 @@ class Controller:
             [*self.masks.keep_away, *bystanders],
             robot_xy,
         )
-        return goal or "no free floor that the robot can reach lies near them"
+        if goal:
+            return goal
+        outside = " and outside the keep-away areas" if self.masks.keep_away else ""
+        return f"no free floor that the robot can reach lies near them{outside}"

@@ -1,9 +1,9 @@
 """The goal rule: known-free floor, with clearance, at a polite distance, on the person's side of
 any wall, facing them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from math import atan2, pi
+from math import atan2, cos, pi, sin
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from hoi_mapping.floor.grid import FREE, Raster
 from hoi_mapping.records import FusedPerson
 from hoi_mapping.robot.reachability import Disc, Reachability
 from hoi_mapping.robot.rules import RuleActivation
-from hoi_perception.geometry.landmarks import SHOULDERS
 from hoi_perception.util.arrays import Bools, Floats
 
 BEARINGS = 72
@@ -36,22 +35,25 @@ def choose_goal(
     activation: RuleActivation,
     reach: Reachability,
     clearance_m: float,
-    avoid: Iterable[Disc],
+    avoid: Collection[Disc],
     robot_xy: Floats | None,
 ) -> Goal | None:
     """Prefers the nearest valid ring, then places in front of the person and near the robot."""
     bearings = np.linspace(-pi, pi, BEARINGS, endpoint=False)
     directions = np.tile(np.column_stack([np.cos(bearings), np.sin(bearings)]), (len(FURTHER_M), 1))
     further_m = np.repeat(FURTHER_M, BEARINGS)
-    places = activation.xy_map + directions * (activation.rule.distance_m + further_m)[:, None]
+    margin_m = reach.robot_radius_m + clearance_m
+    around = [disc.radius_m + margin_m + 0.01 for disc in avoid if disc.covers(activation.xy_map)]
+    distance_m = max([activation.rule.distance_m, *around])
+    places = activation.xy_map + directions * (distance_m + further_m)[:, None]
 
     rows, columns, is_valid = reach.floor.grid.locate(places)
     # A cell's clearance is measured from its centre, and a place may lie anywhere in it.
-    needed_m = reach.robot_radius_m + clearance_m + reach.floor.grid.resolution_m
+    needed_m = margin_m + reach.floor.grid.resolution_m
     is_valid &= reach.clearance_m[rows, columns] >= needed_m
     is_valid &= _is_in_the_open_from(activation.xy_map, places, reach.floor)
     for disc in avoid:
-        is_valid &= ~disc.covers(places, reach.robot_radius_m + clearance_m)
+        is_valid &= ~disc.covers(places, margin_m)
     penalty = 10 * further_m - directions @ _facing(activation.person)
     if robot_xy is not None:
         is_valid &= reach.can_reach(robot_xy, places)
@@ -80,8 +82,5 @@ def _is_in_the_open_from(xy_map: Floats, places: Floats, floor: Raster) -> Bools
 
 def _facing(person: FusedPerson) -> Floats:
     """The direction of the chest on the floor; zero when it is not known."""
-    if person.landmarks_map is None:
-        return np.zeros(2)
-    left, right = person.landmarks_map[SHOULDERS, :2]
-    forward = np.nan_to_num([left[1] - right[1], right[0] - left[0]])
-    return np.asarray(forward / max(float(np.linalg.norm(forward)), 0.1))
+    heading_rad = person.heading_rad
+    return np.zeros(2) if heading_rad is None else np.array([cos(heading_rad), sin(heading_rad)])

@@ -23,8 +23,6 @@ RIM = 90
 RIM_M = 0.5
 """Nav2 does not inflate a keepout mask, so a slope around each disc keeps paths off its edge."""
 NO_LIMIT = 0
-SPEED_BASE, SPEED_MULTIPLIER = 100.0, -1.0
-"""The speed filter's limit in percent is base + cell x multiplier."""
 STEP = 5
 """Costs are rounded to this, so that a little more history seldom means a new mask."""
 FOLLOW_M = 0.2
@@ -32,9 +30,13 @@ FOLLOW_M = 0.2
 
 
 def keepout_mask(
-    grid: Grid, discs: Iterable[Disc], lethal: Collection[Disc], quiet: Cells | None
+    floor: Raster, discs: Iterable[Disc], lethal: Collection[Disc], quiet: Cells | None
 ) -> Raster:
-    """The background is unknown, not 0, which would turn the costmap's unknown cells free."""
+    """The filter writes any value but -1 over an unknown cell, which lets planners through it.
+
+    So the background is -1 rather than 0, and unknown floor gets no soft cost.
+    """
+    grid = floor.grid
     cells = np.full(grid.shape, UNKNOWN, dtype=np.int8) if quiet is None else quiet.copy()
     for disc in discs:
         outer_m = disc.radius_m + RIM_M
@@ -44,16 +46,20 @@ def keepout_mask(
         if disc in lethal:
             cost[distances_m <= disc.radius_m] = LETHAL
         cells[window] = np.maximum(cells[window], np.where(cost > 0, cost, UNKNOWN))
+    cells[(floor.cells == UNKNOWN) & (cells != LETHAL)] = UNKNOWN
     return Raster(grid, cells)
 
 
 def speed_mask(grid: Grid, limits: Iterable[tuple[Disc, int]]) -> Raster:
-    """Limits are 1 to 99 percent: to Nav2 a limit of 0 means none. The slowest one wins."""
+    """A cell is the limit itself, 1 to 99 percent, or 0 for none. The slowest one wins.
+
+    A costmap clear makes the filter forget how to scale cells until it has read its info again.
+    Cells that need no scaling give it the same number meanwhile, so it leaves the limit alone.
+    """
     cells = np.full(grid.shape, NO_LIMIT, dtype=np.int8)
-    for disc, percent in limits:
+    for disc, percent in sorted(limits, key=lambda limit: -limit[1]):
         window, distances_m = grid.window(disc.xy_map, disc.radius_m)
-        cell = round((percent - SPEED_BASE) / SPEED_MULTIPLIER)
-        cells[window] = np.maximum(cells[window], (distances_m <= disc.radius_m) * cell)
+        cells[window][distances_m <= disc.radius_m] = percent
     return Raster(grid, cells)
 
 
@@ -90,6 +96,9 @@ class MaskManager:
     @property
     def grid(self) -> Grid:
         return self.reach.floor.grid
+
+    def disc_of(self, activation: RuleActivation) -> Disc:
+        return self._discs[activation]
 
     def set_floor(self, floor: Raster) -> None:
         self._has_no_map = False
@@ -148,4 +157,4 @@ class MaskManager:
         self.speed = speed_mask(self.grid, self._limits)
 
     def _draw_keepout(self) -> None:
-        self.keepout = keepout_mask(self.grid, self.keep_away, self.lethal, self.quiet)
+        self.keepout = keepout_mask(self.reach.floor, self.keep_away, self.lethal, self.quiet)

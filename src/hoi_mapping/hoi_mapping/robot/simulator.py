@@ -6,7 +6,7 @@ from math import hypot, inf
 import numpy as np
 
 from hoi_mapping.floor.grid import Raster
-from hoi_mapping.robot.masks import LETHAL, NO_LIMIT, SPEED_BASE, SPEED_MULTIPLIER
+from hoi_mapping.robot.masks import LETHAL, NO_LIMIT
 from hoi_mapping.robot.reachability import Reachability
 from hoi_perception.util.arrays import Floats
 
@@ -57,7 +57,7 @@ def drive(path: Floats, distance_m: float) -> Floats:
 
 def speed_share(speed: Raster | None, xy_map: Floats) -> float:
     cell = NO_LIMIT if speed is None else int(_read(speed, xy_map))
-    return 1.0 if cell == NO_LIMIT else (SPEED_BASE + cell * SPEED_MULTIPLIER) / 100
+    return 1.0 if cell == NO_LIMIT else cell / 100
 
 
 def _read(mask: Raster, xy_map: Floats) -> np.ndarray:

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from hoi_mapping.floor.zones import Polygon
 from hoi_mapping.settings.frame import MapFrameSettings
-from hoi_mapping.settings.robot import RobotSettings
+from hoi_mapping.settings.robot import FleetSettings
 from hoi_perception.settings import Settings
 from hoi_perception.util.user_yaml import RelativePath
 
@@ -41,13 +41,12 @@ class FloorSettings(MapFrameSettings):
     )
 
 
-class SpaceSettings(FloorSettings):
+class SpaceSettings(FloorSettings, FleetSettings):
     """All of a site that is not a camera."""
 
     store: StoreSettings = StoreSettings()
-    robot: RobotSettings = RobotSettings()
 
     @model_validator(mode="after")
     def _check_zones_of_rules(self) -> Self:
-        self.robot.check_zones(self.zones)
+        self.check_zones(self.zones)
         return self
