@@ -1,7 +1,13 @@
 """Files as each format version wrote them. They are never remade: a new version adds a folder."""
 
+import json
 import shutil
+import sqlite3
+import subprocess
+import sys
+import time
 import zlib
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,6 +18,7 @@ from safetensors.numpy import save_file
 from drawn_people import body, scene
 from fused_people import person, stay
 from hoi_mapping.store import queries
+from hoi_mapping.store.occupancy import zone_occupancy, zone_use
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
 from hoi_perception.classes import Label
@@ -22,6 +29,7 @@ from hoi_perception.pain.model.checkpoint import EagerPain
 from hoi_perception.stages.classification.logistic.model import load_model
 from hoi_perception.stages.classification.logistic.scoring import PersonScorer
 from hoi_perception.stages.features.stage import FeatureStage
+from hoi_perception.util.errors import UserError
 
 HERE = Path(__file__).parent
 NINE_S = datetime(2026, 3, 9, 9, tzinfo=UTC).timestamp()
@@ -42,6 +50,89 @@ def test_store_1_is_read_whole_and_goes_on(tmp_path):
         (desk,) = queries.usual_places(store, ALWAYS, activity="working")
         assert (desk.x_m, desk.y_m, desk.duration_s) == pytest.approx((2.125, 3.125, 5400))
         assert store.floor().cells.shape == (120, 200)
+
+
+def contents_1(path):
+    """What schema 1 recorded."""
+    tables = {"runs": 5, "counted_runs": 5, "episodes": 9, "dwell": 5}
+    with closing(sqlite3.connect(path)) as store:
+        assert store.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+        return [[row[:n] for row in store.execute(f"SELECT * FROM {t}")] for t, n in tables.items()]
+
+
+def test_what_store_1_never_recorded_is_unknown(tmp_path):
+    path = Path(shutil.copy(HERE / "store_1/space.db", tmp_path))
+    with read_store(path) as store:
+        rows = list(zone_occupancy(store, ALWAYS, by="total"))
+        desks, lounge = zone_use(store, ALWAYS, by="total")
+    assert [(row.peak, row.visits) for row in rows] == [(None, None)] * 3
+    assert np.isnan([(row.mean, row.occupied_s, row.watched_s) for row in rows]).all()
+    assert (desks.duration_s, lounge.duration_s) == pytest.approx((5400, 600), abs=1)
+    assert np.isnan(desks.watched_s)
+
+
+DYING_MIGRATION = """
+import itertools, os, shutil, sqlite3, sys
+from pathlib import Path
+from hoi_mapping.store.summaries import catch_up
+
+connect = sqlite3.connect
+for last in itertools.count(0, 11):
+    path = Path(shutil.copy(sys.argv[1], f"{last}.db"))
+    if os.fork():
+        if os.wait()[1] != 9:
+            break
+        continue
+    count = itertools.count()
+
+    def traced(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA cache_size = 1")  # So that half-done work reaches the disk.
+        connection.set_trace_callback(lambda _: next(count) == last and os.kill(os.getpid(), 9))
+        return connection
+
+    sqlite3.connect = traced
+    catch_up(path)
+    os._exit(0)
+"""
+
+
+def test_the_migration_of_store_1_survives_being_killed(tmp_path):
+    original = shutil.copy(HERE / "store_1/space.db", tmp_path / "original")
+    subprocess.run([sys.executable, "-c", DYING_MIGRATION, original], cwd=tmp_path, check=True)
+    versions = set()
+    for path in tmp_path.glob("*.db"):
+        with closing(sqlite3.connect(path)) as store:
+            versions.add(store.execute("PRAGMA user_version").fetchone()[0])
+        Recorder(path).close()
+        assert contents_1(path) == contents_1(original)
+        with read_store(path) as store:
+            assert store.select(
+                "SELECT sum(duration_s) FROM zone_use WHERE activity = 'presence'"
+            ) == [(6001,)]
+            assert store.floor().cells.shape == (120, 200)
+    assert versions == {1, 2}
+
+
+def test_store_1_is_left_alone_while_its_release_records(tmp_path):
+    path = Path(shutil.copy(HERE / "store_1/space.db", tmp_path))
+    now = {"received_s": time.time() + 4, "cameras": ["a"], "people": []}
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("UPDATE documents SET json = ? WHERE name = 'now'", [json.dumps(now)])
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="older release is still recording"):
+        Recorder(path)
+    with read_store(path) as store:
+        assert len(list(queries.past_episodes(store, ALWAYS))) == 3
+    assert path.read_bytes() == before
+
+
+def test_a_urls_secret_leaves_store_1(tmp_path):
+    path = Path(shutil.copy(HERE / "store_1/space.db", tmp_path))
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("UPDATE runs SET recording = 'e3b0http://door/a.mp4?loginpas=hunter2'")
+    Recorder(path).close()
+    assert b"hunter2" not in path.read_bytes()
 
 
 def test_model_1_scores_as_it_did_and_learns_on(tmp_path):

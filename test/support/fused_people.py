@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from hoi_mapping.floor.grid import OCCUPIED, Grid, Raster
-from hoi_mapping.records import Activity, Episode, FusedPerson, People
+from hoi_mapping.records import Activity, Coverage, Episode, FusedPerson, People
 from hoi_mapping.store.recorder import Recorder
 
 NINE_S = datetime(2026, 3, 9, 9).timestamp()
@@ -27,14 +27,23 @@ def person(number, xy, verb=None, since_s=0.0, posture=None, landmarks=None):
     return FusedPerson(number, ("a",), position, 0.1, landmarks, posture, doing)
 
 
-def people(time_s, *present):
+def view(camera, x0, y0, x1, y1):
+    """Of a camera above the middle of a rectangle."""
+    corners = np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float)
+    return Coverage(camera, np.append(corners.mean(axis=0), 2.5), corners)
+
+
+WHOLE_ROOM = (view("a", 0, 0, 10, 6),)
+
+
+def people(time_s, *present, views=WHOLE_ROOM):
     """Each activity has gone on without a pause."""
 
     def timed(activities):
         return tuple(replace(each, active_s=time_s - each.start_s) for each in activities)
 
     present = tuple(replace(who, interactions=timed(who.interactions)) for who in present)
-    return People(time_s, present, ("a",), steady_s=time_s)
+    return People(time_s, present, tuple(each.camera for each in views), views, steady_s=time_s)
 
 
 def ended(who, end_s):
@@ -44,10 +53,10 @@ def ended(who, end_s):
     )
 
 
-def stay(recorder, start_s, end_s, *present):
+def stay(recorder, start_s, end_s, *present, views=WHOLE_ROOM):
     """One instant a second, and then the end of each episode."""
     for second in range(round(end_s - start_s) + 1):
-        recorder.record(people(start_s + second, *present))
+        recorder.record(people(start_s + second, *present, views=views))
     recorder.record_episodes(ended(who, end_s) for who in present if who.interactions)
 
 
@@ -78,5 +87,7 @@ def record_morning(path, zones=ZONES, call="calling", placed=True):
     with Recorder(path, zones=zones, floor=room()) as recorder:
         for second_s in range(5401):
             caller = [first] * (600 <= second_s <= 1200) + [second] * (4200 <= second_s <= 4500)
-            recorder.record(people(NINE_S + second_s, worker, *caller))
+            recorder.record(
+                replace(people(NINE_S + second_s, worker, *caller), coverage=WHOLE_ROOM * placed)
+            )
     return path

@@ -30,7 +30,7 @@ def stored_episodes(out):
     from hoi_perception.util.errors import UserError
 
     with suppress(UserError), read_store(out) as store:
-        return store.episodes()
+        return list(store.episodes())
     return []
 
 

@@ -76,7 +76,8 @@ def test_a_video_run_twice(still, tmp_path, capsys):
     assert records(out / "frames.jsonl") == records(out / "earlier/1/frames.jsonl") == frames
     assert stored_episodes(out) == [("drinking",)]
     files = {"frames.jsonl", "events.jsonl", "space.db", "report.html", "earlier"}
-    assert {path.name for path in out.iterdir()} == files
+    assert {path.name for path in out.iterdir()} - {"transitions.jsonl"} == files
+    assert records(out / "events.jsonl") == records(out / "earlier/1/events.jsonl")
 
 
 def test_a_folder_of_photos(photo, tmp_path):

@@ -1,4 +1,5 @@
 import signal
+import threading
 from functools import partial
 
 import pytest
@@ -13,13 +14,14 @@ from fusion_feed import Feed
 from graph import stored_episodes, wait_until
 from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
+from hoi_mapping.store import occupancy
 from hoi_mapping.store.reader import read_store
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.util.stamps import seconds
 
 
-def test_the_four_services_answer_from_a_continued_store(graph, tmp_path):
+def test_the_services_answer_from_a_continued_store(graph, tmp_path):
     store = record_morning(tmp_path / "space.db")
     assert graph.host(MapNode({"store": store, "zones": ZONES}, context=graph.context))
     unseen = graph.call(srv.HappeningNow, "/hoi/happening_now")
@@ -43,9 +45,44 @@ def test_the_four_services_answer_from_a_continued_store(graph, tmp_path):
     assert len(graph.call(srv.PastEpisodes, "/hoi/past_episodes", zone="lounge").rows) == 2
     places = graph.call(srv.UsualPlaces, "/hoi/usual_places", activity="calling").rows
     assert [place.duration_s for place in places] == [600, 300]
-    hours = graph.call(srv.ZoneUse, "/hoi/zone_use", zone="desks").rows
+    hours = graph.call(srv.ZoneUse, "/hoi/zone_use", zone="desks", **morning).rows
     assert [seconds(hour.start) for hour in hours] == [NINE_S, NINE_S + 3600]
+    answer = graph.call(srv.Occupancy, "/hoi/occupancy", by="total", **morning)
+    assert [(row.zone, row.peak, row.occupied_s) for row in answer.rows] == [
+        ("desks", 1, 5400),
+        ("lounge", 1, 601),
+        ("(whole site)", 2, 5400),
+    ]
+    assert answer.message == "cameras were running for 75% of this period"
+    [visit] = graph.call(srv.Visits, "/hoi/visits", zone="lounge", **morning).rows
+    assert (visit.person, visit.duration_s) == (2, 601)
+    misspelt = graph.call(srv.HappeningNow, "/hoi/happening_now", activity="drinkng")
+    assert (misspelt.success, "did you mean 'drinking'" in misspelt.message) == (False, True)
     assert "did you mean 'desks'" in graph.call(srv.ZoneUse, "/hoi/zone_use", zone="desk").message
+
+
+def test_a_slow_answer_holds_up_nothing_else(graph, tmp_path, monkeypatch):
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def slowly(*_):
+        asked.set()
+        may_answer.wait(60)
+        return iter(())
+
+    monkeypatch.setattr(occupancy, "days", slowly)
+    assert graph.host(
+        MapNode({"store": tmp_path / "space.db", "zones": ZONES}, context=graph.context)
+    )
+    client = graph.probe.create_client(srv.ZoneUse, "/hoi/zone_use")
+    assert client.wait_for_service(30)
+    answer = client.call_async(srv.ZoneUse.Request())
+    assert asked.wait(30)
+    Feed(graph, person(1, (1, 1)), start_s=NINE_S)
+    wait_until(lambda: graph.call(srv.HappeningNow, "/hoi/happening_now").rows, "people")
+    assert not answer.done()
+    may_answer.set()
+    wait_until(answer.done, "the answer")
+    assert answer.result().success
 
 
 def test_layers_and_the_floor_plan_are_published(graph, tmp_path):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fused_people import view
 from hoi_mapping.outputs.jsonl import ResultLines
-from hoi_mapping.records import Episode, FusedPerson, People
+from hoi_mapping.records import Episode, FusedPerson, People, Stay
 from hoi_perception.records import Body, Interaction, Interactions, Person
 
 CALL = Interaction("calling", "cell phone", np.float32(0.93))
@@ -13,6 +14,9 @@ CALL_RECORD = {"verb": "calling", "object": "cell phone", "score": 0.93, "object
 BODY = Body(1, np.array([80.2, 40, 319.7, 470]), np.zeros((33, 2)), np.ones(33), np.zeros((33, 3)))
 SEEN = Interactions(0.4, (640, 480), 0.5, (Person(BODY, "sitting", 0.9, (CALL,), (CALL,)),))
 FUSED = FusedPerson(7, ("a", "b"), np.array([-1.4, 0.1, 0]), 0.1, None, None, (), (CALL,), (3, 1))
+FUSED = replace(
+    FUSED, velocity_map=np.array([0.5, 0, 0]), heading_rad=1.5, zones=(Stay("desks", 3),)
+)
 PEOPLE = People(0.4, (FUSED,), ("a", "b"))
 
 
@@ -21,7 +25,7 @@ def records(path):
 
 
 def test_lines_can_be_read_while_the_run_goes_on(tmp_path):
-    ended = Episode(1, "calling", "cell phone", 0.4, 8.9, 0.91, None)
+    ended = Episode(1, "calling", "cell phone", 0.4, 8.9, 0.91, None, "a1-7", ("desks",), ("a",))
     with ResultLines(tmp_path) as lines:
         lines.write_frame("desk.mp4", 12, SEEN)
         lines.write_episodes([replace(ended, end_s=None), ended])
@@ -32,7 +36,8 @@ def test_lines_can_be_read_while_the_run_goes_on(tmp_path):
         ]
         assert (tmp_path / "events.jsonl").read_text() == (
             '{"person": 1, "verb": "calling", "object": "cell phone", "start_s": 0.4,'
-            ' "end_s": 8.9, "score": 0.91, "position": null}\n'
+            ' "end_s": 8.9, "score": 0.91, "position": null, "id": "a1-7", "zones": ["desks"],'
+            ' "cameras": ["a"]}\n'
         )
     assert not (tmp_path / "space.jsonl").exists()
 
@@ -47,9 +52,27 @@ def test_fusion_gives_a_cameras_person_a_position_and_a_shared_id(tmp_path):
     assert (same["position"], same["fused_id"]) == ([-1.4, 0.1, 0], 7)
     assert same["candidates"] == [CALL_RECORD]
     person = {"id": 7, "position": [-1.4, 0.1, 0], "cameras": ["a", "b"], "posture": None}
+    person |= {
+        "interactions": [CALL_RECORD],
+        "velocity": [0.5, 0, 0],
+        "heading": 1.5,
+        "zones": ["desks"],
+    }
     assert records(tmp_path / "space.jsonl") == [
-        {"time_s": 0.4, "people": [person | {"interactions": [CALL_RECORD]}]}
+        {"time_s": 0.4, "people": [person], "cameras": ["a", "b"]}
     ]
+
+
+def test_one_cameras_person_has_fusions_id_and_a_figure_on_a_screen_is_left_out(tmp_path):
+    alone = People(
+        0.4, (replace(FUSED, cameras=("b",), track_ids=(1,), posture="standing"),), ("b",)
+    )
+    screen = replace(view("b", 0, 0, 1, 1), dismissed_ids=(1,))
+    with ResultLines(tmp_path) as lines:
+        lines.write_frame("b", 0, SEEN, alone)
+        lines.write_frame("b", 1, SEEN, People(0.5, (), ("b",), (screen,)))
+    first, second = (frame["people"] for frame in records(tmp_path / "frames.jsonl"))
+    assert ([(each["id"], each["posture"]) for each in first], second) == ([(7, "standing")], [])
 
 
 def test_the_shared_id_is_still_given_while_the_other_camera_is_dead(tmp_path):

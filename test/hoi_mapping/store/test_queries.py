@@ -8,10 +8,12 @@ import time
 
 import pytest
 
-from fused_people import NINE_S, ZONES, people, person, record_morning
+from fused_people import NINE_S, ZONES, people, person, record_morning, view
 from hoi_mapping.outputs.tables import write_csv
 from hoi_mapping.records import People
 from hoi_mapping.store import queries
+from hoi_mapping.store.now import happening_now, unseen_now
+from hoi_mapping.store.occupancy import zone_use
 from hoi_mapping.store.reader import ALWAYS, Period, read_store
 from hoi_mapping.store.recorder import Recorder
 from hoi_perception.util.errors import UserError
@@ -43,8 +45,7 @@ def test_episodes_by_zone_period_and_activity(store):
     assert found(ALWAYS, activity="calling") == [first, second]
     assert found(Period(NINE_S + 5000, NINE_S + 5001)) == [work]
     assert found(Period(NINE_S - 100, NINE_S)) == []
-    with pytest.raises(UserError, match="shorter"):
-        found(ALWAYS, limit=2)
+    assert found(ALWAYS, "LOUNGE", "CALLING") == [first]
 
 
 def test_usual_places_come_busiest_first(store):
@@ -56,24 +57,31 @@ def test_usual_places_come_busiest_first(store):
 
 
 def test_zone_use_by_hour(store):
-    assert queries.zone_use(store, ALWAYS) == [
-        ("desks", NINE_S, pytest.approx(3600, abs=1)),
-        ("desks", NINE_S + 3600, pytest.approx(1800, abs=1)),
-        ("lounge", NINE_S, pytest.approx(600, abs=1)),
+    assert list(zone_use(store, ALWAYS)) == [
+        ("desks", NINE_S, 3600, "presence", 3600),
+        ("desks", NINE_S + 3600, 1800, "presence", 1800),
+        ("lounge", NINE_S, 601, "presence", 3600),
+        ("lounge", NINE_S + 3600, 0, "presence", 1800),
     ]
-    assert len(queries.zone_use(store, Period(NINE_S + 3600), activity="sitting")) == 1
+    sitting = zone_use(store, Period(NINE_S + 3600, NINE_S + 7200), activity="sitting")
+    assert [row.duration_s for row in sitting] == [1800, 0]
+    every = zone_use(store, ALWAYS, "lounge", "all", "total")
+    used = {row.activity: row.duration_s for row in every if row.duration_s}
+    assert used == {"presence": 601, "calling": 600, "standing": 601}
 
 
 def test_misspelt_names_get_a_suggestion(store):
     with pytest.raises(UserError, match="did you mean 'desks'"):
-        queries.zone_use(store, ALWAYS, "desk")
+        list(zone_use(store, ALWAYS, "desk"))
     with pytest.raises(UserError, match="did you mean 'calling'"):
         queries.usual_places(store, ALWAYS, activity="caling")
+    with pytest.raises(UserError, match="did you mean 'drinking'"):  # Which nobody has done here.
+        queries.usual_places(store, ALWAYS, activity="drinkng")
 
 
 def test_a_posture_is_not_answered_with_no_episodes(store):
     with pytest.raises(UserError, match="sitting is a posture"):
-        queries.past_episodes(store, ALWAYS, activity="sitting")
+        list(queries.past_episodes(store, ALWAYS, activity="sitting"))
 
 
 def test_now_tells_an_empty_room_from_an_unseen_one(tmp_path):
@@ -82,7 +90,7 @@ def test_now_tells_an_empty_room_from_an_unseen_one(tmp_path):
         while time.monotonic() < deadline_s:
             try:
                 with read_store(tmp_path) as store:
-                    found = [(o.person, o.verb, o.zones) for o in queries.happening_now(store)]
+                    found = [(o.person, o.verb, o.zones) for o in happening_now(store)]
             except UserError:
                 found = "unseen"
             if found == expected:
@@ -98,6 +106,46 @@ def test_now_tells_an_empty_room_from_an_unseen_one(tmp_path):
         recorder.record(people(NINE_S + 1))
         assert becomes([])
     assert becomes("unseen")
+
+
+def test_now_does_not_call_a_zone_empty_that_it_cannot_see(tmp_path):
+    def answer(zone, instant):
+        with Recorder(tmp_path / "space.db", zones=ZONES) as recorder:
+            recorder.record(instant)
+            while True:
+                with read_store(tmp_path) as store:
+                    if store.document("now"):
+                        return len(happening_now(store, zone)), unseen_now(store, zone)
+                time.sleep(0.05)
+
+    only_lounge = people(NINE_S, person(1, (8, 1)), views=(view("a", 5, 0, 10, 3),))
+    assert answer("", only_lounge) == (
+        1,
+        "no live camera sees 'desks'; cameras see 50% of 'lounge'",
+    )
+    with pytest.raises(UserError, match="no live camera sees the zone 'desks'"):
+        answer("desks", only_lounge)
+    with pytest.raises(UserError, match="1 person has no position"):
+        answer("desks", people(NINE_S, person(1, None)))
+    assert answer("desks", people(NINE_S, person(1, (8, 1)))) == (0, "")
+
+
+def test_one_call_gives_a_sheet_for_edited_zones(morning, tmp_path):
+    zones = {"window": [[7, 0], [10, 0], [10, 2], [7, 2]], "yard": [[20, 0], [24, 0], [24, 4]]}
+    (site := tmp_path / "site.yaml").write_text(
+        json.dumps({"cameras": {"a": {"source": "0"}}, "zones": zones})
+    )
+    result = hoi("query", "use", morning, "--sheet", "--site", site)
+    window, yard = csv.DictReader(io.StringIO(result.stdout))
+    assert (window["zone"], window["calling (s)"], window["working (s)"]) == (
+        "window",
+        "600.0",
+        "0.0",
+    )
+    assert (yard["watched_s"], yard["calling (s)"]) == ("0.0", "")
+    assert result.stderr == "hoi: no camera saw 'yard'\n"
+    with read_store(morning) as store:
+        assert store.zones() == ZONES
 
 
 def test_the_command_writes_the_same_rows_as_csv_and_json(morning):
@@ -139,4 +187,4 @@ def test_what_never_happened_has_no_rows_but_having_no_positions_is_an_error(sto
         read_store(record_morning(tmp_path / "space.db", placed=False)) as unplaced,
         pytest.raises(UserError, match="hoi calibrate"),
     ):
-        queries.zone_use(unplaced, ALWAYS)
+        list(zone_use(unplaced, ALWAYS))

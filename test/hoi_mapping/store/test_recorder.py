@@ -1,6 +1,5 @@
 import os
 import resource
-import shutil
 import signal
 import sqlite3
 import subprocess
@@ -14,14 +13,16 @@ import numpy as np
 import pytest
 
 from fused_people import NINE_S, ZONES, ended, people, person, room, stay
-from hoi_mapping.records import People
+from hoi_mapping.outputs.jsonl import ResultLines
+from hoi_mapping.records import Activity, People
+from hoi_mapping.store.occupancy import past_visits, zone_occupancy
 from hoi_mapping.store.queries import past_episodes
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
-from hoi_mapping.store.timeline import Recording, identify
+from hoi_mapping.store.recordings import Recording
 from hoi_perception.util.errors import UserError
 
-CLIP = Recording("clip", NINE_S, is_start_known=False)
+CLIP = Recording("clip", NINE_S)
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def path(tmp_path):
 def episodes(path):
     """Verb, start and end, in seconds after nine."""
     with read_store(path) as store:
-        found = past_episodes(store, ALWAYS)
+        found = list(past_episodes(store, ALWAYS))
     return [(e.verb, round(e.start_s - NINE_S, 3), round(e.end_s - NINE_S, 3)) for e in found]
 
 
@@ -120,14 +121,79 @@ def test_the_run_that_got_further_through_a_recording_counts(path, lengths_s):
     assert episodes(path) == [("calling", 0, 10)]
 
 
-def test_a_recording_is_known_by_content(tmp_path):
-    clip, copy, other = (tmp_path / name for name in ("a.mp4", "b.mp4", "c.mp4"))
-    clip.write_bytes(bytes(3_000_000))
-    shutil.copy(clip, copy)
-    other.write_bytes(b"1" + bytes(2_999_999))
-    assert identify([clip]).fingerprint == identify([copy]).fingerprint
-    assert identify([clip]).fingerprint != identify([other]).fingerprint
-    assert identify([clip, other]).fingerprint == identify([other, copy]).fingerprint
+def test_part_of_a_site_is_not_counted_beside_the_whole(path):
+    for cameras in ("a", "a b", "b"):
+        call(path, 0, 10, replace(CLIP, fingerprint=cameras))
+        assert spent_s(path) == 10
+    with read_store(path) as store:
+        assert store.select("SELECT recording FROM runs") == [("a b",)]
+
+
+@pytest.mark.parametrize("live_first", [False, True])
+def test_a_bag_that_is_run_and_also_played_live_counts_once(path, live_first):
+    for recording in [Recording("bag", NINE_S, True, True), None][:: -1 if live_first else 1]:
+        call(path, NINE_S, NINE_S + 10, recording)
+    assert episodes(path) == [("calling", 0, 10)]
+    assert spent_s(path) == 10
+
+
+def test_a_second_live_recorder_is_refused(path):
+    with Recorder(path), Recorder(path, CLIP):
+        with pytest.raises(UserError, match="another run is recording live"):
+            Recorder(path)
+        with pytest.raises(UserError, match="another run is recording these files"):
+            Recorder(path, CLIP)
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("start_s", "before_s", "verb_before"),
+    [(None, 600, "calling"), (NINE_S, 900, "calling"), (NINE_S, 600, "working")],
+    ids=["on the wall clock", "into the middle", "with other episodes"],
+)
+def test_what_happens_after_the_clock_steps_back_is_stored(path, start_s, before_s, verb_before):
+    with Recorder(path) as recorder:
+        start_s = start_s or time.time()
+        stay(recorder, start_s, start_s + before_s, person(1, (1, 1), verb_before, start_s))
+        back_s = start_s + before_s - 600
+        stay(recorder, back_s, back_s + 300, person(2, (1, 1), "calling", back_s))
+    with read_store(path) as store:
+        lengths_s = {
+            each.person: each.end_s - each.start_s for each in past_episodes(store, ALWAYS)
+        }
+        [site] = zone_occupancy(store, ALWAYS, by="total")
+    assert lengths_s == pytest.approx({1: before_s, 2: 300})
+    assert (site.peak, site.watched_s) == (1, pytest.approx(before_s + 300))
+
+
+def test_an_episode_keeps_its_length_through_a_step_of_the_clock(path):
+    with Recorder(path) as recorder:
+        for second in range(41):
+            step_s = -20 * (second > 30)
+            doing = Activity("calling", None, 0.9, NINE_S + step_s, id="x")
+            caller = replace(person(1, (1, 1)), interactions=(doing,))
+            recorder.record(people(NINE_S + second + step_s, caller))
+    assert episodes(path) == [("calling", 0, 40)]
+
+
+def test_the_same_id_after_a_restart_of_fusion_is_someone_else(path):
+    with Recorder(path) as recorder:
+        for second in range(20):
+            instant = people(NINE_S + second, person(1, (1, 1)))
+            recorder.record(replace(instant, session=str(second // 10)))
+    with read_store(path) as store:
+        assert len({(each.run, each.person) for each in past_visits(store, ALWAYS)}) == 2
+
+
+def test_two_things_held_at_once_are_two_episodes_and_one_time(path):
+    held = tuple(Activity("holding", name, 0.9, NINE_S, id=name) for name in ("cup", "book"))
+    with Recorder(path) as recorder:
+        for second in range(11):
+            recorder.record(people(NINE_S + second, replace(person(1, (1, 1)), interactions=held)))
+    with read_store(path) as store:
+        found = [(each.id, each.cameras) for each in past_episodes(store, ALWAYS)]
+    assert found == [("cup", ("a",)), ("book", ("a",))]
+    assert spent_s(path, "holding") == 10
 
 
 def test_a_bag_that_loops_or_is_played_again_counts_once(path):
@@ -162,6 +228,11 @@ def test_nothing_is_deleted_unless_retention_is_set(path):
     Recorder(path, retention_days=30).close()
     assert len(episodes(path)) == 1
     assert spent_s(path) == 3
+    with read_store(path) as store:
+        for table in ("runs", "watches", "zone_visits", "hourly_occupancy"):
+            assert store.select(f"SELECT min(start_s) FROM {table}")[0][0] > recent_s - 2 * 86400
+        assert store.select("SELECT min(minute) * 60 FROM tracks")[0][0] > recent_s - 61
+        assert [each.duration_s for each in past_visits(store, ALWAYS)] == [pytest.approx(3)]
 
 
 @pytest.mark.parametrize("kind", ["text", "foreign", "newer"])
@@ -173,7 +244,7 @@ def test_a_foreign_or_newer_file_is_refused_untouched(path, kind):
         if kind == "newer":
             Recorder(path).close()
         with closing(sqlite3.connect(path)) as connection:
-            connection.executescript("CREATE TABLE notes (text); PRAGMA user_version = 2")
+            connection.executescript("CREATE TABLE notes (text); PRAGMA user_version = 3")
     before = path.read_bytes()
     message = "newer release" if kind == "newer" else "not a store"
     with pytest.raises(UserError, match=message):
@@ -230,7 +301,7 @@ def no_room_in_any_file():
 @contextmanager
 def filled(folder):
     with pytest.raises(OSError, match="No space"):
-        (folder / "filler").write_bytes(bytes(2_000_000))
+        (folder / "filler").write_bytes(bytes(5_000_000))
     yield
     (folder / "filler").unlink()
 
@@ -241,7 +312,7 @@ def disk(request, tmp_path):
     if request.param == "file size limit":
         yield tmp_path, no_room_in_any_file
         return
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path]).returncode:
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", tmp_path]).returncode:
         pytest.skip("needs the right to mount a small disk")
     yield tmp_path, lambda: filled(tmp_path)
     subprocess.run(["umount", "--lazy", tmp_path], check=True)
@@ -257,13 +328,28 @@ def test_a_full_disk_is_reported_and_nothing_is_lost_once_there_is_room(
     with full():
         recorder = recorder or Recorder(path)
         stay(recorder, NINE_S, NINE_S + 10, person(1, (1, 1), "calling", NINE_S))
-        wait_for(lambda: recorder.error)
+        wait_for(lambda: "disk full" in caplog.text)
         stay(recorder, NINE_S + 100, NINE_S + 105, person(2, (1, 1), "reading", NINE_S + 100))
     wait_for(lambda: not recorder.error)
     recorder.close()
     assert caplog.text.count("disk full") == 1
     assert episodes(path) == [("calling", 0, 10), ("reading", 100, 105)]
     assert spent_s(path) == 15
+
+
+@pytest.mark.parametrize("disk", ["small disk"], indirect=True)
+def test_stopping_while_the_disk_is_full_loses_nothing(disk):
+    folder, full = disk
+    recorder, lines = Recorder(folder / "space.db"), ResultLines(folder)
+    caller = person(1, (1, 1), "calling", NINE_S)
+    with full():
+        stay(recorder, NINE_S, NINE_S + 600, caller)
+        lines.write_episodes([ended(caller, NINE_S + 600)])
+        lines.close()
+        recorder.close()
+    assert episodes(folder) == [("calling", 0, 600)]
+    assert spent_s(folder) == 600
+    assert '"calling"' in (folder / "events.jsonl").read_text()
 
 
 @pytest.mark.parametrize("disk", ["small disk"], indirect=True)

@@ -1,7 +1,7 @@
 """Annotated videos and photos, drawn and encoded on a thread of their own."""
 
 from collections import deque
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from pathlib import Path
@@ -34,10 +34,15 @@ class Overlays(AbstractContextManager["Overlays"]):
         if len(self._waiting) > _MAX_WAITING:
             self._waiting.popleft().result()
 
+    def end_videos(self) -> None:
+        """The next frame starts a new file, so move these away first."""
+        wait(self._waiting)
+        while self._videos:
+            self._videos.popitem()[1].close()
+
     def __exit__(self, *_: object) -> None:
         self._worker.shutdown()
-        for video in self._videos.values():
-            video.close()
+        self.end_videos()
         for write in self._waiting:
             write.result()
 

@@ -7,11 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 from hoi_bringup.running.interleaving import Interleaving
 from hoi_bringup.site import Site
+from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.fusion.stage import Fusion
-from hoi_mapping.records import Episode, People, View
+from hoi_mapping.records import Episode, People, Transition, View
+from hoi_mapping.store.recordings import Origin, identify
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source
@@ -35,12 +38,14 @@ class Step:
     people: People
     episodes: tuple[Episode, ...]
     """Those that started or ended."""
+    transitions: tuple[Transition, ...] = ()
 
 
 class Recognition(AbstractContextManager["Recognition"]):
     """`fuse` each of `arrivals()`, which is where the time goes, and `finish` at the end."""
 
     def __init__(self, site: Site) -> None:
+        self.floor = load_map(site.map) if site.map else None
         with ExitStack() as opened:
             self.sources = {
                 name: opened.enter_context(
@@ -57,7 +62,13 @@ class Recognition(AbstractContextManager["Recognition"]):
             self._opened = opened.pop_all()
         self._site = site
         self.is_live = any(source.is_live for source in self.sources.values())
-        self.fusion = Fusion(site.fusion)
+        origins = [
+            Origin.of(site.cameras[name].source, each) for name, each in self.sources.items()
+        ]
+        self.recording = None if self.is_live else identify(origins)
+        """Identifies recordings in the store, and gives their events the same ids each time."""
+        session = self.recording and sha256(self.recording.fingerprint.encode()).hexdigest()[:12]
+        self.fusion = Fusion(site.fusion, site.zones, self.floor, session)
         self._unfused: list[Result] = []
         self._live: Interleaving[Result] | None = None
 
@@ -72,23 +83,27 @@ class Recognition(AbstractContextManager["Recognition"]):
 
     def fuse(self, results: list[Result]) -> Step | None:
         """None while fusion waits for other cameras."""
-        now_s = time.time() if self.is_live else None
+        now_s, steady_s = (time.time(), time.monotonic()) if self.is_live else (None, None)
         for result in results:
-            self.fusion.observe(result.view, now_s)
+            self.fusion.observe(result.view, now_s, steady_s)
         self._unfused += results
         is_photo = any(result.frame.is_photo for result in results)
         if results and not self.fusion.is_due:
             return None
-        step = self._step(now_s)
+        step = self._step(steady_s)
         if is_photo:
             self.fusion.finish()
-            return replace(step, episodes=())
+            self.fusion.take_transitions()
+            return replace(step, episodes=(), transitions=())
         return step
 
     def finish(self) -> Step:
         """What still waits, and the end of every open episode."""
         step = self._step(None)
-        return replace(step, episodes=step.episodes + self.fusion.finish())
+        episodes = step.episodes + self.fusion.finish()
+        return Step(
+            step.results, step.people, episodes, step.transitions + self.fusion.take_transitions()
+        )
 
     def __exit__(self, *_: object) -> None:
         self._opened.close()
@@ -97,7 +112,7 @@ class Recognition(AbstractContextManager["Recognition"]):
 
     def _step(self, now_s: float | None) -> Step:
         results, self._unfused = tuple(self._unfused), []
-        return Step(results, *self.fusion.step(now_s))
+        return Step(results, *self.fusion.step(now_s), self.fusion.take_transitions())
 
     def _results(self, name: str) -> Iterator[Result]:
         source, pose = self.sources[name], self._site.cameras[name].pose

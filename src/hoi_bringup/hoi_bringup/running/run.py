@@ -1,50 +1,55 @@
 """Running a site, from its sources to the files in the output folder."""
 
 import itertools
+import logging
 import sys
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from hoi_bringup.interrupts import uninterrupted
 from hoi_bringup.running.overlays import Overlays
 from hoi_bringup.running.recognition import Recognition, Step
+from hoi_bringup.running.reporting import reporting
 from hoi_bringup.running.terminal import Terminal
 from hoi_bringup.site import Site
-from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
-from hoi_mapping.outputs.report.page import write_report
+from hoi_mapping.outputs.retention import Retention
 from hoi_mapping.store.recorder import Recorder
-from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S, Recording, identify
-from hoi_perception.util.addresses import expand_home, name_of
+from hoi_mapping.store.recordings import Recording
+from hoi_mapping.store.schema import DAY_S
+from hoi_perception.util.addresses import name_of
 from hoi_perception.util.errors import UserError
+
+_log = logging.getLogger(__name__)
 
 
 def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = False) -> None:
     """Whatever ends the run, open episodes are closed and every file is left whole."""
-    floor = load_map(site.map) if site.map else None
     store = site.store.path or out / "space.db"
-    with Recognition(site) as recognition, ExitStack() as files:
+    with Recognition(site) as recognition, ExitStack() as folder, ExitStack() as files:
         terminal = Terminal(recognition)
         arrivals = recognition.arrivals()
         first = next(arrivals, [])  # A source or model that fails does so before `out` is touched.
+        _warn_if_expired(recognition.recording, site.store.retention_days)
         with uninterrupted():
-            files.enter_context(locked_output(out))
+            folder.enter_context(locked_output(out))
             recorder = Recorder(
                 store,
-                _recording(site, recognition),
+                recognition.recording,
                 zones=site.zones,
-                floor=floor,
+                floor=recognition.floor,
                 retention_days=site.store.retention_days,
             )
-            files.callback(write_report, store, out / "report.html")
             files.enter_context(recorder)
             lines = files.enter_context(ResultLines(out, all_scores))
             overlays = (
                 files.enter_context(Overlays(out, len(site.cameras) == 1)) if overlay else None
             )
+            end_videos = overlays.end_videos if overlays else lambda: None
+            retention = Retention(out, site.store, lines, recognition.is_live, end_videos)
             files.enter_context(terminal)
         outputs = Outputs(site, lines, recorder, overlays, terminal)
         try:
@@ -52,8 +57,9 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 with uninterrupted():
                     if step := recognition.fuse(results):
                         outputs.write(step)
+                    retention.apply()
         finally:
-            with uninterrupted():
+            with reporting(store, out / "report.html"), uninterrupted():
                 outputs.write(recognition.finish())
                 files.close()
                 elsewhere = f" and {store}" if site.store.path else ""
@@ -62,17 +68,10 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
         raise UserError(f"not all results could be written to {out}")
 
 
-def _recording(site: Site, recognition: Recognition) -> Recording | None:
-    """Identifies these recordings in the store, so that it counts them once."""
-    if recognition.is_live:
-        return None
-    paths = [expand_home(camera.source) for camera in site.cameras.values()]
-    starts_s = [source.start_stamp_s for source in recognition.sources.values()]
-    dates_s = [start_s for start_s in starts_s if start_s and start_s >= UNIX_TIMES_FROM_S]
-    has_files = any(path.exists() for path in paths)
-    recording = identify(paths, min(dates_s, default=None if has_files else time.time()))
-    parts = sorted(source.part for source in recognition.sources.values())
-    return replace(recording, fingerprint=recording.fingerprint + "".join(parts))
+def _warn_if_expired(recording: Recording | None, retention_days: float | None) -> None:
+    if recording and retention_days and recording.start_s < time.time() - retention_days * DAY_S:
+        date = time.strftime("%Y-%m-%d", time.localtime(recording.start_s))
+        _log.warning("this was recorded on %s, so `retention_days` deletes it from the store", date)
 
 
 @dataclass
@@ -99,6 +98,7 @@ class Outputs:
         if self.has_position and step.results:
             self.lines.write_people(step.people)
         self.lines.write_episodes(step.episodes)
+        self.lines.write_transitions(step.transitions)
         if not self.is_photos:  # A photo has no time to account for.
             self.recorder.record(step.people, step.episodes)
         self.terminal.show(step)

@@ -1,4 +1,4 @@
-"""A layer: where and when time went on one activity."""
+"""A layer: where time went on one activity."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,46 +22,24 @@ REACH_CELLS = 1000
 @dataclass(frozen=True, slots=True)
 class Layer:
     grid: Grid
-    slot_starts_s: Floats
-    slot_totals_s: Floats
-    """Seconds spent in each slot of time, with a position or without."""
-    slots: Ints
-    """With `cells` (flat, in `grid`) and `seconds`: one entry for each cell visited in a slot."""
-    cells: Ints
     seconds: Floats
+    """In each cell of `grid`."""
+    total_s: float
+    """With a position or without."""
 
     @classmethod
-    def of_cells(
-        cls,
-        cell_m: float,
-        slot_starts_s: Floats,
-        slot_totals_s: Floats,
-        slots: Ints,
-        x: Ints,
-        y: Ints,
-        seconds: Floats,
-    ) -> Self:
-        """`x` and `y` count cells from the map's origin."""
+    def of_cells(cls, cell_m: float, total_s: float, x: Ints, y: Ints, seconds: Floats) -> Self:
+        """`x` and `y` count cells from the map's origin. A cell may come many times."""
         near = _is_near_the_rest(x) & _is_near_the_rest(y)
-        slots, x, y, seconds = slots[near], x[near], y[near], seconds[near]
+        x, y, seconds = x[near], y[near], seconds[near]
         (left, columns), (bottom, rows) = _extent(x), _extent(y)
-        grid = Grid(cell_m, (left * cell_m, bottom * cell_m), (rows, columns))
         cells = (y - bottom).astype(np.intp) * columns + (x - left)
-        return cls(grid, slot_starts_s, slot_totals_s, slots, cells, seconds.astype(float))
-
-    @property
-    def total_s(self) -> float:
-        return float(self.slot_totals_s.sum())
+        sums = np.bincount(cells, seconds, rows * columns).astype(float).reshape(rows, columns)
+        return cls(Grid(cell_m, (left * cell_m, bottom * cell_m), (rows, columns)), sums, total_s)
 
     def seconds_by_cell(self) -> Floats:
-        rows, columns = self.grid.shape
-        sums = np.bincount(self.cells, self.seconds, rows * columns)
-        return sums.astype(float).reshape(rows, columns)
-
-    def seconds_by_slot(self, zone: Corners) -> Floats:
-        inside = cells_in(zone, self.grid).ravel()[self.cells]
-        sums = np.bincount(self.slots[inside], self.seconds[inside], len(self.slot_starts_s))
-        return sums.astype(float)
+        """A copy, for the caller to change."""
+        return self.seconds.copy()
 
 
 def cells_in(zone: Corners, grid: Grid) -> Bools:

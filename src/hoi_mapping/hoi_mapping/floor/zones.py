@@ -6,10 +6,12 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from hoi_perception.util.arrays import Bools, Floats
+from hoi_perception.util.arrays import Bools, Floats, Ints
 
 Corners = tuple[tuple[float, float], ...]
 MAX_ZONE_SIDE_M = 1000
+WHOLE_SITE = "(whole site)"
+"""Stands in for a zone's name in answers about everyone, with a position or without."""
 
 
 def _check_shape(corners: Corners) -> Corners:
@@ -28,6 +30,15 @@ def _check_shape(corners: Corners) -> Corners:
 
 
 Polygon = Annotated[Corners, Field(min_length=3, max_length=1000), AfterValidator(_check_shape)]
+
+
+def _check_name(name: str) -> str:
+    if name.strip() in ("", WHOLE_SITE):
+        raise ValueError(f"{name!r} cannot be a zone's name")
+    return name
+
+
+ZoneName = Annotated[str, AfterValidator(_check_name)]
 Zones = Mapping[str, Corners]
 
 
@@ -41,10 +52,28 @@ def contains(corners: Corners, xy_map: Floats) -> Bools:
     return inside
 
 
+def in_bounds(corners: Corners, x: Floats, y: Floats, margin_m: float = 0.0) -> Ints:
+    """The indices of the points in the zone's bounding box, which is far quicker to test."""
+    left, bottom = (np.min(corners, axis=0) - margin_m).tolist()
+    right, top = (np.max(corners, axis=0) + margin_m).tolist()
+    return np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+
+
+def border_distances_m(corners: Corners, xy_map: Floats) -> Floats:
+    """From each of (N, 2) points to the zone's nearest edge."""
+    nearest_m = np.full(len(xy_map), np.inf)
+    for start, end in zip(np.array(corners), np.roll(corners, -1, axis=0), strict=True):
+        edge, offsets = end - start, xy_map - start
+        along = np.clip(offsets @ edge / max(edge @ edge, 1e-12), 0, 1)
+        nearest_m = np.minimum(nearest_m, np.hypot(*(offsets - along[:, None] * edge).T))
+    return nearest_m
+
+
 def zones_at(zones: Zones, xy_map: Floats) -> list[tuple[str, ...]]:
     """The zones that hold each of (N, 2) points; none for a NaN point."""
     found: list[tuple[str, ...]] = [()] * len(xy_map)
     for name, corners in zones.items():
-        for index in np.flatnonzero(contains(corners, xy_map)).tolist():
+        near = in_bounds(corners, xy_map[:, 0], xy_map[:, 1])
+        for index in near[contains(corners, xy_map[near])].tolist():
             found[index] += (name,)
     return found

@@ -9,11 +9,12 @@ from pathlib import Path
 from pydantic import Field
 from std_msgs.msg import Header
 
-from hoi_mapping.nodes.topics import EVENTS, PEOPLE
+from hoi_mapping.nodes.topics import EVENTS, PEOPLE, TRANSITIONS
 from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.open_episodes import OpenEpisodes
-from hoi_mapping.records import Episode, People
+from hoi_mapping.outputs.retention import Retention
+from hoi_mapping.records import Episode, People, Transition
 from hoi_mapping.settings.fusion import FusionSettings
 from hoi_mapping.settings.space import FileRetentionSettings
 from hoi_perception.nodes.base.diagnostics import Problem
@@ -28,7 +29,7 @@ OPEN_EPISODES = "under_way.jsonl"
 
 
 class RecorderSettings(FileRetentionSettings):
-    out: Path = Field(description="Folder for frames.jsonl, events.jsonl and space.jsonl.")
+    out: Path = Field(description="Folder for the .jsonl files.")
     cameras: tuple[str, ...] = Field(default=("camera",), description="The cameras' names.")
     from_zero: bool = Field(default=False, description="Count times from the first frame.")
     end_after_s: float = Field(
@@ -58,6 +59,7 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             self.subscribe(topic, partial(self._on_interactions, camera), optional=True)
         self.subscribe(PEOPLE, self._on_people)
         self.subscribe(EVENTS, self._on_episode, optional=True)
+        self.subscribe(TRANSITIONS, self._on_transition, optional=True)
         self.every(1.0, lambda: self._write_and_save(self._open.take_abandoned()))
 
     def deactivate(self) -> None:
@@ -74,8 +76,10 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         if self._lines is None:
             self.until_cleanup.enter_context(locked_output(self.settings.out))
             self._lines = self.until_cleanup.enter_context(ResultLines(self.settings.out))
+            is_live = not self.settings.from_zero
+            self._retention = Retention(self.settings.out, self.settings, self._lines, is_live)
             self._origin_s = time_s if self.settings.from_zero else 0.0
-            if not self.settings.from_zero:
+            if is_live:
                 self._open.load(self.settings.out / OPEN_EPISODES)
             self.until_cleanup.callback(lambda: self._write_and_save(self._open.take_all()))
         return self._lines
@@ -95,6 +99,8 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             timed = replace(interactions, time_s=interactions.time_s - self._origin_s)
             lines.write_frame(camera, self._indices[camera], timed, self._people)
             self._indices[camera] += 1
+        if self._lines:
+            self._retention.apply()
 
     def _on_people(self, people: People, _: Header) -> None:
         before, self._people = self._people, people
@@ -111,8 +117,11 @@ class RecorderNode(ManagedNode[RecorderSettings]):
 
     def _on_episode(self, episode: Episode, _: Header) -> None:
         self._files(episode.start_s)
-        self._open.add_event(episode)
-        self._write_and_save([episode])
+        self._write_and_save([episode] if self._open.add_event(episode) else [])
+
+    def _on_transition(self, transition: Transition, _: Header) -> None:
+        lines = self._files(transition.time_s)
+        lines.write_transitions([replace(transition, time_s=transition.time_s - self._origin_s)])
 
     def _write_and_save(self, episodes: list[Episode]) -> None:
         """Writes those that have ended, and then saves the ones that are still open."""

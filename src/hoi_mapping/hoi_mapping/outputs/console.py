@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from hoi_mapping.records import Episode
-from hoi_mapping.store.timeline import UNIX_TIMES_FROM_S
+from hoi_mapping.store.recordings import UNIX_TIMES_FROM_S
 from hoi_perception.classes import describe
 from hoi_perception.util.arrays import Floats
 

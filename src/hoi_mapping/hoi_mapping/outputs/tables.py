@@ -14,13 +14,15 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")  # noqa: RUF001
 def write_json(fields: Sequence[str], rows: Iterable[Sequence[Any]], out: TextIO) -> None:
     names = [_TIMES.get(field, field) for field in fields]
     records = (dict(zip(names, map(_plain, fields, row), strict=True)) for row in rows)
-    lines = ",".join(f"\n  {json.dumps(record, ensure_ascii=False)}" for record in records)
-    out.write(f"[{lines}\n]\n")
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    out.write("[")
+    out.writelines(f"{',' * bool(index)}\n  {encode(each)}" for index, each in enumerate(records))
+    out.write("\n]\n")
 
 
 def write_csv(fields: Sequence[str], rows: Iterable[Sequence[Any]], out: TextIO) -> None:
     writer = csv.writer(out)
-    writer.writerow(_TIMES.get(field, field) for field in fields)
+    writer.writerow(_as_cell(_TIMES.get(field, field)) for field in fields)
     writer.writerows(map(_as_cell, map(_plain, fields, row)) for row in rows)
 
 

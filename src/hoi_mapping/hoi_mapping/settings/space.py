@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from hoi_mapping.floor.zones import Polygon
+from hoi_mapping.floor.zones import Polygon, ZoneName
 from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_mapping.settings.robot import FleetSettings
 from hoi_perception.settings import Settings
@@ -36,7 +36,7 @@ class StoreSettings(FileRetentionSettings):
 
 class FloorSettings(MapFrameSettings):
     map: RelativePath | None = Field(default=None, description="A Nav2 map's YAML file.")
-    zones: dict[str, Polygon] = Field(
+    zones: dict[ZoneName, Polygon] = Field(
         default={}, description="Named polygons: lists of [x, y] corners in the map frame."
     )
 

@@ -1,8 +1,11 @@
-"""The store's tables, and opening a file as a store or refusing it."""
+"""The store's formats, and opening a file as a store, migrating it or refusing it."""
 
+import json
 import os
 import shutil
 import sqlite3
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +13,7 @@ import numpy as np
 from hoi_perception.util.errors import UserError
 
 APPLICATION_ID = int.from_bytes(b"HOIs")
-VERSION = 1
+VERSION = 2
 
 SLOT_S = 900
 """Time is kept by the quarter of an hour, which divides every time zone's hours."""
@@ -19,55 +22,41 @@ CELL = np.dtype([("x", "<i4"), ("y", "<i4"), ("seconds", "<f4")])
 """One record of `dwell.cells`. The cell reaches from (x, y) * CELL_M to (x + 1, y + 1) * CELL_M."""
 PRESENCE = "presence"
 """The layer of everyone, whatever they do. The others are named after verbs and postures."""
+SEGMENT = np.dtype(
+    [("person", "<u4"), ("start_ms", "<u2"), ("end_ms", "<u2"), ("x", "<f4"), ("y", "<f4")]
+)
+"""One record of `tracks.segments`: a person at one place, for a part of the row's minute."""
+DAY_S = 86400
+"""Summaries are made for each day of UTC, and put together into local hours and days."""
+SLOTS_A_DAY = DAY_S // SLOT_S
+BLOCK_DAYS = 32
+"""Heat maps are summed over this many days, so that years of them can be read quickly."""
 
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-CREATE TABLE IF NOT EXISTS runs (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    recording TEXT,  -- the files' fingerprint; NULL for live cameras
-    start_s REAL NOT NULL, end_s REAL NOT NULL,
-    longest_episode_s REAL NOT NULL DEFAULT 0
-);
-CREATE INDEX IF NOT EXISTS runs_of_recording ON runs (recording);
--- Of the runs over one recording only the latest counts, once it has come about as far as any.
-CREATE VIEW IF NOT EXISTS counted_runs AS
-    SELECT * FROM runs AS run WHERE recording IS NULL OR id = (
-        SELECT max(id) FROM runs WHERE recording = run.recording AND end_s - start_s >= 0.98 * (
-            SELECT max(end_s - start_s) FROM runs WHERE recording = run.recording));
-CREATE TABLE IF NOT EXISTS episodes (
-    start_s REAL, person INTEGER, verb TEXT, run INTEGER,
-    object TEXT NOT NULL, end_s REAL NOT NULL, score REAL NOT NULL, x_m REAL, y_m REAL,
-    PRIMARY KEY (start_s, person, verb, run)
-) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS dwell (
-    layer TEXT NOT NULL, slot INTEGER NOT NULL, run INTEGER NOT NULL,
-    seconds REAL NOT NULL,  -- includes the time of people who have no position
-    cells BLOB NOT NULL,
-    PRIMARY KEY (layer, slot, run)
-);
-CREATE TABLE IF NOT EXISTS documents (name TEXT PRIMARY KEY, json TEXT NOT NULL, data BLOB);
-COMMIT;
-"""
+_STEPS = Path(__file__).with_name("migrations")
+"""N.sql makes schema N from the one before. A new store goes through all of them."""
+_IDLE_AFTER_S = 5
 
 
 def open_for_writing(path: Path) -> sqlite3.Connection:
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a file; name one for the store, such as space.db")
     path.parent.mkdir(parents=True, exist_ok=True)
-    is_new = not path.exists() or path.stat().st_size == 0
-    if not is_new:
+    if path.exists() and path.stat().st_size:
         _check_header(path)
     connection = sqlite3.connect(path, timeout=1, check_same_thread=False)
-    if is_new:
-        connection.executescript(_SCHEMA)
-    _check_version(path, connection.execute("PRAGMA user_version").fetchone()[0])
-    connection.execute("PRAGMA journal_mode = WAL")
+    try:
+        if _is_in_use_by_older_release(connection):
+            raise UserError(f"an older release is still recording to {path}; stop it first")
+        _migrate(connection, path)
+        connection.execute("PRAGMA journal_mode = WAL")
+    except BaseException:
+        connection.close()
+        raise
     return connection
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
+    """An older store is migrated. Where it cannot or must not be changed, a copy of it is."""
     _check_header(path)
     # A reader of a WAL file makes two files beside it, unless told that nobody is writing.
     path = path.resolve()
@@ -76,8 +65,43 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
     is_frozen = not has_room and not (log.exists() and log.stat().st_size)
     uri = f"{path.as_uri()}?{'immutable=1' if is_frozen else 'mode=rw'}"
     connection = sqlite3.connect(uri, uri=True)
-    _check_version(path, connection.execute("PRAGMA user_version").fetchone()[0])
-    return connection
+    with suppress(sqlite3.OperationalError):
+        if not _is_in_use_by_older_release(connection):
+            _migrate(connection, path)
+            return connection
+    with closing(connection):
+        connection.backup(copy := sqlite3.connect(""))
+    _migrate(copy, path)
+    return copy
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    """One transaction, so a kill leaves the old schema or the new one. No step rewrites a table."""
+    _check_version(path, _version(connection))
+    if _version(connection) == VERSION:
+        return
+    connection.execute("PRAGMA secure_delete = ON")
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # Read again under the lock, since another process may have got here first.
+        for step in range(_version(connection) + 1, VERSION + 1):
+            for statement in (_STEPS / f"{step}.sql").read_text().split(";\n"):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {VERSION}")
+
+
+def _is_in_use_by_older_release(connection: sqlite3.Connection) -> bool:
+    """Its writes would fail from the moment of a migration."""
+    if not 0 < _version(connection) < VERSION:
+        return False
+    found = connection.execute("SELECT json FROM documents WHERE name = 'now'").fetchone()
+    now = found and json.loads(found[0])
+    return bool(now) and abs(time.time() - now["received_s"]) < _IDLE_AFTER_S
 
 
 def _check_header(path: Path) -> None:

@@ -5,15 +5,17 @@ import os
 import re
 import shutil
 import subprocess
+from datetime import datetime
 from html import escape, unescape
 
 import cv2
 import numpy as np
 import pytest
 
-from fused_people import NINE_S, ZONES, people, person, record_morning, stay
+from fused_people import NINE_S, ZONES, person, record_morning, stay, view
 from hoi_mapping.outputs.palette import rgb
 from hoi_mapping.outputs.report.page import write_report
+from hoi_mapping.outputs.report.timeline import lanes
 from hoi_mapping.store.recorder import Recorder
 from hoi_perception.util.errors import UserError
 
@@ -58,7 +60,7 @@ def browse(tmp_path):
 
 def test_a_morning_shows_each_activity_where_it_happened(tmp_path, browse):
     page = browse(record_morning(tmp_path / "space.db"))
-    for words in ("Monday 9 March 2026", "1 h 30 min", "2 times", "67% in lounge", "60 min"):
+    for words in ("Monday 9 March 2026", "1 h 30 min", "2 times", "67% in lounge", "Typical stay"):
         assert words in page["text"]
     assert page["marks"] == 3
 
@@ -92,6 +94,7 @@ def test_a_long_period_with_no_map_has_a_column_for_each_day(tmp_path, browse):
             stay(recorder, start_s, start_s + 30, person(1, (-3, 7), "reading", start_s))
     page = browse(tmp_path)
     assert "Time spent in each day" in page["text"]
+    assert "By hour and weekday" in page["text"]
     assert (len(page["plans"]), page["marks"]) == (1, 40)
 
 
@@ -100,9 +103,30 @@ def test_an_empty_store_and_an_empty_room_say_so(tmp_path):
     write_report(tmp_path, tmp_path / "report.html")
     assert "Nothing was recorded" in (tmp_path / "report.html").read_text()
     with Recorder(tmp_path / "space.db") as recorder:
-        recorder.record(people(NINE_S))
+        stay(recorder, NINE_S, NINE_S + 1)
     write_report(tmp_path, tmp_path / "report.html")
     assert "saw nobody" in (tmp_path / "report.html").read_text()
+
+
+def test_a_zone_that_no_camera_faces_is_not_shown_as_unused(tmp_path):
+    with Recorder(tmp_path / "space.db", zones=ZONES) as recorder:
+        stay(recorder, NINE_S, NINE_S + 10, views=(view("a", 0, 0, 5, 6),))
+    write_report(tmp_path, page := tmp_path / "report.html")
+    desks, lounge = re.findall(r'"row">(?:desks|lounge)</th>(.*?)</tr>', page.read_text(), re.S)[:2]
+    assert "<b>0%</b>" in desks
+    assert "No camera saw this zone" in lounge
+
+    write_report(tmp_path, page, site=({"by the door": ZONES["desks"]}, None))
+    assert "by the door" in page.read_text()
+    assert "lounge" not in page.read_text()
+
+
+def test_the_timeline_follows_a_change_of_the_clocks(time_zone):
+    time_zone("CET-1CEST,M3.5.0,M10.5.0/3")
+    midnight_s = datetime(2026, 3, 29).timestamp()
+    places, labels = zip(*lanes([], [], midnight_s, midnight_s + 5 * 3600).ticks, strict=True)
+    assert places == pytest.approx(range(0, 101, 20))
+    assert labels == ("00:00", "01:00", "03:00", "04:00", "05:00", "06:00")
 
 
 def test_no_other_file_is_overwritten(tmp_path):

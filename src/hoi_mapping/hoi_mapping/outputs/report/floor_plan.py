@@ -1,6 +1,7 @@
 """The floor plan as the report draws it: north up, in SVG units, with images embedded."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -11,6 +12,7 @@ from hoi_mapping.floor.grid import FREE, UNKNOWN, Grid, Raster
 from hoi_mapping.floor.layers import heat
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.outputs.palette import rgb
+from hoi_mapping.outputs.report.cameras import Camera
 from hoi_perception.util.arrays import Floats
 
 WIDTH = 800
@@ -41,9 +43,15 @@ class Pin:
 
 
 class Plan:
-    def __init__(self, floor: Raster | None, zones: Zones, used_map: Floats) -> None:
+    def __init__(
+        self, floor: Raster | None, zones: Zones, used_map: Floats, cameras: Sequence[Camera]
+    ) -> None:
         """`used_map` are (N, 2) points where people were."""
-        low, high = _extent_m(floor, np.vstack([used_map, *zones.values()]))
+        points = [used_map, *zones.values(), *(each.xy_map for each in cameras if each.xy_map)]
+        outlines = {each.name: _outlines_map(each.seen) for each in cameras if each.seen}
+        if floor is None:
+            points += [outline for each in outlines.values() for outline in each]
+        low, high = _extent_m(floor, np.vstack(points))
         size_m = high - low
         self.per_m = min(WIDTH / size_m[0], MAX_HEIGHT / size_m[1])
         self.width, self.height = WIDTH, round(size_m[1] * self.per_m)
@@ -53,6 +61,22 @@ class Plan:
         self.origin = self.to_page(np.zeros(2))
         lengths_m = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
         self.scale_m = next((m for m in lengths_m if m * self.per_m >= 60), lengths_m[-1])
+        self.views = {
+            name: " ".join(
+                f"M{' '.join(map(str, self.to_page(o).round(1).ravel()))}Z" for o in each
+            )
+            for name, each in outlines.items()
+        }
+        """By camera, an SVG path."""
+        self.cameras = {c.name: self.to_page(np.array(c.xy_map)) for c in cameras if c.xy_map}
+
+    def ticks(self, axis: int) -> list[tuple[float, str]]:
+        """Map coordinates along one edge, each at a percentage of its length."""
+        size, per_m = ((self.width, self.per_m), (self.height, -self.per_m))[axis]
+        low, high = sorted(self._top_left_map[axis] + np.array([0.005, 0.995]) * size / per_m)
+        steps = range(ceil(low / self.scale_m), int(high // self.scale_m) + 1)
+        values_m = [step * self.scale_m for step in steps]
+        return [(100 * (self.origin[axis] + m * per_m) / size, f"{m:g}") for m in values_m]
 
     def to_page(self, xy_map: Floats) -> Floats:
         return np.asarray((xy_map - self._top_left_map) * (self.per_m, -self.per_m)).round(3)
@@ -98,10 +122,17 @@ class Plan:
         return EmbeddedImage(uri, " ".join(f"{value:.6g}" for value in matrix), columns, rows)
 
 
+def _outlines_map(seen: Raster) -> list[Floats]:
+    contours, _ = cv2.findContours(
+        seen.cells.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
+    return [seen.grid.to_map(cv2.approxPolyDP(each, 1.2, True)[:, 0] + 0.5) for each in contours]
+
+
 def _extent_m(floor: Raster | None, points: Floats) -> tuple[Floats, Floats]:
     low, high = points.min(axis=0), points.max(axis=0)
     if floor is None:
-        return low - 1.5, high + 1.5
+        return low - 1, high + 1
     left, bottom, columns, rows = cv2.boundingRect((floor.cells != UNKNOWN).view(np.uint8))
     corners = [(x, y) for x in (left, left + columns) for y in (bottom, bottom + rows)]
     known = floor.grid.to_map(np.array(corners, dtype=float))

@@ -3,10 +3,7 @@
 import time
 from datetime import datetime
 
-import numpy as np
-
 from hoi_mapping.store.schema import PRESENCE
-from hoi_perception.util.arrays import Floats
 
 
 def title(layer: str) -> str:
@@ -27,13 +24,24 @@ def duration(seconds: float) -> str:
 def span(first_s: float, last_s: float) -> str:
     first, last = (datetime.fromtimestamp(time_s).astimezone() for time_s in (first_s, last_s))
     clock = "%H:%M:%S" if last_s - first_s < 600 else "%H:%M"
+    if first.tzname() != last.tzname():
+        return f"{_day(first)}, {first:{clock} %Z} to {_day(last)}, {last:{clock} %Z}"
     last_day = "" if first.date() == last.date() else f"{_day(last)}, "
     return f"{_day(first)}, {first:{clock}} to {last_day}{last:{clock} %Z}"
 
 
-def local_s(unix_s: Floats) -> Floats:
-    """Seconds since 1970 on the wall clock here, in which days and hours divide evenly."""
-    return np.array([each + time.localtime(each).tm_gmtoff for each in unix_s.tolist()], float)
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def people(mean: float) -> str:
+    if 0 < mean < 0.05:
+        return "<0.1"
+    return f"{mean:.1f}" if 0 < mean < 9.95 else f"{mean:.0f}"
+
+
+def label(pattern: str, time_s: float) -> str:
+    return time.strftime(pattern, time.localtime(time_s))
 
 
 def _day(moment: datetime) -> str:

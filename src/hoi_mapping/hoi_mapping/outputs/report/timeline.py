@@ -2,36 +2,35 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
-from hoi_mapping.floor.layers import Layer
-from hoi_mapping.outputs.report.formatting import duration, local_s, span, title
+from hoi_mapping.outputs.report.formatting import duration, label, span, title
+from hoi_mapping.store.days import PEAK, UNKNOWN_S, WATCHED_S
 from hoi_mapping.store.queries import PastEpisode
-from hoi_mapping.store.schema import PRESENCE, SLOT_S
+from hoi_mapping.store.schema import DAY_S, PRESENCE, SLOT_S
+from hoi_mapping.store.totals import HOUR_S, WEEK_S, Buckets, Totals
 
-HOUR_S, DAY_S = 3600, 86400
-MONDAY_S = 4 * DAY_S
 MAX_LANES = 20
-MAX_COLUMNS = 110
+MAX_COLUMNS = 140
 MAX_TICKS = 7
 _TICK_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600)
 _COLUMN_STEPS = (
     (SLOT_S, "quarter of an hour", "%H:%M"),
     (HOUR_S, "hour", "%a %H:%M"),
     (DAY_S, "day", "%d %b"),
-    (7 * DAY_S, "week", "%d %b %Y"),
-    (28 * DAY_S, "four weeks", "%b %Y"),
-    (364 * DAY_S, "year", "%Y"),
+    (WEEK_S, "week", "%d %b %Y"),
+    (4 * WEEK_S, "four weeks", "%b %Y"),
+    (52 * WEEK_S, "year", "%Y"),
 )
 
 
 class Mark(NamedTuple):
-    """`start` and `size` are percentages of the chart."""
+    """`start` and `size` are percentages of the chart. With no activity, it was not watched."""
 
     activity: str
     start: float
@@ -44,6 +43,7 @@ class Lanes:
     lanes: dict[tuple[str, str], list[Mark]]
     """By person and activity."""
     ticks: list[tuple[float, str]]
+    gaps: list[Mark]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +54,18 @@ class Columns:
     tallest_s: float
 
 
-def lanes(episodes: list[PastEpisode], first_s: float, last_s: float) -> Lanes:
+def lanes(
+    episodes: list[PastEpisode],
+    running: Sequence[tuple[float, float]],
+    first_s: float,
+    last_s: float,
+) -> Lanes:
     """With too many people for a lane each, everyone shares a lane for each activity."""
     percent = 100 / max(last_s - first_s, 1)
     is_crowd = len({episode[:3] for episode in episodes}) > MAX_LANES
     runs = sorted({episode.run for episode in episodes})
     marks = defaultdict(list)
-    for episode in sorted(episodes):
+    for episode in sorted(episodes, key=lambda episode: episode[:5]):
         who = f"Person {episode.person}"
         if len(runs) > 1:
             who += f" (run {runs.index(episode.run) + 1})"
@@ -73,43 +78,58 @@ def lanes(episodes: list[PastEpisode], first_s: float, last_s: float) -> Lanes:
         marks["" if is_crowd else who, episode.verb].append(mark)
 
     step_s = next(step for step in _TICK_STEPS_S if (last_s - first_s) / step <= MAX_TICKS)
-    start_s, end_s = local_s(np.array([first_s]))[0] + np.array([0, last_s - first_s])
+    # Ticks are found in true time, since the wall clock may change on the way.
+    fine_s, pattern = min(step_s, SLOT_S), "%H:%M:%S" if step_s < 60 else "%H:%M"
     ticks = [
-        ((tick_s - start_s) * percent, _label("%H:%M:%S" if step_s < 60 else "%H:%M", tick_s))
-        for tick_s in range(ceil(start_s / step_s) * step_s, int(end_s) + 1, step_s)
+        ((tick_s - first_s) * percent, label(pattern, tick_s))
+        for tick_s in range(ceil(first_s / fine_s) * fine_s, int(last_s) + 1, fine_s)
+        if (tick_s + time.localtime(tick_s).tm_gmtoff) % step_s == 0
     ]
-    return Lanes(dict(marks), ticks)
+    gaps = [
+        Mark("", (start_s - first_s) * percent, (end_s - start_s) * percent, "Not watched")
+        for start_s, end_s in _gaps(running, first_s, last_s)
+        if (end_s - start_s) * percent > 0.5
+    ]
+    return Lanes(dict(marks), ticks, gaps)
 
 
-def columns(layers: Mapping[str, Layer]) -> Columns:
-    """Presence stands behind the other layers, which are stacked."""
-    times_s = {name: local_s(layer.slot_starts_s) - MONDAY_S for name, layer in layers.items()}
-    every_s = np.concatenate(list(times_s.values()))
-    step_s, unit, pattern = next(
-        (step for step in _COLUMN_STEPS if np.ptp(every_s) / step[0] < MAX_COLUMNS),
-        _COLUMN_STEPS[-1],
-    )
-    first = int(every_s.min() // step_s)
-    count = int(every_s.max() // step_s) - first + 1
-    sums_s = {
-        name: np.bincount((times_s[name] // step_s).astype(int) - first, layer.slot_totals_s, count)
-        for name, layer in layers.items()
-    }
-    stacked_s = np.sum([np.zeros(count), *(s for n, s in sums_s.items() if n != PRESENCE)], axis=0)
-    tallest_s = max(float(np.max([stacked_s, *sums_s.values()])), 1)
-    labels = [_label(pattern, (first + index) * step_s + MONDAY_S) for index in range(count)]
-    marks: list[list[Mark]] = [[] for _ in labels]
-    for index, label in enumerate(labels):
-        base = 0.0
-        for name, seconds in sums_s.items():
-            if size := float(seconds[index]) / tallest_s * 100:
-                note = f"{label}: {title(name)}, {duration(seconds[index])}"
-                marks[index].append(Mark(name, 0 if name == PRESENCE else base, size, note))
-                base += 0 if name == PRESENCE else size
-    ticks = [((index + 0.5) / count * 100, label) for index, label in enumerate(labels)]
+def _gaps(
+    running: Sequence[tuple[float, float]], first_s: float, last_s: float
+) -> list[tuple[float, float]]:
+    gaps, seen_s = [], first_s
+    for start_s, end_s in [*sorted(running), (last_s, last_s)]:
+        gaps.append((seen_s, min(start_s, last_s)))
+        seen_s = max(seen_s, end_s)
+    return gaps
+
+
+def column_buckets(slots: range) -> Buckets:
+    return Buckets.of(slots, _column_step(slots)[0])
+
+
+def _column_step(slots: range) -> tuple[int, str, str]:
+    fitting = (step for step in _COLUMN_STEPS if len(slots) * SLOT_S / step[0] < MAX_COLUMNS)
+    return next(fitting, _COLUMN_STEPS[-1])
+
+
+def columns(totals: Totals, verbs: Sequence[str]) -> Columns:
+    """Presence stands behind the verbs, which are stacked."""
+    _, unit, pattern = _column_step(totals.buckets.slots)
+    names = [PRESENCE, *verbs]
+    spent_s = totals.spent[:, -1, [totals.layers.index(name) for name in names]]
+    tallest_s = max(float(spent_s.max()), float(spent_s[:, 1:].sum(axis=1).max()), 1)
+    labels = [label(pattern, start_s) for start_s in totals.buckets.edges_s[:-1].tolist()]
+    marks: list[list[Mark]] = []
+    for when, seconds, figures in zip(labels, spent_s, totals.occupancy[:, -1], strict=True):
+        is_unseen = not (figures[WATCHED_S] or figures[UNKNOWN_S] or seconds.any())
+        marks.append([Mark("", 0, 100, f"{when}: not watched")] * is_unseen)
+        peak = f", peak {figures[PEAK]:.0f}" if figures[WATCHED_S] else ""
+        sizes = seconds / tallest_s * 100
+        bases = np.concatenate([[0, 0], sizes[1:].cumsum()]).tolist()
+        for index in np.flatnonzero(sizes).tolist():
+            note = f"{when}: {title(names[index])}, {duration(seconds[index])}{peak * (index == 0)}"
+            marks[-1].append(Mark(names[index], bases[index], float(sizes[index]), note))
+    count = len(labels)
+    ticks = [((index + 0.5) / count * 100, when) for index, when in enumerate(labels)]
     stride = ceil(count / MAX_TICKS)
     return Columns(marks, ticks[stride // 2 : count - stride // 4 : stride], unit, tallest_s)
-
-
-def _label(pattern: str, local_time_s: float) -> str:
-    return time.strftime(pattern, time.gmtime(local_time_s))
