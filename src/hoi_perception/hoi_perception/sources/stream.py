@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Iterator
-from functools import partial
 
 import av
 from av.container import InputContainer
@@ -46,7 +45,7 @@ class StreamSource(LiveSource):
                     if time.monotonic() - asked_s >= STALL_S:
                         return  # At its timeout, FFmpeg hands over a stale frame that it held back.
                     try:
-                        yield from (Capture(partial(shown, frame)) for frame in packet.decode())
+                        yield from (Capture(shown.deferred(frame)) for frame in packet.decode())
                     except av.InvalidDataError:
                         self._skip("a damaged frame")
                     asked_s = time.monotonic()

@@ -2,9 +2,11 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import av
@@ -26,6 +28,7 @@ _BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
 """Images with no container, and so with no stamps."""
 _SLACK_S = 0.75  # Sound may run on a little after the last image.
 _DIGESTED_PACKETS = 8
+_PIXELS_PER_THREAD, _MAX_THREADS = 1_500_000, 4
 _NEARLY_SQUARE = 1.2
 """Pixel aspect ratios under this, such as PAL's, do not affect accuracy and are not corrected."""
 
@@ -42,7 +45,7 @@ class VideoSource(Source):
         super().__init__(name)
         self._container = container
         self._stream = video_stream(container, name)
-        self._stream.thread_type = "AUTO"
+        self._stream.thread_type, self._stream.thread_count = "AUTO", _thread_count(self._stream)
         self._packets = container.demux(self._stream)
         self._is_bare = container.format.name in _BARE_FORMATS
         self.reads = ("fps",) if self._is_bare else ()
@@ -72,7 +75,7 @@ class VideoSource(Source):
             for index, decoded in enumerate(self._decoded()):
                 time_s = timeline.time_s(self._stamp_s(decoded))
                 end_s = time_s + float(decoded.duration * (self._stream.time_base or 0))
-                yield Frame(self.name, index, time_s, shown(decoded))
+                yield Frame(self.name, index, time_s, shown.deferred(decoded)())
         if 0 < end_s < self._duration_s - _SLACK_S:
             self._warn_once(f"was cut short: it holds {end_s:.1f} s of {self._duration_s:.1f} s")
 
@@ -125,30 +128,54 @@ def video_stream(container: InputContainer, name: str) -> av.VideoStream:
     return stream
 
 
-class FrameConverter:
-    """Makes one stream's frames upright 8-bit BGR with square pixels."""
+def _thread_count(stream: av.VideoStream) -> int:
+    """FFmpeg would start one for each core, and each holds frames: 290 MB at 4K on 16 cores."""
+    wanted = 1 + stream.width * stream.height // _PIXELS_PER_THREAD
+    return min(wanted, _MAX_THREADS, os.cpu_count() or 1)
 
-    def __init__(self, stream: av.VideoStream, name: str) -> None:
+
+class ColourConverter:
+    """Makes decoded frames 8-bit BGR."""
+
+    def __init__(self, name: str) -> None:
         self._name = name
-        aspect = float(stream.sample_aspect_ratio or 1)
-        self._stretch = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
         self._reformatter = VideoReformatter()
-        self._display: list[int] | None = None
 
-    def __call__(self, frame: av.VideoFrame) -> Image:
-        if self._display is None:
-            matrix = frame.side_data.get("DISPLAYMATRIX")
-            self._display = (
-                np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
-            )
-        width = round(frame.width * self._stretch)
+    def __call__(self, frame: av.VideoFrame, width: int | None = None) -> Image:
         try:
             shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
         except av.FFmpegError:
             raise UserError(
                 f"{self._name} has a colour space that cannot be converted; export it as BT.709"
             ) from None
-        pixels: Any = tone_mapped(np.asarray(shown.to_ndarray(), np.uint8), frame.color_trc)
+        return tone_mapped(np.asarray(shown.to_ndarray(), np.uint8), frame.color_trc)
+
+
+class FrameConverter:
+    """Makes one stream's frames upright 8-bit BGR with square pixels."""
+
+    def __init__(self, stream: av.VideoStream, name: str) -> None:
+        self._stream, self._to_bgr = stream, ColourConverter(name)
+        self._stretches: dict[tuple[int, int], float] = {}
+        self._display: list[int] | None = None
+
+    def deferred(self, frame: av.VideoFrame) -> Callable[[], Image]:
+        """Call it as soon as the frame is decoded. Its result does the work, on any thread."""
+        size = frame.width, frame.height
+        if size not in self._stretches:
+            # The container describes the first size only.
+            stated = self._stream.codec_context if self._stretches else self._stream
+            aspect = float(stated.sample_aspect_ratio or 1)
+            self._stretches[size] = aspect if _NEARLY_SQUARE < max(aspect, 1 / aspect) <= 4 else 1
+        return partial(self._converted, frame, round(frame.width * self._stretches[size]))
+
+    def _converted(self, frame: av.VideoFrame, width: int) -> Image:
+        if self._display is None:
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            self._display = (
+                np.frombuffer(matrix, np.int32)[:5].tolist() if matrix else [1, 0, 0, 0, 1]
+            )
+        pixels: Any = self._to_bgr(frame, width)
         # A stored pixel (x, y) is shown at (a x + c y, b x + d y).
         a, b, _, c, d = self._display
         if abs(b) > abs(a):
