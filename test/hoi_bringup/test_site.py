@@ -87,3 +87,9 @@ def test_rotate_and_ignore_stand_next_to_the_source(tmp_path):
     other = f"perception: {{ignore: {corners.replace('9', '5')}}}"
     with pytest.raises(UserError, match="`ignore` is given twice"):
         load(tmp_path, f"cameras: {{a: {{source: 0, ignore: {corners}, {other}}}}}")
+
+
+def test_a_pose_says_which_way_is_up(tmp_path):
+    level = "{xyz: [0, 0, 2], quaternion_xyzw: [-0.5, 0.5, -0.5, 0.5]}"
+    site = load(tmp_path, f"cameras: {{a: {{source: 0, pose: {level}}}, b: {{source: 1}}}}")
+    assert [each.perception.up for each in site.cameras.values()] == [(0, -1, 0), None]

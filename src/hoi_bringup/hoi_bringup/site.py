@@ -62,8 +62,11 @@ class Camera(SourceSettings, ViewSettings):
         return self
 
     def view(self) -> dict[str, Any]:
-        """The perception settings that stand directly under the camera."""
-        return self.model_dump(include={"rotate", "ignore"}, exclude_unset=True)
+        """The perception settings that stand directly under the camera, or follow from its pose."""
+        view = self.model_dump(include=set(ViewSettings.model_fields), exclude_unset=True)
+        if self.pose:
+            view.setdefault("up", tuple(self.pose.transform().rotation[2].tolist()))
+        return view
 
 
 class Site(SpaceSettings):

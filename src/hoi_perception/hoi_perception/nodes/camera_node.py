@@ -18,6 +18,7 @@ from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH, IMAGE, INTERACTIONS
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source
+from hoi_perception.stages.privacy import PrivacyMask
 
 _PHOTO_FRAMES, _PHOTO_FPS = 20, 10
 """A photo is shown as a still scene, long enough for an episode."""
@@ -36,6 +37,7 @@ class CameraNode(Player[CameraNodeSettings]):
         self._sent = RateMonitor()
 
     def configure(self) -> None:
+        self._mask = PrivacyMask(self.settings)
         self._open()
         self.until_cleanup.callback(self._close)
 
@@ -94,7 +96,7 @@ class CameraNode(Player[CameraNodeSettings]):
 
     def _send(self, frame: Frame, time_s: float) -> None:
         header = Header(stamp=stamp(time_s), frame_id=self.settings.frame or self.frame_id)
-        frame = replace(frame, time_s=time_s, is_photo=False)
+        frame = self._mask.apply(replace(frame, time_s=time_s, is_photo=False))
         self._frames.deliver(frame, header)
         # The image goes last, so that its CameraInfo and depth have arrived before it.
         if frame.intrinsics:

@@ -4,7 +4,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from hoi_perception.settings import DetectionSettings, PoseSettings, Settings, SourceSettings
+from hoi_perception.settings import (
+    DetectionSettings,
+    PoseSettings,
+    Settings,
+    SourceSettings,
+    ViewSettings,
+)
 
 
 class LosslessSettings(Settings):
@@ -29,7 +35,7 @@ class PlayerSettings(PaceSettings):
     )
 
 
-class CameraNodeSettings(PlayerSettings, SourceSettings):
+class CameraNodeSettings(PlayerSettings, SourceSettings, ViewSettings):
     source: str = Field(
         description="Video, photo, folder, bag, camera index, stream URL or `realsense[:SERIAL]`."
     )
@@ -50,6 +56,9 @@ class BagNodeSettings(PlayerSettings):
     bag: Path = Field(description="A rosbag2 folder or file.")
     answers: dict[str, str] = Field(
         default={}, description="For `lossless`: the result topic of each image topic."
+    )
+    prefix: str = Field(
+        default="", description="A namespace for the played topics, which keeps them from a robot."
     )
 
 
