@@ -9,10 +9,30 @@ from contextlib import closing
 import cv2
 import numpy as np
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 START_S = 1_700_000_000.0
 TYPES = get_typestore(Stores.ROS2_JAZZY)
+VIDEO_DEFINITIONS = {
+    "foxglove_msgs/msg/CompressedVideo": """
+        builtin_interfaces/Time timestamp
+        string frame_id
+        uint8[] data
+        string format
+    """,
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": """
+        std_msgs/Header header
+        int32 width
+        int32 height
+        string encoding
+        uint64 pts
+        uint8 flags
+        bool is_bigendian
+        uint8[] data
+    """,
+}
+for name, definition in VIDEO_DEFINITIONS.items():
+    TYPES.register(get_types_from_msg(definition, name))
 
 
 def message(kind, *fields):
@@ -37,6 +57,16 @@ def raw_image(pixels, encoding="bgr8", stamp_s=START_S, frame_id="optical", padd
 def compressed_image(payload, format_text="jpeg", stamp_s=START_S, frame_id="optical"):
     data = np.frombuffer(payload, np.uint8)
     return message("sensor_msgs/CompressedImage", header(stamp_s, frame_id), format_text, data)
+
+
+def foxglove_video(payload, format_text, stamp_s=START_S, frame_id="optical"):
+    stamp, data = header(stamp_s, frame_id).stamp, np.frombuffer(payload, np.uint8)
+    return message("foxglove_msgs/CompressedVideo", stamp, frame_id, data, format_text)
+
+
+def ffmpeg_packet(payload, encoding, stamp_s=START_S, frame_id="optical"):
+    fields = 0, 0, encoding, 0, 0, False, np.frombuffer(payload, np.uint8)
+    return message("ffmpeg_image_transport_msgs/FFMPEGPacket", header(stamp_s, frame_id), *fields)
 
 
 def camera_info(intrinsics, frame_id="optical"):

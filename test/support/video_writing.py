@@ -30,6 +30,21 @@ def write_video(
     return path
 
 
+def video_packets(images, codec="libx264", keyframe_every=10, b_frames=0):
+    """(frame number, bytes) in the order of decoding."""
+    encoder = av.CodecContext.create(codec, "w")
+    encoder.height, encoder.width = images[0].shape[:2]
+    encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 10)
+    tuning = f"keyint={keyframe_every}:bframes={b_frames}:b-adapt=0:scenecut=0"
+    encoder.options = {"x264-params": tuning, "x265-params": f"{tuning}:log-level=none", "qp": "10"}
+    packets = []
+    for number, image in enumerate(images):
+        frame = _frame(image)
+        frame.pts = number
+        packets += encoder.encode(frame)
+    return [(packet.pts, bytes(packet)) for packet in [*packets, *encoder.encode()]]
+
+
 def _frame(image):
     is_frame = isinstance(image, av.VideoFrame)
     return image if is_frame else av.VideoFrame.from_ndarray(image, format="bgr24")

@@ -67,3 +67,15 @@ def test_a_missing_frame_is_named(buffer, frame, cause):
     buffer.add_message(tf("a", "b", 0), static=True)
     with pytest.raises(MissingTransformError, match=cause):
         buffer.lookup("map", frame, 101)
+
+
+def test_the_latest_time_is_that_of_the_slowest_moving_link(buffer):
+    buffer.add_message(tf("earth", "map", 101), static=False)
+    assert buffer.latest_time_s("earth", "camera") == 101
+    assert buffer.latest_time_s("base", "camera") == np.inf
+
+
+def test_a_frame_that_stopped_long_ago_is_forgotten_when_a_new_one_appears(buffer):
+    buffer.add_message(tf("map", "person_2", 5000), static=False)
+    with pytest.raises(MissingTransformError, match="its tree ends at 'base'"):
+        buffer.lookup("map", "camera", 101)

@@ -25,7 +25,7 @@ def rendered(intrinsics, pose):
 
 def pairing_with(depth_m, frame_id="colour", intrinsics=None, transforms=None):
     pairing = DepthPairing(transforms or TransformBuffer())
-    pairing.depth_intrinsics = intrinsics
+    pairing.depth_intrinsics.add(intrinsics)
     pairing.add(raw_image(depth_m, "32FC1", 10, frame_id))
     return pairing
 

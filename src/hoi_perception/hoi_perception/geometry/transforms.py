@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left, insort
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
@@ -19,7 +20,12 @@ from hoi_perception.util.stamps import JUMP_S, seconds
 _HOLD_S = 0.5
 """How far outside its samples a moving frame still counts as known: TF may trail the images."""
 _HISTORY_S = 30.0
+_FORGET_S = 600.0
 _TIME = itemgetter(0)
+_LEVEL_FRAMES = ("map", "odom", "base_footprint", "base_link")
+"""Their z axis points up (REP 103 and 105)."""
+_MOST_UPWARD = 0.5
+"""A frame that looks over 30 degrees upwards is probably a body frame, and not an optical one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,9 +122,13 @@ class _Link:
 class TransformBuffer:
     def __init__(self) -> None:
         self._links: dict[str, _Link] = {}
+        self._ranks: dict[str, int] = {}
 
-    def add_message(self, message: Any, static: bool) -> None:
-        """Take a tf2_msgs/TFMessage, of rclpy or rosbags, from /tf or /tf_static."""
+    def add_message(self, message: Any, static: bool, rank: int = 0) -> None:
+        """Take a tf2_msgs/TFMessage, of rclpy or rosbags, from /tf or /tf_static.
+
+        Robots name their frames alike, so each frame comes only from its topic of lowest `rank`.
+        """
         for stamped in message.transforms:
             header, t, q = stamped.header, stamped.transform.translation, stamped.transform.rotation
             xyz, xyzw = (t.x, t.y, t.z), (q.x, q.y, q.z, q.w)
@@ -126,7 +136,11 @@ class TransformBuffer:
                 continue
             time_s = seconds(header.stamp)
             parent, child = header.frame_id.lstrip("/"), stamped.child_frame_id.lstrip("/")
-            link = self._links.get(child)
+            if child not in self._links and not static:
+                self._forget_before(time_s - _FORGET_S)
+            if rank > (best := self._ranks.get(child, rank)):
+                continue
+            link, self._ranks[child] = self._links.get(child) if rank == best else None, rank
             if (
                 link is None
                 or static
@@ -146,6 +160,21 @@ class TransformBuffer:
         """The newest time at which every link between the two is known. Infinite if none moves."""
         links = (self._links[frame] for path in self._paths(target, source) for frame in path)
         return min((link.samples[-1][0] for link in links if not link.is_static), default=math.inf)
+
+    def up_in(self, frame: str, time_s: float) -> Floats | None:
+        """The up direction in an optical frame, from the highest level frame that is known."""
+        for level in reversed(self._ancestry(frame.lstrip("/"))[1:]):
+            if level.rpartition("/")[2] in _LEVEL_FRAMES:
+                with suppress(MissingTransformError):
+                    up: Floats = self.lookup(level, frame, time_s).rotation[2]
+                    return up if up[2] < _MOST_UPWARD else None
+        return None
+
+    def _forget_before(self, time_s: float) -> None:
+        """Frames come and go, such as those of tracked people."""
+        for child, link in list(self._links.items()):
+            if not link.is_static and link.samples[-1][0] < time_s:
+                del self._links[child], self._ranks[child]
 
     def _paths(self, target: str, source: str) -> tuple[list[str], list[str]]:
         """The frames from `source`, and from `target`, up to their common ancestor."""

@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from hoi_perception.geometry.intrinsics import Intrinsics
+from hoi_perception.geometry.intrinsics import Intrinsics, IntrinsicsBySize
 from hoi_perception.geometry.transforms import Transform, TransformBuffer
 from hoi_perception.sources import ros_images
 from hoi_perception.util.arrays import Floats
@@ -84,7 +84,7 @@ class DepthPairing:
     """`add` may be called from another thread than `depth_for`. Only paired depth is decoded."""
 
     def __init__(self, transforms: TransformBuffer) -> None:
-        self.depth_intrinsics: Intrinsics | None = None
+        self.depth_intrinsics = IntrinsicsBySize()
         """From the depth topic's CameraInfo."""
         self.problem: str | None = None
         """Why the last image got no depth."""
@@ -132,10 +132,11 @@ class DepthPairing:
         depth_m, depth_frame = ros_images.decode_depth(message), message.header.frame_id
         size = depth_m.shape[1], depth_m.shape[0]
         is_same_frame = depth_frame.lstrip("/") == frame_id.lstrip("/")
+        own_intrinsics = self.depth_intrinsics.get(size)
         try:
-            if self.depth_intrinsics is None and not is_same_frame:
+            if own_intrinsics is None and not is_same_frame:
                 raise UserError("it has no CameraInfo")
-            depth_intrinsics = (self.depth_intrinsics or intrinsics).for_size(size)
+            depth_intrinsics = (own_intrinsics or intrinsics).for_size(size)
             if not is_same_frame:
                 colour_from_depth = self._transforms.lookup(frame_id, depth_frame, stamp_s)
                 return self._registered(depth_intrinsics, intrinsics).apply(
@@ -150,7 +151,7 @@ class DepthPairing:
             depth_intrinsics.matrix, intrinsics.matrix, atol=0.5
         ):
             return depth_m
-        if self.depth_intrinsics is None:
+        if own_intrinsics is None:
             return np.asarray(cv2.resize(depth_m, intrinsics.size, interpolation=cv2.INTER_NEAREST))
         return self._registered(depth_intrinsics, intrinsics).apply(depth_m, Transform.identity())
 

@@ -3,11 +3,15 @@
 A message that cannot be decoded raises a UserError that names the cause.
 """
 
+import io
 import struct
+import zlib
+from types import SimpleNamespace
 from typing import Any
 
 import cv2
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 
 from hoi_perception.sources import image_files, pixels
@@ -41,11 +45,16 @@ _COLOUR: dict[str, tuple[str, int, int | None]] = {
 _HALF_CHROMA = {"nv21": cv2.COLOR_YUV2BGR_NV21, "nv12": cv2.COLOR_YUV2BGR_NV12}
 _METRES = {"32fc1": "f4", "64fc1": "f8"}
 _DEPTH_HEADER = struct.Struct("<iff")
+_ZSTD_HEADER = struct.Struct("<II?II")
+"""Height, width, is_bigendian, step, and the length of the encoding that follows."""
+_MAX_BYTES_PER_PIXEL = 16
 
 
 def encoding_of(message: Any) -> str:
     """In lower case. For a compressed message, the encoding that it had before compression."""
     text = message.format if _is_compressed(message) else message.encoding
+    if text == "zstd":
+        text = _zstd_parts(message)[0].encoding
     return str(text.partition(";")[0].strip().lower())
 
 
@@ -55,6 +64,7 @@ def is_depth(message: Any) -> bool:
 
 def decode_image(message: Any) -> Image:
     """The result may share the message's memory."""
+    message = _without_zstd(message)
     encoding = encoding_of(message)
     if is_depth(message):
         raise UserError(f"{encoding.upper()} is a depth image; give a colour topic as the image")
@@ -68,6 +78,7 @@ def decode_image(message: Any) -> Image:
 
 def decode_depth(message: Any) -> Floats:
     """Metres along z, with NaN where there is no reading. The encoding gives the unit."""
+    message = _without_zstd(message)
     encoding = encoding_of(message)
     if _is_compressed(message):
         return _compressed_depth(message, encoding)
@@ -85,6 +96,34 @@ def _is_compressed(message: Any) -> bool:
 
 def _has_depth_header(message: Any) -> bool:
     return _is_compressed(message) and "compressedDepth" in message.format
+
+
+def _zstd_parts(message: Any) -> tuple[SimpleNamespace, memoryview]:
+    """The fields of the `Image` that zstd_image_transport packed, and its packed pixels."""
+    data = memoryview(message.data)
+    header = bytes(data[: _ZSTD_HEADER.size]).ljust(_ZSTD_HEADER.size, b"\0")
+    height, width, is_bigendian, step, length = _ZSTD_HEADER.unpack(header)
+    encoding = bytes(data[_ZSTD_HEADER.size :][: min(length, 64)]).decode(errors="replace")
+    image = SimpleNamespace(
+        height=height, width=width, is_bigendian=is_bigendian, step=step, encoding=encoding
+    )
+    return image, data[_ZSTD_HEADER.size + length :]
+
+
+def _without_zstd(message: Any) -> Any:
+    if getattr(message, "format", "") != "zstd":
+        return message
+    image, packed = _zstd_parts(message)
+    pixels.check_size(image.width, image.height)
+    limit = image.height * image.width * _MAX_BYTES_PER_PIXEL
+    try:
+        if packed[:4] == zstandard.FRAME_HEADER:
+            image.data = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed)).read(limit)
+        else:  # Jazzy's plugin writes gzip, despite its name.
+            image.data = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(packed, limit)
+    except (zlib.error, zstandard.ZstdError):
+        raise UserError("the compressed image ('zstd') is damaged") from None
+    return image
 
 
 def _raw_colour(message: Any, encoding: str) -> Image:

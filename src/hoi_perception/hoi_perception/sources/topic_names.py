@@ -2,8 +2,8 @@
 
 import re
 
-TRANSPORTS = ("zstd", "compressedDepth", "compressed", "ffmpeg", "foxglove")
-"""The copies that image_transport publishes under a topic, with the least lossy first."""
+_TRANSPORTS = ("zstd", "compressedDepth", "compressed", "ffmpeg", "foxglove")
+"""The copies that image_transport publishes under a topic."""
 _NOT_DEPTH = {
     *("confidence", "conf", "disparity", "uncertainty", "variance", "noise", "error", "quality"),
     *("ir", "infra", "infrared", "amplitude", "intensity", "reflectivity", "thermal"),
@@ -14,7 +14,7 @@ _NOT_DEPTH = {
 def base_topic(topic: str) -> str:
     """Without the name of a transport at its end."""
     base, _, last = topic.rpartition("/")
-    return base if base and last in TRANSPORTS else topic
+    return base if base and last in _TRANSPORTS else topic
 
 
 def camera_info_topic(image_topic: str) -> str:

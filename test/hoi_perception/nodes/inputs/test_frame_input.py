@@ -6,9 +6,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from geometry_msgs.msg import Quaternion, Transform, TransformStamped
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
+from tf2_msgs.msg import TFMessage
 
 from graph import wait_until
 from hoi_perception.geometry.intrinsics import Intrinsics
@@ -20,6 +22,7 @@ from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.messages.images import encode_depth, encode_image, encode_intrinsics
 from hoi_perception.settings import Settings
 from namespaces import in_namespace
+from video_writing import video_packets
 
 RED = np.full((48, 64, 3), (0, 0, 255), np.uint8)
 INTRINSICS = Intrinsics((64, 48), np.array([[50, 0, 32], [0, 50, 24], [0, 0, 1.0]]), np.zeros(5))
@@ -269,3 +272,49 @@ def test_a_stamp_out_of_order_does_not_turn_time_back_but_a_new_lap_does(graph):
         image = images, stamped(encode_image(RED), stamp_s)
         send_until(lambda p=image: eye.seen and eye.seen[-1][1] == p[1].header, image)
         assert eye.seen[-1][0].time_s == time_s
+
+
+def test_a_burst_of_video_packets_loses_no_frame(graph):
+    publisher = graph.probe.create_publisher(CompressedImage, "/cam/image_raw/compressed", 30)
+    eye = watching(graph)
+    images = [np.full((48, 64, 3), 10 * number, np.uint8) for number in range(20)]
+    packets = [
+        stamped(CompressedImage(format="h264", data=data), 100 + number)
+        for number, data in video_packets(images, keyframe_every=20)
+    ]
+    send_until(lambda: "before the first keyframe" in eye.complaints(), (publisher, packets[1]))
+    for packet in packets:
+        publisher.publish(packet)
+    wait_until(lambda: len(eye.seen) == 20, "every frame")
+    shown = [(frame.time_s - 100, round(frame.image.mean() / 10)) for frame, _ in eye.seen]
+    assert shown == [(number, number) for number in range(20)]
+
+
+def test_each_resolution_keeps_its_own_camera_info(graph):
+    infos = graph.probe.create_publisher(CameraInfo, TOPICS["camera_info"], 10)
+    images = graph.probe.create_publisher(Image, TOPICS["image"], 1)
+    eye, wide = watching(graph), INTRINSICS.resized((128, 48))
+
+    def has_its_own(intrinsics):
+        frame = eye.seen and eye.seen[-1][0]
+        return frame and frame.intrinsics and frame.intrinsics.size == intrinsics.size
+
+    for intrinsics, is_sent in ((INTRINSICS, True), (wide, True), (INTRINSICS, False)):
+        image = images, stamped(encode_image(cv2.resize(RED, intrinsics.size)))
+        info = [(infos, encode_intrinsics(intrinsics))] * is_sent
+        send_until(lambda each=intrinsics: has_its_own(each), *info, image)
+
+
+def test_static_tf_says_which_way_is_up(graph):
+    mount = TransformStamped(
+        header=Header(frame_id="base_link"),
+        child_frame_id="optical",
+        transform=Transform(rotation=Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)),
+    )
+    graph.probe.create_publisher(TFMessage, "/tf_static", LATCHED).publish(
+        TFMessage(transforms=[mount])
+    )
+    images, eye = graph.probe.create_publisher(Image, TOPICS["image"], 1), watching(graph)
+    image = images, stamped(encode_image(RED))
+    send_until(lambda: eye.seen and eye.seen[-1][0].up_camera is not None, image)
+    assert eye.seen[-1][0].up_camera.tolist() == [0, -1, 0]

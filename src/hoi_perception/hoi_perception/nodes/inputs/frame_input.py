@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from std_msgs.msg import Header
 
@@ -16,12 +16,13 @@ from hoi_perception.nodes.base.diagnostics import (
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import Callback, Channel, channel
 from hoi_perception.nodes.base.topic_checks import advertised_image_topics
-from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, DriverSubscription
+from hoi_perception.nodes.inputs.driver_topic import DriverSubscription
 from hoi_perception.nodes.inputs.intrinsics_and_depth import IntrinsicsAndDepth
+from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
-from hoi_perception.sources.ros_images import decode_image
+from hoi_perception.sources.ros_video import IMAGE_TYPES, TopicDecoder, header_of
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.stamps import JUMP_S, seconds
 
@@ -34,15 +35,15 @@ def frame_channel(node: ManagedNode[Any]) -> Channel[Frame]:
 
 
 class FrameInput:
-    """Only the first one in a process subscribes, so each image is decoded once."""
+    """Of those that are open in a process only one subscribes, so each image is decoded once."""
+
+    _open: ClassVar[dict[int, list["FrameInput"]]] = {}
+    """For each channel."""
 
     def __init__(self, node: ManagedNode[Any]) -> None:
         self.unreadable = 0
         self._node, self._frames = node, frame_channel(node)
-        self._subscribes, self._frames.has_local_publisher = (
-            not self._frames.has_local_publisher,
-            True,
-        )
+        self._peers = self._open.setdefault(id(self._frames), [])
         self._indices = itertools.count()
         self._geometry: IntrinsicsAndDepth | None = None
         self._decode_error: tuple[str, RateMonitor] | None = None
@@ -52,24 +53,33 @@ class FrameInput:
         self, callback: Callback[Frame], geometry: Callable[[], IntrinsicsAndDepth] | None = None
     ) -> None:
         """Until the node is deactivated."""
+        node = self._node
         self._frames.add(callback)
-        self._node.until_deactivation.callback(self._frames.remove, callback)
-        if not self._subscribes:
+        node.until_deactivation.callback(self._frames.remove, callback)
+        if self._frames.has_local_publisher:
             return
-        self._arrivals, self._stamps = RateMonitor(), Stamps()
         self._geometry = geometry() if geometry else None
         if self._geometry:
             self._geometry.on_depth = self._release
-        self._image = DriverSubscription(self._node, IMAGE.name, IMAGE_TYPES, self._take)
-        self._node.every(0.5, self._follow)
+        self._transforms = (
+            self._geometry.transforms if self._geometry else subscribe_to_tf(node, static_only=True)
+        )
+        node.until_deactivation.callback(self._choose_subscriber)
+        self._image = DriverSubscription(node, IMAGE.name, IMAGE_TYPES, self._take, False)
+        self._peers.append(self)
+        node.until_deactivation.callback(self._peers.remove, self)
+        self._choose_subscriber()
+        node.every(0.5, self._follow)
 
     def problems(self) -> Iterator[Problem]:
         if not self._subscribes:
             return
-        if self._arrivals.idle_s > INPUT_TIMEOUT_S:
-            timeout = timeout_message(
-                self._node, self._image.subscribed_name, self._arrivals, IMAGE_TYPES
-            )
+        name = self._image.subscribed_name
+        if package := self._image.missing_package:
+            advice = f"install ros-jazzy-{package.replace('_', '-')} and source ROS"
+            yield Problem(f"cannot subscribe to {name} without {package}: {advice}", is_error=True)
+        elif self._arrivals.idle_s > INPUT_TIMEOUT_S:
+            timeout = timeout_message(self._node, name, self._arrivals, IMAGE_TYPES)
             yield Problem(
                 f"{timeout}; {advertised_image_topics(self._node, IMAGE_TYPES)}", is_error=True
             )
@@ -77,10 +87,30 @@ class FrameInput:
             yield from self._geometry.problems()
         if self._decode_error and self._decode_error[1].idle_s < INPUT_TIMEOUT_S:
             yield Problem(f"dropped a frame from {self._image.name}: {self._decode_error[0]}")
+        elif self._decoded.idle_s - self._arrivals.idle_s > INPUT_TIMEOUT_S:
+            yield Problem(f"the video on {name} has no keyframe; have the encoder send more")
         yield from self._stamps.problems(self._image.name)
 
+    @property
+    def _subscribes(self) -> bool:
+        return self in self._peers and self._image.is_enabled
+
+    def _choose_subscriber(self) -> None:
+        """One that adds the calibration and depth, if there is one."""
+        chosen = max(self._peers, key=lambda each: bool(each._geometry), default=None)
+        for each in self._peers:
+            if each is not chosen:
+                each._image.enable(False)
+        if chosen and not chosen._subscribes:
+            chosen._subscribe()
+
+    def _subscribe(self) -> None:
+        self._arrivals, self._decoded, self._stamps = RateMonitor(), RateMonitor(), Stamps()
+        self._decoder, self._held = TopicDecoder(self._image.name), None
+        self._image.enable(True)
+
     def _follow(self) -> None:
-        if self._arrivals.idle_s > _DEPTH_WAIT_S:
+        if self._subscribes and self._arrivals.idle_s > _DEPTH_WAIT_S:
             self._release()
         for follow in self._node.publisher_checks:
             follow()
@@ -89,16 +119,20 @@ class FrameInput:
         self._release()
         self._arrivals.tick()
         try:
-            image = decode_image(message)
+            images = self._decoder.decode(message, seconds(header_of(message).stamp))
         except UserError as error:
             self.unreadable += 1
             self._decode_error = str(error), RateMonitor()
             return
-        header = self._stamps.corrected(message.header, self._node.now_s)
-        frame = Frame(self._image.name, next(self._indices), seconds(header.stamp), image)
-        self._held = frame, header
-        if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
+        for _, given, image in images:
             self._release()
+            self._decoded.tick()
+            header = Header(stamp=given.stamp, frame_id=given.frame_id)
+            header = self._stamps.corrected(header, self._node.now_s)
+            frame = Frame(self._image.name, next(self._indices), seconds(header.stamp), image)
+            self._held = frame, header
+            if not (self._geometry and self._geometry.is_depth_due(frame.time_s)):
+                self._release()
 
     def _release(self) -> None:
         if self._held is None:
@@ -106,7 +140,9 @@ class FrameInput:
         (frame, header), self._held = self._held, None
         if self._geometry:
             frame = self._geometry.complete(frame, header.frame_id)
-        self._frames.deliver(replace(frame, time_s=self._stamps.in_order(frame.time_s)), header)
+        up_camera = self._transforms.up_in(header.frame_id, frame.time_s)
+        time_s = self._stamps.in_order(frame.time_s)
+        self._frames.deliver(replace(frame, time_s=time_s, up_camera=up_camera), header)
 
 
 class Stamps:

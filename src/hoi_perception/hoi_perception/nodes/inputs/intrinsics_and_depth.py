@@ -7,11 +7,11 @@ from typing import Any
 
 from sensor_msgs.msg import CameraInfo
 
-from hoi_perception.geometry.calibration.camera_info import intrinsics_from_camera_info
-from hoi_perception.geometry.intrinsics import Intrinsics
+from hoi_perception.geometry.calibration.camera_info import intrinsics_from_driver
+from hoi_perception.geometry.intrinsics import Intrinsics, IntrinsicsBySize
 from hoi_perception.nodes.base.diagnostics import INPUT_TIMEOUT_S, Problem, RateMonitor
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES, INFO_TYPES, DriverSubscription
+from hoi_perception.nodes.inputs.driver_topic import DEPTH_TYPES, INFO_TYPES, DriverSubscription
 from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
 from hoi_perception.nodes.topics import CAMERA_INFO, DEPTH, IMAGE
 from hoi_perception.records import Frame
@@ -24,14 +24,16 @@ DEPTH_INFO = "depth_info"
 
 class IntrinsicsAndDepth:
     def __init__(self, node: ManagedNode[Any], calibration: Intrinsics | None) -> None:
-        self._node, self._intrinsics = node, calibration
-        self._pairing = DepthPairing(subscribe_to_tf(node, static_only=True))
+        self._node, self._intrinsics = node, IntrinsicsBySize()
+        self._intrinsics.add(calibration)
+        self.transforms = subscribe_to_tf(node, static_only=True)
+        self._pairing = DepthPairing(self.transforms)
         self._warnings: dict[str, str] = {}
         self._infos: dict[str, CameraInfo] = {}
         self._paired = RateMonitor()
         self._depth_s = self._depth_interval_s = math.inf
         self.on_depth: Callable[[], None] = lambda: None
-        self._depth = DriverSubscription(node, DEPTH.name, IMAGE_TYPES, self._on_depth)
+        self._depth = DriverSubscription(node, DEPTH.name, DEPTH_TYPES, self._on_depth)
         self._expects_depth = self._depth.name != f"{node.get_namespace()}/{DEPTH.name}"
         DriverSubscription(node, DEPTH_INFO, INFO_TYPES, self._on_depth_info)
         if calibration is None:
@@ -42,9 +44,8 @@ class IntrinsicsAndDepth:
         return 0.75 < (time_s - self._depth_s) / self._depth_interval_s < 1.5
 
     def complete(self, frame: Frame, frame_id: str) -> Frame:
-        intrinsics, note = (
-            self._intrinsics.for_size_with_warning(frame.size) if self._intrinsics else (None, "")
-        )
+        known = self._intrinsics.get(frame.size)
+        intrinsics, note = known.for_size_with_warning(frame.size) if known else (None, "")
         self._warnings["size"], depth_m = note, None
         if self._expects_depth:
             depth_m = self._pairing.depth_for(frame.time_s, frame_id, frame.size, intrinsics)
@@ -66,11 +67,11 @@ class IntrinsicsAndDepth:
 
     def _on_info(self, info: CameraInfo) -> None:
         if self._has_changed(CAMERA_INFO.name, info):
-            self._intrinsics = self._read(CAMERA_INFO.name, info, IMAGE.name)
+            self._intrinsics.add(self._read(CAMERA_INFO.name, info, IMAGE.name))
 
     def _on_depth_info(self, info: CameraInfo) -> None:
         if self._has_changed(DEPTH_INFO, info):
-            self._pairing.depth_intrinsics = self._read(DEPTH_INFO, info, DEPTH.name)
+            self._pairing.depth_intrinsics.add(self._read(DEPTH_INFO, info, DEPTH.name))
 
     def _has_changed(self, topic: str, info: CameraInfo) -> bool:
         """Drivers repeat the calibration with every image."""
@@ -82,7 +83,7 @@ class IntrinsicsAndDepth:
     def _read(self, topic: str, info: CameraInfo, image_topic: str) -> Intrinsics | None:
         self._warnings.pop(topic, None)
         try:
-            return intrinsics_from_camera_info(info, self._node.resolve_topic_name(image_topic))
+            return intrinsics_from_driver(info, self._node.resolve_topic_name(image_topic))
         except UserError as error:
             self._warnings[topic] = f"ignored {self._node.resolve_topic_name(topic)}: {error}"
             return None

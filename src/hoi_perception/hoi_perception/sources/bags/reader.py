@@ -15,7 +15,7 @@ from typing import Any
 import zstandard
 from pydantic import BaseModel
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from hoi_perception.sources.bags.storage import (
     DECODE_ERRORS,
@@ -24,10 +24,18 @@ from hoi_perception.sources.bags.storage import (
     SqliteFile,
     Topic,
 )
+from hoi_perception.sources.ros_video import FFMPEG_TYPE, FOXGLOVE_TYPE
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.files import storage_files
 from hoi_perception.util.user_yaml import read_yaml
 
+_VIDEO_FIELDS = {
+    FOXGLOVE_TYPE: "builtin_interfaces/Time timestamp, string frame_id, uint8[] data,"
+    " string format",
+    FFMPEG_TYPE: "std_msgs/Header header, int32 width, int32 height, string encoding, uint64 pts,"
+    " uint8 flags, bool is_bigendian, uint8[] data",
+}
+"""Humble's bags hold no message definitions."""
 _log = logging.getLogger(__name__)
 
 
@@ -49,6 +57,8 @@ class Bag(AbstractContextManager["Bag"]):
             problems = [why for each in paths if (why := self._add_file(each, Path(scratch)))]
         if not self._files:
             raise UserError(problems[0])
+        for kind in _VIDEO_FIELDS.keys() & {topic.type for topic in self.topics.values()}:
+            self._types.register(get_types_from_msg(_VIDEO_FIELDS[kind].replace(", ", "\n"), kind))
         for problem in [*problems, *_missing_files(path, paths)]:
             _log.warning("%s", problem)
 
@@ -65,7 +75,7 @@ class Bag(AbstractContextManager["Bag"]):
                 _log.warning("%s cannot be read to its end: %s", name, error)
 
     def deserialise(self, message: RawMessage) -> Any:
-        """For ROS's standard message types."""
+        """For ROS's standard message types, and video packets."""
         try:
             return self._types.deserialize_cdr(message.cdr, self.topics[message.topic].type)
         except (SerdeError, struct.error, ValueError, AssertionError, IndexError):
