@@ -31,7 +31,7 @@ OF_CAMERAS = [
     r"/plain/imgae .* ROS_DOMAIN_ID is \d+, and traffic is kept on this host: .*=SUBNET",
     r"/lidar/points .* carries sensor_msgs/msg/PointCloud2: name a topic of sensor_msgs/msg/Image",
     r"/idle/image .* probe \(best_effort\).*--ipc=host; best-effort QoS .* make it reliable",
-    r"plain: no position, because the camera has no calibration: give it a `calibration`",
+    r"plain: no position, because the camera has no calibration: run `hoi calibrate`",
     r"deep: .* no transform from 'map' to 'optical'.* run `hoi calibrate`",
     r"no depth from /raw/depth: .* is not aligned with colour .*align_depth.enable:=true",
 ]

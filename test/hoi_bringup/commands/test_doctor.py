@@ -1,10 +1,11 @@
 import sys
+from pathlib import Path
 
 import numpy as np
 
 from bag_writing import START_S, camera_info, raw_image, tf_message, write_bag
 from hoi_bringup.commands import doctor
-from hoi_bringup.site import Site
+from hoi_bringup.site import Site, load_site
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.settings import PerceptionSettings
 from rtsp_camera import rtsp_camera
@@ -40,8 +41,20 @@ def test_every_source_is_tried_without_ros(tmp_path, monkeypatch):
         ("warning", "bag", "align_depth.enable:=true"),
         ("warning", "bag", "its tree ends at 'base'"),
         ("warning", "bag", "run `hoi calibrate`"),
-        ("warning", "door", "has no calibration"),
+        ("warning", "door", "has no calibration: run `hoi calibrate`"),
         ("error", "map", "No such file"),
         ("error", "models", "is not a model"),
     ]:
         assert any(each[:2] == (level, subject) and words in each.text for each in findings), words
+
+
+def test_a_misspelt_activity_and_a_camera_off_the_map_fail_the_site(tmp_path):
+    office = Path(__file__).parents[3] / "config/office"
+    text = (office / "site.yaml").read_text().replace("map.yaml", str(office / "map.yaml"))
+    text = text.replace("activity: calling", "activity: caling").replace("[11.7,", "[117,")
+    (tmp_path / "site.yaml").write_text(text)
+    findings = doctor.run_checks(load_site(tmp_path / "site.yaml"), PerceptionSettings())
+    camera, rule = (each for each in findings if each.level == "error")
+    assert camera.subject == "kitchen"
+    assert "(117.0, 4.2) is off the map" in camera.text
+    assert "rule 1 can never apply: there is no activity 'caling'; did you mean" in rule.text

@@ -10,15 +10,14 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.logging import LoggingSeverity
 from std_msgs.msg import Header
 
-from hoi_bringup.doctor import Finding, check_frame, check_position
+from hoi_bringup.doctor.checks import Finding, check_frame, check_position
 from hoi_bringup.launching.plan import driver_topics
 from hoi_bringup.nodes.dds import start_ros
 from hoi_bringup.nodes.kinds import KINDS
 from hoi_bringup.site import Camera
 from hoi_mapping.fusion.observations import transform_warning
-from hoi_mapping.nodes.messages.conversions import MAP_FRAME
 from hoi_perception.geometry.calibration.camera_info import load_intrinsics
-from hoi_perception.geometry.transforms import MissingTransformError
+from hoi_perception.geometry.transforms import MissingTransformError, Transform
 from hoi_perception.nodes.base.diagnostics import DIAGNOSTICS, INPUT_TIMEOUT_S, Problem
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.node_host import NodeHost
@@ -27,36 +26,40 @@ from hoi_perception.nodes.base.topic_checks import (
     advertised_image_topics,
     discovery_scope,
 )
-from hoi_perception.nodes.inputs.driver_topic import IMAGE_TYPES
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.inputs.intrinsics_and_depth import IntrinsicsAndDepth
 from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, ros_name
+from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, is_in_a_site, ros_name
 from hoi_perception.records import Frame
 from hoi_perception.settings import Settings
+from hoi_perception.sources.ros_video import IMAGE_TYPES
 
 _NAMESPACE = f"{ROOT_NAMESPACE}_doctor"
 _DISCOVERY_S = 3.0
 _TIMEOUT_S = 30.0
 
 
-def check_graph(cameras: dict[str, Camera]) -> list[Finding]:
-    """`cameras` are topics."""
+def check_graph(
+    cameras: dict[str, Camera], map_frame: str
+) -> tuple[list[Finding], dict[str, Transform]]:
+    """The findings, and the poses that are known. `cameras` are topics."""
     start_ros([])
     with ExitStack() as at_the_end:
         at_the_end.callback(rclpy.shutdown)
         diagnostics = _DiagnosticsProbe()
-        probes = [diagnostics, *(_ImageProbe(name, camera) for name, camera in cameras.items())]
+        images = [_ImageProbe(name, camera, map_frame) for name, camera in cameras.items()]
+        probes = [diagnostics, *images]
         host = NodeHost(probes)
         at_the_end.callback(host.stop)
         if not host.start():
-            return [Finding("error", v.subject, v.failure.text) for v in probes if v.failure]
+            return [Finding("error", v.subject, v.failure.text) for v in probes if v.failure], {}
         start_s, least_s = time.monotonic(), INPUT_TIMEOUT_S + 1 if cameras else _DISCOVERY_S
         while time.monotonic() - start_s < least_s or (
             time.monotonic() - start_s < _TIMEOUT_S and diagnostics.without_status()
         ):
             host.executor.spin_once(0.1)
-        return [finding for probe in probes for finding in probe.findings()]
+        findings = [finding for probe in probes for finding in probe.findings()]
+        return findings, {probe.subject: probe.pose for probe in images if probe.pose}
 
 
 class _DoctorNode(ManagedNode[Settings]):
@@ -82,9 +85,7 @@ class _DiagnosticsProbe(_DoctorNode):
     def without_status(self) -> set[str]:
         publishers = self.get_publishers_info_by_topic(DIAGNOSTICS)
         names = {f"{each.node_namespace}/{each.node_name}" for each in publishers}
-        return {
-            name for name in names if name.startswith(f"{ROOT_NAMESPACE}/")
-        } - self._statuses.keys()
+        return set(filter(is_in_a_site, names)) - self._statuses.keys()
 
     def findings(self) -> Iterator[Finding]:
         names = sorted({*self._statuses, *self.without_status()}, key=_place_in_flow)
@@ -99,17 +100,18 @@ class _DiagnosticsProbe(_DoctorNode):
             yield finding._replace(subject=f"{first} and {len(others)} more" if others else first)
 
     def _on_diagnostics(self, array: DiagnosticArray) -> None:
-        self._statuses |= {
-            s.name: s for s in array.status if s.name.startswith(f"{ROOT_NAMESPACE}/")
-        }
+        self._statuses |= {s.name: s for s in array.status if is_in_a_site(s.name)}
 
 
 class _ImageProbe(_DoctorNode):
     """Takes one camera's topics as the pose node does, and its transform as fusion does."""
 
-    def __init__(self, name: str, camera: Camera) -> None:
+    def __init__(self, name: str, camera: Camera, map_frame: str) -> None:
         super().__init__(name, f"{_NAMESPACE}/{ros_name(name)}", driver_topics(camera))
         self._camera, self._frames, self._tf = camera, FrameInput(self), subscribe_to_tf(self)
+        self._map_frame = map_frame
+        self.pose = camera.pose.transform() if camera.pose else None
+        """From TF too, once the findings have been read."""
         self._newest: tuple[Frame, Header] | None = None
 
     def activate(self) -> None:
@@ -131,11 +133,11 @@ class _ImageProbe(_DoctorNode):
             return
         (frame, header), camera = self._newest, self._camera
         yield check_frame(self.subject, frame)
-        pose = camera.pose.transform() if camera.pose else None
         try:
-            if frame.intrinsics and not pose:
-                pose = self._tf.lookup(MAP_FRAME, camera.frame or header.frame_id, frame.time_s)
-            yield from check_position(self.subject, frame, pose)
+            if frame.intrinsics and not self.pose:
+                optical_frame = camera.frame or header.frame_id
+                self.pose = self._tf.lookup(self._map_frame, optical_frame, frame.time_s)
+            yield from check_position(self.subject, frame, self.pose)
         except MissingTransformError as error:
             yield Finding("warning", self.subject, transform_warning(error))
 

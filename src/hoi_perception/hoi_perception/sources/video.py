@@ -26,6 +26,7 @@ from hoi_perception.util.stamps import Timeline
 _TEXT_FORMATS = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg would draw these as terminal art.
 _BARE_FORMATS = ("h264", "hevc", "mjpeg", "mpjpeg", "jpeg_pipe")
 """Images with no container, and so with no stamps."""
+_FFMPEGS_GUESS_HZ = 25
 _SLACK_S = 0.75  # Sound may run on a little after the last image.
 _DIGESTED_PACKETS = 8
 _PIXELS_PER_THREAD, _MAX_THREADS = 1_500_000, 4
@@ -50,6 +51,8 @@ class VideoSource(Source):
         self._is_bare = container.format.name in _BARE_FORMATS
         self.reads = ("fps",) if self._is_bare else ()
         self._rate_hz = fps or float(self._stream.guessed_rate or 30)
+        if self._is_bare and not fps and self._rate_hz == _FFMPEGS_GUESS_HZ:
+            self._warn_once("it has no timestamps, so 25 fps is assumed; give another with `fps`")
         self._duration_s = _duration_s(container, self._stream)
         self.frame_count = round(self._duration_s * (self._stream.average_rate or 0)) or None
         if (count := sum(not _is_cover(each) for each in container.streams.video)) > 1:

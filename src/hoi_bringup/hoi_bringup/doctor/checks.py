@@ -1,23 +1,25 @@
-"""The checks of `hoi doctor` that need no ROS: sources, the map and the models."""
+"""Tries a site's sources, map and models, and words what it finds."""
 
 import logging
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from hoi_bringup.doctor.consistency import idle_rules, off_the_map
 from hoi_bringup.site import Camera, Site
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.fusion.observations import CameraFrame
 from hoi_mapping.records import View
 from hoi_perception.geometry.transforms import Transform
-from hoi_perception.records import Frame, Interactions
-from hoi_perception.settings import PerceptionSettings
+from hoi_perception.records import Frame, Interactions, ScoredClass
+from hoi_perception.settings import PerceptionSettings, ViewSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.stages.privacy import PrivacyMask
 from hoi_perception.util.errors import UserError
 
 _FRAMES = 5
@@ -60,21 +62,38 @@ def check_position(camera: str, frame: Frame, pose: Transform | None) -> Iterato
         yield Finding("warning", camera, warning)
 
 
-def run_checks(site: Site | None, perception: PerceptionSettings) -> Iterator[Finding]:
-    """With no `site`, the models are those of `perception`."""
-    cameras = site.cameras if site else {}
-
-    for name, camera in cameras.items():
+def run_checks(
+    site: Site | None,
+    perception: PerceptionSettings,
+    topic_poses: Mapping[str, Transform] | None = None,
+) -> Iterator[Finding]:
+    """With no `site`, the models are those of `perception`. `topic_poses` were found in TF."""
+    if site is None:
+        yield from run_check("models", partial(_models, perception, []))
+        return
+    poses = {name: each.pose.transform() for name, each in site.cameras.items() if each.pose}
+    poses |= topic_poses or {}
+    for name, camera in site.cameras.items():
         if not camera.is_topic:
-            yield from run_check(name, partial(_source, name, camera))
-    if site and site.map:
-        yield from run_check("map", partial(_map, site.map))
-    for each in dict.fromkeys([camera.perception for camera in cameras.values()] or [perception]):
-        yield from run_check("models", partial(_models, each))
+            yield from run_check(name, partial(_source, name, camera, site.map_frame, poses))
+    if site.map:
+        yield from run_check("map", partial(_map, site.map, poses))
+
+    classes: list[Collection[ScoredClass]] = []
+    view = ViewSettings().model_dump()
+    models = {each.perception.model_copy(update=view): None for each in site.cameras.values()}
+    for settings in models:
+        yield from run_check("models", partial(_models, settings, classes))
+    if len(classes) == len(models):
+        for cause in idle_rules(site, list(chain(*classes))):
+            yield Finding("error", "robot", cause)
 
 
-def _source(name: str, camera: Camera) -> list[Finding]:
-    with open_source(camera.source, camera) as source:
+def _source(
+    name: str, camera: Camera, map_frame: str, poses: dict[str, Transform]
+) -> list[Finding]:
+    """Adds the camera's pose to `poses`, if the source has it."""
+    with open_source(camera.source, camera, map_frame=map_frame) as source:
         # A live source would wait for its camera for ever.
         timer = threading.Timer(_TIMEOUT_S, source.close)
         timer.daemon = True
@@ -83,18 +102,24 @@ def _source(name: str, camera: Camera) -> list[Finding]:
         frames = list(islice(source, 1 if source.is_photos else _FRAMES))
         if not frames:
             raise UserError(source.problem or f"{source.name} sends no frames")
-        pose = camera.pose.transform() if camera.pose else source.take_pose(frames[-1])
+        PrivacyMask(camera.perception).apply(frames[0])
+        if pose := poses.get(name) or source.take_pose(frames[-1]):
+            poses[name] = pose
         return [check_frame(name, frames[-1]), *check_position(name, frames[-1], pose)]
 
 
-def _map(path: Path) -> list[Finding]:
-    rows, columns = load_map(path).grid.shape
-    return [Finding("ok", "map", f"has {columns}x{rows} cells")]
+def _map(path: Path, poses: Mapping[str, Transform]) -> list[Finding]:
+    floor = load_map(path)
+    rows, columns = floor.grid.shape
+    causes = {name: off_the_map(pose, floor) for name, pose in poses.items()}
+    errors = [Finding("error", name, cause) for name, cause in causes.items() if cause]
+    return [Finding("ok", "map", f"has {columns}x{rows} cells"), *errors]
 
 
-def _models(settings: PerceptionSettings) -> list[Finding]:
+def _models(settings: PerceptionSettings, classes: list[Collection[ScoredClass]]) -> list[Finding]:
+    """Adds the model's classes to `classes`."""
     from hoi_perception.pipeline import Pipeline
 
-    classes = Pipeline(settings).classes
+    classes.append(Pipeline(settings).classes)
     name = settings.model or "the default model"
-    return [Finding("ok", "models", f"load, and {name} has {len(classes)} classes")]
+    return [Finding("ok", "models", f"load, and {name} has {len(classes[-1])} classes")]

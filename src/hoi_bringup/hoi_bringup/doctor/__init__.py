@@ -1,0 +1,1 @@
+"""The checks of `hoi doctor` that need no ROS."""
