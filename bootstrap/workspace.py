@@ -21,11 +21,16 @@ class Workspace:
     python_name: str | None
     """The interpreter that the sourced rclpy was built for, such as `python3.12`."""
 
+    unsupported_ros: str | None = None
+    """A sourced ROS that is too old, whose libraries must not be mixed with Jazzy's."""
+
     @classmethod
     def at(cls, root: Path) -> "Workspace":
         listed = map(Path, filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)))
         # Under `./hoi exec`, our own prefixes are listed too.
         prefixes = tuple(prefix for prefix in listed if ".hoi" not in prefix.parts)
+        if old := _older_ros(prefixes):
+            return cls(root, (), None, old)
         for prefix in prefixes:
             for rclpy in prefix.glob("lib/python3.*/site-packages/rclpy"):
                 return cls(root, prefixes, rclpy.parents[1].name)
@@ -97,3 +102,14 @@ class Workspace:
         if self.sourced and asked == "SUBNET":
             asked = None  # ROS's own setup script exports this, so it is nobody's choice.
         return os.environ.get("HOI_DISCOVERY_RANGE") or asked or "LOCALHOST"
+
+
+def _older_ros(prefixes: tuple[Path, ...]) -> str | None:
+    """Such as `humble in /opt/ros/humble`. Distributions are named in alphabetical order."""
+    distribution = os.environ.get("ROS_DISTRO", "")
+    for prefix in prefixes:
+        if any(prefix.glob("local/lib/python3.*/dist-packages/rclpy")):  # Humble's layout.
+            return f"{distribution or prefix.name} in {prefix}"
+    if prefixes and "" < distribution < "jazzy":
+        return f"{distribution} in {prefixes[-1]}"
+    return f"{distribution} (ROS 1)" if os.environ.get("ROS_VERSION") == "1" else None

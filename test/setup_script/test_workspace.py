@@ -9,15 +9,21 @@ import pytest
 from packaging.requirements import Requirement
 
 from bootstrap.colcon import build_step
+from bootstrap.main import _set_up
 from bootstrap.packages import pinned_versions
-from bootstrap.workspace import Workspace
+from bootstrap.workspace import SetupError, Workspace
 
 ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)
 def plain_shell(monkeypatch):
-    for name in "AMENT_PREFIX_PATH", "ROS_AUTOMATIC_DISCOVERY_RANGE", "HOI_DISCOVERY_RANGE":
+    for name in (
+        "AMENT_PREFIX_PATH",
+        "ROS_DISTRO",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE",
+        "HOI_DISCOVERY_RANGE",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -45,6 +51,16 @@ def test_a_sourced_ros_keeps_numpy_1_and_its_own_commands_find_our_libraries(jaz
     assert re.findall(r"^numpy==(\d)", pinned_versions(workspace), re.MULTILINE) == ["1"]
     libraries = workspace.venv / "lib/python3.12/site-packages"
     assert str(libraries) in workspace.environment()["PYTHONPATH"]
+
+
+@pytest.mark.parametrize("variables", [{}, {"ROS_DISTRO": "humble"}])
+def test_a_sourced_humble_is_named_before_anything_is_installed(tmp_path, monkeypatch, variables):
+    (tmp_path / "humble/local/lib/python3.10/dist-packages/rclpy").mkdir(parents=True)
+    for name, value in (variables | {"AMENT_PREFIX_PATH": str(tmp_path / "humble")}).items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(SetupError, match=r"has sourced ROS humble in .* needs Jazzy"):
+        _set_up(Workspace.at(tmp_path), ["ros"], wants_models=False)
+    assert not (tmp_path / ".hoi").exists()
 
 
 def test_python_may_keep_what_it_compiles(monkeypatch):
