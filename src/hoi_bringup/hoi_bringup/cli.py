@@ -7,9 +7,11 @@ that is called is imported. A `command`'s docstring follows its summary in the h
 import importlib
 import logging
 import sys
+from typing import Any
 
 from hoi_bringup.interrupts import exit_on_interrupt
 from hoi_perception import __version__
+from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError, error_message, unknown_name
 
 COMMANDS = {
@@ -22,7 +24,7 @@ COMMANDS = {
     "fetch": "Fetch every model and sample now, into a folder that can go to an offline robot.",
     "launch": "Start the ROS 2 graph of a launch file, as `ros2 launch hoi_bringup` does.",
     "pain": "Train, run, score and export the PAIN model.",
-    "query": "Ask the store what is happening, what happened, where, and how zones are used.",
+    "query": "Ask the store what is happening, what happened, where, and how full zones were.",
     "report": "Write the space-use report: one HTML page that needs no network.",
     "run": "Recognise interactions in one source or a whole site, without ROS.",
     "teach": "Add a class from a camera or a recording.",
@@ -39,7 +41,7 @@ def main() -> None:
             sys.exit(f"hoi: {' '.join(error_message(error).splitlines())}")
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            sys.exit(f"hoi: {place}{error.strerror or error}")
+            sys.exit(f"hoi: {redact_secrets(place)}{redact_secrets(str(error.strerror or error))}")
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -51,7 +53,7 @@ def _dispatch(arguments: list[str]) -> None:
     elif name in COMMANDS:
         _run(name, arguments[1:])
     else:
-        raise UserError(unknown_name("command", name, COMMANDS))
+        raise UserError(unknown_name("command", redact_secrets(name), COMMANDS))
 
 
 def _run(name: str, arguments: list[str]) -> None:
@@ -77,7 +79,14 @@ def _run(name: str, arguments: list[str]) -> None:
     if command := getattr(module, "command", None):
         text = f"{COMMANDS[name]}\n\n{inspect.getdoc(command) or ''}"
         app.command(context_settings=context, help=text)(with_settings_as_options(command))
-    app(arguments, prog_name=f"hoi {name}")
+    usage_error: Any = typer.BadParameter.__base__  # Its module depends on typer's version.
+    try:
+        sys.exit(app(arguments, prog_name=f"hoi {name}", standalone_mode=False) or 0)
+    except usage_error as error:  # It quotes arguments, which may hold a password.
+        for argument in arguments:
+            error.message = error.message.replace(argument, redact_secrets(argument))
+        error.show()
+        sys.exit(error.exit_code)
 
 
 def _overview() -> str:
@@ -93,4 +102,4 @@ class _Warnings(logging.Handler):
     """Looks up `sys.stderr` each time, because a progress bar replaces it to print above itself."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr)
+        print(redact_secrets(self.format(record)), file=sys.stderr)
