@@ -24,10 +24,10 @@ jobs:
       matrix:
         machine: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.machine }}
-    timeout-minutes: 40
+    timeout-minutes: 60
     container:
       image: ros:jazzy
-      options: --shm-size=512m
+      options: --shm-size=1g
     steps:
       - uses: actions/checkout@v4
         with:
@@ -35,7 +35,8 @@ jobs:
       - name: Build
         run: |
           apt-get update
-          apt-get install -y python3-venv ros-jazzy-cv-bridge
+          apt-get install -y python3-venv ros-jazzy-cv-bridge \
+            ros-jazzy-navigation2 ros-jazzy-nav2-bringup ros-jazzy-nav2-loopback-sim
           rosdep update --rosdistro jazzy
           source /opt/ros/jazzy/setup.bash
           rosdep install --from-paths src --ignore-src -y
@@ -47,16 +48,17 @@ jobs:
         run: |
           mv src/hoi/test tests
           rm -r src build
-      - name: Launch, and pass images to and from cv_bridge
+      - name: Launch, drive Nav2, and pass images to and from cv_bridge
         run: |
           source install/setup.bash
           export PYTHONPATH="$PWD/.venv/lib/python3.12/site-packages:$PYTHONPATH"
           ros2 run hoi_bringup hoi fetch
           ros2 run hoi_bringup hoi demo
-          .venv/bin/python -c "import cv_bridge, launch_ros"  # Else their tests would skip.
+          .venv/bin/python -c "import cv_bridge, launch_ros, nav2_loopback_sim"  # Else tests skip.
           PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 .venv/bin/python -m pytest -ra \
             --import-mode=importlib --confcutdir=tests -o pythonpath="$PWD/tests/support" \
             tests/system/test_ros2_launch.py \
+            tests/system/test_nav2.py \
             tests/system/test_cv_bridge_in_the_graph.py \
             tests/hoi_perception/sources/test_cv_bridge.py
 
