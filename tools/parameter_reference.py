@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from pydantic_core import to_json
 
-from hoi_bringup.launching.arguments import LAUNCHES, Launch
+from hoi_bringup.launching import CommonArguments
+from hoi_bringup.launching.launch_file import LaunchFile, installed_launch_files
 from hoi_bringup.nodes.kinds import KINDS, node_class
 from hoi_perception.settings import Settings
 
@@ -16,9 +17,10 @@ Made by `./hoi exec python tools/parameter_reference.py > docs/parameters.md`.
 
 
 def reference() -> str:
-    common = Launch.model_fields
-    sections = [_HEADING, _table("Arguments of every launch file", Launch, common)]
-    for name, launch in LAUNCHES.items():
+    common = CommonArguments.model_fields
+    sections = [_HEADING, _table("Arguments of every launch file", CommonArguments, common)]
+    for name in installed_launch_files():
+        launch = LaunchFile.named(name).arguments
         own = (
             key
             for key, field in launch.model_fields.items()

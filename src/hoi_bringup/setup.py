@@ -4,6 +4,11 @@ from setuptools import find_packages, setup
 
 NAME = "hoi_bringup"
 SHARED = [path for top in ("launch", "config") for path in Path(top).rglob("*.*")]
+NODES = (
+    *("bag", "camera", "pose", "detection", "features", "classifier"),
+    *("fusion", "recorder", "map", "markers", "robot"),
+    *("replay", "simulated_robot", "narrator"),
+)
 
 setup(
     name=NAME,
@@ -17,6 +22,9 @@ setup(
         *((f"share/{NAME}/{path.parent}", [str(path)]) for path in SHARED if path.suffix != ".pyc"),
     ],
     entry_points={
-        "console_scripts": ["hoi = hoi_bringup.cli:main", "nodes = hoi_bringup.nodes.main:main"]
+        "console_scripts": [
+            "hoi = hoi_bringup.cli:main",
+            *(f"{name} = hoi_bringup.nodes.main:main" for name in ("nodes", *NODES)),
+        ]
     },
 )

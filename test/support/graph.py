@@ -25,6 +25,12 @@ def wait_until(condition, what):
     return result
 
 
+def is_running(pid):
+    with suppress(OSError):
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    return False
+
+
 def stored_episodes(out):
     from hoi_mapping.store.reader import read_store
     from hoi_perception.util.errors import UserError
@@ -66,7 +72,8 @@ class Program:
         """The id of the launch's process that has that node, if it is running."""
         for pid in self.children():
             with suppress(OSError):
-                if f'"kind":"{kind}"' in Path(f"/proc/{pid}/environ").read_text():
+                words = Path(f"/proc/{pid}/cmdline").read_text().partition("--ros-args")[0]
+                if kind in {word.rpartition("/")[2] for word in words.split("\0")}:
                     return pid
         return None
 
@@ -150,6 +157,13 @@ class Graph:
         future = client.call_async(service_type.Request(**fields))
         wait_until(future.done, f"an answer from {name}")
         return future.result()
+
+    def parameter(self, node, name):
+        from rcl_interfaces.srv import GetParameters
+        from rclpy.parameter import parameter_value_to_python
+
+        [value] = self.call(GetParameters, f"{node}/get_parameters", names=[name]).values
+        return parameter_value_to_python(value)
 
     def _open_context(self):
         from rclpy import Context

@@ -14,7 +14,7 @@ from rcl_interfaces.srv import GetParameters
 
 from bag_writing import camera_messages, write_bag
 from graph import episode_lines, stored_episodes, wait_until
-from hoi_bringup.launching.processes import CAMERA_KINDS, CENTRAL_KINDS
+from hoi_bringup.nodes.kinds import CAMERA_KINDS
 from hoi_perception.records import Frame
 from hoi_perception.sources.photos import read_photo
 from rtsp_camera import PASSWORD, rtsp_camera
@@ -57,7 +57,7 @@ def test_a_stream_drops_and_each_node_is_killed(graph, caller):
         camera.is_on = True
         wait_for_the_call("the stream's return")
 
-        for kind in (*CAMERA_KINDS, *CENTRAL_KINDS):
+        for kind in (*CAMERA_KINDS, "fusion", "recorder", "map", "markers", "robot"):
             before, victim = stored_episodes(out), launch.process_of(kind)
             name = next(name for name in list(statuses) if name.endswith(f"/{kind}"))
             if kind == "fusion":

@@ -7,14 +7,13 @@ import signal
 from contextlib import suppress
 
 import pytest
+from hoi_msgs.msg import Readiness
 from rclpy.qos import QoSProfile
-from std_msgs.msg import Header
 
 from camera_feed import Caller
 from graph import episode_lines, stored_episodes, wait_until
 from hoi_mapping.nodes.recorder_node import OPEN_EPISODES
 from hoi_perception.nodes.base.pubsub import LATCHED
-from hoi_perception.nodes.base.readiness import READY
 
 
 def start_call(graph):
@@ -22,11 +21,13 @@ def start_call(graph):
     # A slow machine is not a timed-out camera.
     site.write_text("{cameras: {camera: {source: /image}}, fusion: {camera_timeout_s: 60}}")
     central = {"cameras": "none", "central": "fusion,recorder,map"}
-    answers = graph.collect(Header, READY, QoSProfile(depth=100, durability=LATCHED.durability))
+    answers = graph.collect(
+        Readiness, "/hoi/ready", QoSProfile(depth=100, durability=LATCHED.durability)
+    )
     launch = graph.launch("site", site=site, out=out, **central)
 
     def have_found_fusion():
-        return {a.frame_id.split()[0] for a in answers[:] if "/hoi/events" not in a.frame_id}
+        return {a.node for a in answers[:] if "/hoi/events" not in a.undiscovered_inputs}
 
     wait_until(lambda: len(have_found_fusion()) == 3, "the three nodes")
     Caller(graph)

@@ -6,7 +6,7 @@ from visualization_msgs.msg import MarkerArray
 
 from camera_feed import Caller
 from graph import wait_until
-from hoi_bringup.launching.plan import central_nodes
+from hoi_bringup.launching import SiteParameters
 from hoi_bringup.nodes.kinds import node_class
 from hoi_bringup.site import Site
 from hoi_mapping.nodes.fusion_node import FusionNode
@@ -38,9 +38,8 @@ def test_a_wrong_frame_is_named_and_can_be_overridden(graph):
         Caller(graph, camera, frame)
     cameras = {camera: {"source": f"/{camera}/image"} for camera in frames}
     cameras["mended"]["frame"] = "optical"
-    planned = {
-        plan.kind: plan.parameters for plan in central_nodes(Site(cameras=cameras), None, [])
-    }
+    site = SiteParameters(Site(cameras=cameras))
+    planned = {"fusion": site.fusion(), "markers": site.markers()}
     statuses, markers = graph.statuses(), graph.collect(MarkerArray, "/hoi/markers/site")
     graph.host(*(node_class(k)(planned[k], context=graph.context) for k in ("fusion", "markers")))
 

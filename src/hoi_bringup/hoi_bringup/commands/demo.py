@@ -7,6 +7,7 @@ import typer
 
 from hoi_bringup.demo.plan import demo_plan
 from hoi_bringup.launching.launcher import run_plan
+from hoi_bringup.ros_installation import require_ros
 
 _INTRODUCTION = """\
 A ROS 2 graph watches a made-up office and steers a simulated robot. Its cameras:
@@ -21,6 +22,7 @@ def command(
         Path, typer.Option(help="Folder for the results. Earlier ones move to OUT/earlier.")
     ] = Path("hoi_out/demo"),
 ) -> None:
+    require_ros()
     print(_INTRODUCTION, flush=True)
     run_plan(demo_plan(out))
     # Imported here, so that it does not hold up the first result.

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hoi_bringup.doctor.checks import Finding, run_checks
-from hoi_bringup.launching.launcher import missing_ros_message
 from hoi_bringup.options import SiteOption, chosen_site
+from hoi_bringup.ros_installation import missing_ros_message
 from hoi_bringup.site import Site
 from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_perception.geometry.transforms import Transform

@@ -2,43 +2,53 @@
 
 from pathlib import Path
 
-from hoi_bringup.launching.plan import GraphSettings, assemble, camera_nodes, central_nodes, values
-from hoi_bringup.launching.processes import NodePlan, Plan
+from hoi_bringup.launching import CommonArguments, Node, SiteParameters
+from hoi_bringup.launching.arguments import given
+from hoi_bringup.launching.plan import plan
+from hoi_bringup.launching.processes import Plan
 from hoi_bringup.site import load_site
 from hoi_mapping.settings.robot import RobotBodySettings
 from hoi_perception.networks import assets
-from hoi_perception.nodes.namespaces import camera_namespace
 
 FOOTAGE = assets.WheelFile(
     "pose2sim==0.10.49",
     "Pose2Sim/Demo_SinglePerson/videos/cam03.mp4",
     "b8b329f832f178f27ecb78d024d5026b96c6adb36c387bfe2c0af85eab8a11ca",
 )
-_ROBOT_START_MAP = (8.3, 3.2)
+_ROBOT = {"start": (8.3, 3.2), "speed_m_s": 2}
+_SLOW = {"slow_motion": 5}  # The clip is 100 frames at 60 Hz.
+# Pose waits for detection, or a busy machine could finish the clip without finding anybody.
+_LOSSLESS = {"lossless": True}
 
 
 def demo_plan(out: Path) -> Plan:
-    site = load_site(Path(__file__).with_name("site.yaml"))
+    site, arguments = load_site(Path(__file__).with_name("site.yaml")), CommonArguments(out=out)
     replays = dict(site.cameras)
-    lab = replays.pop("lab").model_copy(update={"source": str(assets.fetch(FOOTAGE))})
-    camera, pose, detection, *stages = camera_nodes("lab", lab)
-    # Pose waits for detection, or a busy machine could finish the clip without finding anybody.
-    pose.parameters["lossless"] = detection.parameters["lossless"] = True
-    camera.parameters["slow_motion"] = 5  # The clip is 100 frames at 60 Hz.
-    players = [
-        NodePlan(
-            kind="replay",
-            namespace=f"/hoi/{camera_namespace(name)}",
-            parameters={"recording": replay.source, "calibration": replay.calibration},
-        )
-        for name, replay in replays.items()
-    ]
-    robot = values(site.robot, RobotBodySettings) | {"map": site.map, "start": _ROBOT_START_MAP}
+    footage = str(assets.fetch(FOOTAGE))
+    site.cameras["lab"] = replays.pop("lab").model_copy(update={"source": footage})
+    parameters = SiteParameters(site, arguments)
+    del parameters.recordings["lab"]  # Its path and date are the cache's.
+    robot = given(site.robot, RobotBodySettings) | {"map": site.map} | _ROBOT
     nodes = [
-        *(camera, pose, detection, *stages),
-        *players,
-        *central_nodes(site, out, [Path(replay.source) for replay in replays.values()]),
-        NodePlan(kind="simulated_robot", parameters=robot | {"speed_m_s": 2}),
-        NodePlan(kind="narrator"),
+        Node("camera", namespace="hoi/lab", parameters=parameters.camera("lab") | _SLOW),
+        Node("pose", namespace="hoi/lab", parameters=_LOSSLESS),
+        Node("detection", namespace="hoi/lab", parameters=_LOSSLESS),
+        Node("features", namespace="hoi/lab"),
+        Node("classifier", namespace="hoi/lab"),
+        *(
+            Node(
+                "replay",
+                namespace=parameters.namespace(name),
+                parameters={"recording": replay.source, "calibration": replay.calibration},
+            )
+            for name, replay in replays.items()
+        ),
+        Node("fusion", namespace="hoi", parameters=parameters.fusion()),
+        Node("recorder", namespace="hoi", parameters=parameters.recorder()),
+        Node("map", namespace="hoi", parameters=parameters.map()),
+        Node("markers", namespace="hoi", parameters=parameters.markers()),
+        Node("robot", namespace="hoi", parameters=parameters.robots()["hoi"]),
+        Node("simulated_robot", namespace="hoi", parameters=robot),
+        Node("narrator", namespace="hoi"),
     ]
-    return assemble(nodes, GraphSettings(), has_end=True)
+    return plan(nodes, arguments)

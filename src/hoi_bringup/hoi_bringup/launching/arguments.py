@@ -1,158 +1,107 @@
-"""Each launch file's arguments, and the site and node plan that they describe."""
+"""The arguments that every launch file takes, and how they are read from text."""
 
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
-from hoi_bringup.launching.plan import (
-    GraphSettings,
-    assemble,
-    camera_nodes,
-    central_nodes,
-    recordings_of,
-    values,
-)
-from hoi_bringup.launching.processes import CENTRAL_KINDS, NodePlan, Plan
-from hoi_bringup.site import Camera, Site, load_site
-from hoi_mapping.settings.fusion import FusionSettings
-from hoi_perception.nodes.namespaces import camera_namespace
-from hoi_perception.settings import PerceptionSettings, SourceSettings
-from hoi_perception.util import addresses
+from hoi_bringup.launching.overrides import Overrides
+from hoi_mapping.settings.frame import MapFrameSettings
+from hoi_perception.nodes.settings import PaceSettings
+from hoi_perception.settings import PerceptionSettings, Settings
+from hoi_perception.util.addresses import expand_home, is_topic, redact_secrets
 from hoi_perception.util.errors import UserError, first_error, unknown_name
-
-_ANY_SOURCE = "An image topic, camera index, stream URL, video, photo folder or bag."
-_SERIAL = re.compile(r"_?[0-9]{8,}")
+from hoi_perception.util.user_yaml import load_yaml
 
 
-class Launch(GraphSettings, PerceptionSettings):
-    def described_site(self) -> Site:
-        raise NotImplementedError
-
-    def plan(self) -> Plan:
-        site = self._tuned_site()
-        return self._plan(site, site.cameras, CENTRAL_KINDS)
-
-    def _plan(self, site: Site, cameras: Collection[str], central: Collection[str]) -> Plan:
-        nodes = [node for name in cameras for node in camera_nodes(name, site.cameras[name])]
-        for node in nodes:
-            if node.kind == "camera":
-                node.parameters["may_be_absent"] = len(site.cameras) > 1
-        recordings = [] if self.loop else recordings_of(site.cameras.values())
-        every = central_nodes(site, self.out, recordings)
-        nodes += [node for node in every if node.kind in central]
-        serves_others = bool(central) and len(cameras) < len(site.cameras)
-        plays = bool(recordings_of(site.cameras[name] for name in cameras))
-        return assemble(nodes, self, has_end=plays and not serves_others)
-
-    def _tuned_site(self) -> Site:
-        given = self.model_fields_set & set(PerceptionSettings.model_fields)
-        own = PerceptionSettings(**self.model_dump(include=given))
-        return self.described_site().with_perception(own)
-
-
-class OneCamera(Launch, SourceSettings):
-    source: str = Field(default="0", description=_ANY_SOURCE)
-
-    def described_site(self) -> Site:
-        return Site(cameras={"camera": Camera(source=self.source, **values(self, SourceSettings))})
-
-
-class TwoCameras(Launch):
-    source1: str = Field(default="0", description=_ANY_SOURCE)
-    source2: str = Field(default="1", description="The second view of the same scene.")
-
-    def described_site(self) -> Site:
-        cameras = {"camera1": Camera(source=self.source1), "camera2": Camera(source=self.source2)}
-        return Site(cameras=cameras, fusion=FusionSettings(same_scene=True))
-
-
-class RealSense(Launch):
-    source: str = Field(
-        default="/camera/camera",
-        description="The prefix of realsense2_camera's topics; or, through the SDK,"
-        " `realsense`, a serial number or one of its recordings.",
+class CommonArguments(PaceSettings, MapFrameSettings, PerceptionSettings):
+    out: Path | None = Field(
+        default=None,
+        description="Folder for the files that `hoi run` writes. By default, none.",
     )
-    depth: str = Field(
-        default="aligned_depth_to_color/image_raw",
-        description="The driver's depth topic, under the prefix.",
+    processes: Literal["host", "camera", "node"] = Field(
+        default="camera",
+        description="One process for each `camera`, each `node`, or the `host`, whose cameras then"
+        " share one set of models.",
     )
-
-    def described_site(self) -> Site:
-        camera, prefix = Camera(source=self.source), self.source.rstrip("/")
-        if _SERIAL.fullmatch(self.source) and not Path(self.source).exists():
-            camera = Camera(source=f"realsense:{self.source}")
-        elif addresses.is_topic(prefix):
-            depth = self.depth if self.depth.startswith("/") else f"{prefix}/{self.depth}"
-            camera = Camera(source=f"{prefix}/color/image_raw", depth=depth)
-        return Site(cameras={"camera": camera})
-
-
-class WholeSite(Launch):
-    site: Path = Field(description="The site file.")
-    cameras: str = Field(
-        default="all", description="The cameras that run on this host: `all`, `none` or `a,b`."
+    rviz: bool = Field(default=False, description="Open rviz.")
+    autostart: bool = Field(default=True, description="Nodes configure and activate themselves.")
+    use_sim_time: bool = Field(default=False, description="Take the time from /clock.")
+    params_file: Path | None = Field(default=None, description="A ROS parameter file.")
+    namespace: str = Field(
+        default="",
+        description="With `robot1`, the nodes run in /robot1/hoi and use /robot1's Nav2.",
     )
-    central: str = Field(
-        default="all",
-        description="The central nodes that run on this host: `all`, `none` or some of"
-        f" `{','.join(CENTRAL_KINDS)}`.",
-    )
+    _overrides: Overrides = PrivateAttr(default_factory=Overrides)
 
-    def described_site(self) -> Site:
-        return load_site(self.site)
+    @field_validator("namespace")
+    @classmethod
+    def _make_absolute(cls, text: str) -> str:
+        absolute = f"/{text.strip('/')}".rstrip("/")
+        if not re.fullmatch(r"(/[A-Za-z_][A-Za-z0-9_]*)*", absolute):
+            raise ValueError("should be a ROS name such as `robot1`: letters, digits and `_`")
+        return absolute
 
-    def plan(self) -> Plan:
-        site = self._tuned_site()
-        cameras = _chosen("camera", self.cameras, site.cameras)
-        plan = self._plan(site, cameras, _chosen("central node", self.central, CENTRAL_KINDS))
-        if not (plan.processes or self.rviz):
-            raise UserError("cameras and central leave nothing to run on this host")
-        return plan
+    @field_validator("*")
+    @classmethod
+    def _expand_home(cls, value: Any) -> Any:
+        return expand_home(str(value)) if isinstance(value, Path) else value
+
+    @classmethod
+    def parse(cls, texts: Mapping[str, str], inherited: Overrides | None = None) -> Self:
+        """An empty argument counts as not given. `inherited` is what a parent launch file sets."""
+        values: dict[str, Any] = {}
+        for name, text in texts.items():
+            field = cls.model_fields[known("argument", name, cls.model_fields)]
+            if text:
+                values[name] = load_yaml(text, name) if isinstance(field.default, tuple) else text
+        try:
+            arguments = cls.model_validate(values)
+        except ValidationError as error:
+            name, cause = first_error(error)
+            if error.errors()[0]["type"] == "missing":
+                raise UserError(f"{name}:=... is needed") from None
+            raise UserError(f"{name}: {cause}" if name else cause) from None
+        arguments._overrides = inherited or Overrides()
+        if arguments.params_file:
+            arguments._overrides.add_file(arguments.params_file)
+        return arguments
+
+    @classmethod
+    def help(cls) -> dict[str, tuple[str, str]]:
+        """Each argument's description and default, with the launch file's own first."""
+        fields = list(cls.model_fields.items())[::-1]
+        fields.sort(key=lambda each: each[0] in CommonArguments.model_fields)
+        return {
+            name: (f"{field.description} Required.", "")
+            if field.is_required()
+            else (str(field.description), _as_text(field.default))
+            for name, field in fields
+        }
+
+    @property
+    def overrides(self) -> Overrides:
+        return self._overrides
+
+    def given(self, part: type[Settings]) -> dict[str, Any]:
+        return given(self, part)
+
+    def source_in_namespace(self, source: str) -> str:
+        """Under a namespace, a name such as `camera/image_raw` that is no file is a topic in it."""
+        topic = f"{self.namespace}/{source}"
+        is_relative = self.namespace and "/" in source and not Path(source).exists()
+        return topic if is_relative and is_topic(topic) else source
 
 
-class Replay(Launch, SourceSettings):
-    bag: Path = Field(description="A rosbag2 folder or file.")
-    site: Path | None = Field(
-        default=None, description="A site file whose cameras are topics in the bag."
-    )
-    lossless: bool = Field(default=True, description="Give the results of `hoi run`.")
-    use_sim_time: bool = Field(default=True, description="Take the time from the bag.")
-
-    def described_site(self) -> Site:
-        if self.site:
-            return load_site(self.site)
-        camera = Camera(source=str(self.bag), **values(self, SourceSettings))
-        return Site(cameras={"camera": camera})
-
-    def plan(self) -> Plan:
-        # Imported here because rosbags takes a tenth of a second to load.
-        from hoi_perception.sources.bags.reader import Bag
-        from hoi_perception.sources.bags.topics import camera_topics
-
-        if not self.bag.exists():
-            raise UserError(f"{self.bag}: no such file or folder")
-        site, nodes, answers = self._tuned_site(), [], {}
-        with Bag(self.bag) as bag:
-            for name, camera in site.cameras.items():
-                wanted = camera.source if camera.is_topic else camera.topic
-                found = camera_topics(bag, camera.model_copy(update={"topic": wanted}))
-                topics = {
-                    "image": found.image,
-                    "camera_info": found.image_info,
-                    "depth_image": found.depth,
-                    "depth_info": found.depth_info,
-                }
-                nodes += camera_nodes(name, camera, {k: v for k, v in topics.items() if v})
-                answers[found.image] = f"{camera_namespace(name)}/interactions"
-        player = NodePlan(kind="bag", parameters={"bag": self.bag, "answers": answers})
-        central = central_nodes(site, self.out, [] if self.loop else [self.bag])
-        return assemble([player, *nodes, *central], self, True)
+def given(settings: Settings, part: type[Settings]) -> dict[str, Any]:
+    """Those of `part`'s settings that were given. A node knows the defaults of the others."""
+    return settings.model_dump(include=set(part.model_fields), exclude_unset=True)
 
 
-def _chosen(what: str, text: str, names: Collection[str]) -> list[str]:
+def chosen(what: str, text: str, names: Collection[str]) -> list[str]:
+    """Reads `all`, `none` or `a,b`."""
     if text in ("all", "none"):
         return list(names) if text == "all" else []
     asked = {known(what, name.strip(), names) for name in text.split(",")}
@@ -161,41 +110,11 @@ def _chosen(what: str, text: str, names: Collection[str]) -> list[str]:
 
 def known(what: str, name: str, names: Collection[str]) -> str:
     if name not in names:
-        raise UserError(unknown_name(what, name, names))
+        raise UserError(redact_secrets(unknown_name(what, name, names)))
     return name
 
 
-LAUNCHES: dict[str, type[Launch]] = {
-    "one_camera": OneCamera,
-    "two_cameras": TwoCameras,
-    "realsense": RealSense,
-    "site": WholeSite,
-    "replay": Replay,
-}
-
-
-def plan_launch(name: str, arguments: Mapping[str, str]) -> Plan:
-    """An empty argument counts as not given."""
-    launch = LAUNCHES[known("launch file", name, LAUNCHES)]
-    given = {known("argument", key, launch.model_fields): text for key, text in arguments.items()}
-    try:
-        return launch.model_validate({key: text for key, text in given.items() if text}).plan()
-    except ValidationError as error:
-        key, cause = first_error(error)
-        is_missing = error.errors()[0]["type"] == "missing"
-        raise UserError(f"{key}:=... is needed" if is_missing else f"{key}: {cause}") from None
-
-
-def argument_help(name: str) -> dict[str, str]:
-    """Each argument's description, with its default."""
-    fields = LAUNCHES[known("launch file", name, LAUNCHES)].model_fields
-    return {
-        key: f"{field.description}{_default(field.default, field.is_required())}"
-        for key, field in reversed(fields.items())
-    }
-
-
-def _default(value: Any, is_required: bool) -> str:
-    if is_required or value is None:
-        return " Required." if is_required else ""
-    return f" Default: {str(value).lower() if isinstance(value, bool) else value}."
+def _as_text(default: Any) -> str:
+    if default is None or default == ():
+        return ""
+    return str(default).lower() if isinstance(default, bool) else str(default)

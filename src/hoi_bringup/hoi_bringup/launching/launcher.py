@@ -8,10 +8,16 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from importlib.util import find_spec
 
 from hoi_bringup.interrupts import uninterrupted
-from hoi_bringup.launching.processes import RESTART_DELAY_S, ExitAction, Plan, ProcessPlan
+from hoi_bringup.launching.processes import (
+    END_WITH_LAUNCHER,
+    PACKAGE,
+    RESTART_DELAY_S,
+    ExitAction,
+    Plan,
+    Process,
+)
 from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, UserError
 
 _STOP_S = 2.4
@@ -20,14 +26,9 @@ _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
 
 def run_plan(plan: Plan) -> None:
     """Returns when the recordings have played. Whatever ends it, no process is left behind."""
-    if lack := missing_ros_message():
-        raise UserError(lack)
-    launcher = _Launcher()
+    commands = {process.name: _command(process) for process in plan.processes}
+    launcher = _Launcher(commands)
     try:
-        if plan.rviz_arguments:
-            if not shutil.which("rviz2"):
-                raise UserError("rviz:=true needs rviz2: source a ROS 2 installation that has it")
-            launcher.spawn(["rviz2", *plan.rviz_arguments], {})
         for process in plan.processes:
             launcher.start(process)
         launcher.watch(plan)
@@ -36,31 +37,37 @@ def run_plan(plan: Plan) -> None:
             launcher.stop()
 
 
-def missing_ros_message() -> str | None:
-    if find_spec("rclpy") and find_spec("hoi_msgs"):
-        return None
-    return f"{sys.executable} lacks rclpy or hoi_msgs: for ROS 2, use ./hoi or source a workspace"
+def _command(process: Process) -> list[str]:
+    program = [process.executable]
+    if process.package == PACKAGE:
+        kind = [] if process.executable == "nodes" else program
+        program = [sys.executable, "-P", "-m", "hoi_bringup.nodes.main", *kind]
+    elif not shutil.which(process.executable):
+        raise UserError(
+            f"there is no {process.executable}: source a ROS 2 installation that has it"
+        )
+    rules = [("__ns", process.namespace), *process.remappings]
+    return [
+        *(*END_WITH_LAUNCHER, *program, *process.arguments),
+        *("--ros-args", "--params-file", process.params_file),
+        *(word for rule in rules for word in ("-r", ":=".join(rule))),
+    ]
 
 
 class _Launcher:
-    def __init__(self) -> None:
+    def __init__(self, commands: dict[str, list[str]]) -> None:
+        self._commands = commands
         self._children: list[subprocess.Popen[bytes]] = []
-        self._exits: queue.Queue[tuple[ProcessPlan, int]] = queue.Queue()
+        self._exits: queue.Queue[tuple[Process, int]] = queue.Queue()
 
-    def spawn(self, command: list[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
-        # setpriv passes on this process's death, even by SIGKILL.
-        guard = ["setpriv", "--pdeathsig=TERM"] if shutil.which("setpriv") else []
+    def start(self, process: Process) -> None:
         with uninterrupted():
-            child = subprocess.Popen([*guard, *command], env=_LOG_FORMAT | os.environ | environment)
+            child = subprocess.Popen(self._commands[process.name], env=_LOG_FORMAT | os.environ)
             self._children.append(child)
-        return child
-
-    def start(self, process: ProcessPlan) -> None:
-        command = [sys.executable, "-P", "-m", "hoi_bringup.nodes.main"]
-        child = self.spawn(command, process.environment)
-        threading.Thread(
-            target=lambda: self._exits.put((process, child.wait())), daemon=True
-        ).start()
+        if process.package == PACKAGE:  # Closing rviz ends nothing.
+            threading.Thread(
+                target=lambda: self._exits.put((process, child.wait())), daemon=True
+            ).start()
 
     def watch(self, plan: Plan) -> None:
         restarted: set[str] = set()

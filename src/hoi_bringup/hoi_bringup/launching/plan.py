@@ -1,169 +1,154 @@
-"""One site description gives one node plan, whichever launcher starts it."""
+"""From a launch file's nodes to the processes that either launcher starts."""
 
-import re
-from collections.abc import Collection, Iterable
-from pathlib import Path
-from typing import Any, Literal
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
 
-from pydantic import Field
-
-from hoi_bringup.launching.processes import CAMERA_KINDS, NodePlan, Plan, ProcessPlan
-from hoi_bringup.site import Camera, Site
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE, camera_namespace
+from hoi_bringup.launching.arguments import CommonArguments
+from hoi_bringup.launching.processes import PACKAGE, Plan, Process
+from hoi_bringup.site import Camera
+from hoi_perception.nodes.namespaces import SITE_NAMESPACE, camera_namespace, site_namespace
 from hoi_perception.nodes.settings import LosslessSettings, PaceSettings
-from hoi_perception.settings import (
-    ClassifierSettings,
-    DetectionSettings,
-    PoseSettings,
-    Settings,
-    SourceSettings,
-)
+from hoi_perception.sources.topic_names import camera_info_topic
 from hoi_perception.util import addresses
 from hoi_perception.util.errors import UserError
 
 _PLAYERS = ("camera", "bag", "replay")
+_ARGUMENTS_OF_NODE = {
+    **dict.fromkeys(_PLAYERS, tuple(PaceSettings.model_fields)),
+    **dict.fromkeys(("pose", "detection"), tuple(LosslessSettings.model_fields)),
+}
+_log = logging.getLogger(__name__)
 
 
-class GraphSettings(PaceSettings):
-    out: Path | None = Field(
-        default=None,
-        description="Folder for the files that `hoi run` writes. By default, none.",
+@dataclass(frozen=True)
+class Node:
+    """As launch_ros's Node, except that nodes can share a process. It has its executable's name."""
+
+    executable: str
+    _: KW_ONLY
+    namespace: str
+    """Relative to the launch's namespace, unless it starts with a slash."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    remappings: Mapping[str, str] = field(default_factory=dict)
+    condition: bool = True
+    needs: str | None = None
+    """A parameter without which the node is left out. A parameter file may give it."""
+    package: str = PACKAGE
+    arguments: tuple[str, ...] = ()
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.condition and bool(not self.needs or self.parameters.get(self.needs))
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.namespace}/{self.executable}"
+
+
+def rviz(frame: str, arguments: CommonArguments, remappings: Mapping[str, str] = {}) -> Node:
+    from ament_index_python import get_package_share_path
+
+    config = get_package_share_path(PACKAGE) / "config" / "hoi.rviz"
+    return Node(
+        "rviz2",
+        package="rviz2",
+        namespace="",
+        arguments=("-d", str(config), "-f", frame),
+        remappings=remappings or {"/tf": "tf", "/tf_static": "tf_static"},
+        condition=arguments.rviz,
     )
-    processes: Literal["host", "camera", "node"] = Field(
-        default="camera",
-        description="One process for each `camera`, each `node`, or the `host`, whose cameras then"
-        " share one set of models.",
-    )
-    rviz: bool = Field(default=False, description="Open rviz.")
-    autostart: bool = Field(default=True, description="Nodes configure and activate themselves.")
-    use_sim_time: bool = Field(default=False, description="Take the time from /clock.")
-
-
-def camera_nodes(name: str, camera: Camera, topics: dict[str, str] | None = None) -> list[NodePlan]:
-    """A driver's or a bag's `topics` need no camera node."""
-    topics = topics or (driver_topics(camera) if camera.is_topic else {})
-    parameters = {
-        "camera": {"source": camera.source, **values(camera, SourceSettings)},
-        "pose": values(camera.perception, PoseSettings),
-        "detection": values(camera.perception, DetectionSettings),
-        "features": {},
-        "classifier": values(camera.perception, ClassifierSettings),
-    }
-    if topics:
-        del parameters["camera"]
-        parameters["pose"]["calibration"] = camera.calibration
-    return [
-        NodePlan(
-            kind=kind,
-            namespace=f"/hoi/{camera_namespace(name)}",
-            parameters=given,
-            remappings=topics,
-        )
-        for kind, given in parameters.items()
-    ]
-
-
-def central_nodes(site: Site, out: Path | None, recordings: Collection[Path]) -> list[NodePlan]:
-    """`recordings` are the sources, if none of them is live or loops."""
-    _check_namespaces(site.cameras)
-    store = site.store.path or (out or Path("hoi_out")) / "space.db"
-    floor = {"map": site.map, "zones": site.zones, "store": store}
-    cameras = site.cameras.items()
-    placements = {name: {"pose": camera.pose, "frame": camera.frame} for name, camera in cameras}
-    parameters: dict[str, dict[str, Any]] = {
-        "fusion": {**site.fusion.model_dump(), "cameras": placements},
-        "recorder": {
-            "out": out,
-            "cameras": list(site.cameras),
-            "from_zero": bool(recordings),
-            "end_after_s": site.fusion.end_after_s,
-        },
-        "map": {
-            **floor,
-            "retention_days": site.store.retention_days,
-            "recording": list(recordings),
-            "map_topic": f"{site.robot.nav2_namespace}/map",
-        },
-        "markers": {
-            "zones": site.zones,
-            "cameras": {name: each.pose for name, each in cameras},
-            "frames": {name: each.frame for name, each in cameras if each.frame},
-        },
-        "robot": floor | site.robot.model_dump(),
-    }
-    unwanted = {"recorder": out is None, "robot": not site.robot.rules}
-    return [
-        NodePlan(kind=kind, parameters=given)
-        for kind, given in parameters.items()
-        if not unwanted.get(kind)
-    ]
-
-
-def recordings_of(cameras: Iterable[Camera]) -> list[Path]:
-    """Empty if any camera is live."""
-    sources = [camera.source for camera in cameras]
-    return [Path(s).expanduser() for s in sources] if all(map(addresses.is_path, sources)) else []
-
-
-def assemble(nodes: list[NodePlan], settings: GraphSettings, has_end: bool) -> Plan:
-    """`nodes` are in the order of the data flow. With `has_end`, their sources are recordings."""
-    is_finite = has_end and not settings.loop
-    players = [node.full_name for node in nodes if node.kind in _PLAYERS]
-    playing = values(settings, PaceSettings) | {
-        "starts_after": [node.full_name for node in nodes],
-        "ends_with": players if is_finite else [],
-    }
-    common = {"autostart": settings.autostart, "use_sim_time": settings.use_sim_time}
-    by_kind = dict.fromkeys(_PLAYERS, playing)
-    by_kind |= dict.fromkeys(("pose", "detection"), values(settings, LosslessSettings))
-    groups: dict[str, list[NodePlan]] = {}
-    for node in nodes:
-        given = common | by_kind.get(node.kind, {}) | node.parameters
-        groups.setdefault(_process_of(node, settings), []).append(
-            node.model_copy(update={"parameters": given})
-        )
-    return Plan(
-        processes=tuple(ProcessPlan(name=name, nodes=tuple(each)) for name, each in groups.items()),
-        is_finite=is_finite,
-        rviz_arguments=_rviz_arguments(settings) if settings.rviz else (),
-    )
-
-
-def values(settings: Settings, part: type[Settings]) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in part.model_fields}
 
 
 def driver_topics(camera: Camera) -> dict[str, str]:
-    topics = {"image": camera.source, "camera_info": _info_topic(camera.source)}
+    topics = {"image": camera.source, "camera_info": camera_info_topic(camera.source)}
     if camera.depth and not camera.ignores_depth:
         if not addresses.is_topic(camera.depth):
             raise UserError(f"depth for {camera.source} must be a topic too, not {camera.depth}")
-        topics |= {"depth_image": camera.depth, "depth_info": _info_topic(camera.depth)}
+        topics |= {"depth_image": camera.depth, "depth_info": camera_info_topic(camera.depth)}
     return topics
 
 
-def _info_topic(image_topic: str) -> str:
-    return re.sub(r"/\w+(/compressed(Depth)?)?$", "/camera_info", image_topic)
+def plan(listed: Iterable[Node], arguments: CommonArguments) -> Plan:
+    """`listed` is in the order of the data flow."""
+    placed = [_placed(node, arguments) for node in listed]
+    names = [node.full_name for node in placed]
+    for warning in arguments.overrides.near_misses(names, arguments.namespace):
+        _log.warning(warning)
+    nodes = [node for node in placed if node.is_wanted]
+    if not nodes:
+        raise UserError("cameras and central leave nothing to run on this host")
+    site = f"{arguments.namespace}/{SITE_NAMESPACE}"
+    own = [n for n in nodes if n.package == PACKAGE and site_namespace(n.namespace) == site]
+    players = [node for node in own if node.executable in _PLAYERS]
+    is_finite = _has_an_end(own, players)
+    cues = {
+        "starts_after": [node.full_name for node in own],
+        "ends_with": [node.full_name for node in players if is_finite],
+    }
+    groups: dict[str, list[Node]] = {}
+    for node in nodes:
+        cued = replace(node, parameters={**cues, **node.parameters}) if node in players else node
+        groups.setdefault(_process_name(node, site, arguments), []).append(cued)
+    return Plan(tuple(_process(name, each, site) for name, each in groups.items()), is_finite)
 
 
-def _check_namespaces(cameras: Iterable[str]) -> None:
-    taken: dict[str, str] = {}
-    for name in cameras:
-        if (other := taken.setdefault(camera_namespace(name), name)) != name:
-            raise UserError(f"cameras {other!r} and {name!r} have the same ROS name; rename one")
+def _placed(node: Node, arguments: CommonArguments) -> Node:
+    """With its absolute namespace and its final parameters."""
+    if not node.namespace.startswith("/"):
+        node = replace(node, namespace=f"{arguments.namespace}/{node.namespace}".rstrip("/"))
+    names = {"use_sim_time", *_ARGUMENTS_OF_NODE.get(node.executable, ())}
+    if node.package == PACKAGE:
+        names.add("autostart")
+    planned = {**arguments.model_dump(include=names), **node.parameters}
+    overrides = arguments.overrides.of_node(node.full_name, arguments.namespace)
+    # `cameras` is the name of an argument and of a parameter that mean different things.
+    explicit = {name: planned[name] for name in planned.keys() & arguments.model_fields_set}
+    explicit.pop("cameras", None)
+    return replace(node, parameters=planned | overrides | explicit)
 
 
-def _process_of(node: NodePlan, settings: GraphSettings) -> str:
-    if settings.processes == "host":
-        return "hoi"
-    name = node.namespace if node.kind in CAMERA_KINDS else ROOT_NAMESPACE
-    if settings.processes == "node" or node.kind == "bag":
+def _has_an_end(nodes: Sequence[Node], players: Sequence[Node]) -> bool:
+    """Whether every camera that these nodes work for is a recording that plays here, once."""
+    if not players or any(player.parameters["loop"] for player in players):
+        return False
+    if any(player.executable == "bag" for player in players):
+        return True
+    cameras = {node.namespace for node in nodes if node.executable == "pose"} | {
+        f"{node.namespace}/{camera_namespace(name)}"
+        for node in nodes
+        for name in node.parameters.get("cameras", ())
+    }
+    return cameras <= {
+        player.namespace
+        for player in players
+        if player.executable != "camera" or addresses.is_path(str(player.parameters["source"]))
+    }
+
+
+def _process_name(node: Node, site: str, arguments: CommonArguments) -> str:
+    name = {"host": site, "camera": node.namespace, "node": node.full_name}[arguments.processes]
+    if node.package != PACKAGE or (node.executable == "bag" and arguments.processes != "host"):
         name = node.full_name
     return name.strip("/").replace("/", ".")
 
 
-def _rviz_arguments(settings: GraphSettings) -> tuple[str, ...]:
-    from ament_index_python import get_package_share_path
-
-    config = get_package_share_path("hoi_bringup") / "config" / "hoi.rviz"
-    return "-d", str(config), "--ros-args", "-p", f"use_sim_time:={settings.use_sim_time}".lower()
+def _process(name: str, nodes: Sequence[Node], site: str) -> Process:
+    # Another package's executable names its own nodes.
+    parameters = {n.full_name if n.package == PACKAGE else "/**": n.parameters for n in nodes}
+    if len(nodes) == 1:
+        [node] = nodes
+        remappings = tuple(node.remappings.items())
+        namespace = node.namespace or "/"
+        return Process(
+            name, node.package, node.executable, namespace, node.arguments, parameters, remappings
+        )
+    # A rule is for the nodes of one name, and two cameras in a process have the same names.
+    remappings = tuple(
+        (f"{node.executable}:{topic if topic[0] == '/' else f'{node.namespace}/{topic}'}", target)
+        for node in nodes
+        for topic, target in node.remappings.items()
+    )
+    names = tuple(node.full_name.removeprefix(f"{site}/") for node in nodes)
+    return Process(name, PACKAGE, "nodes", site, names, parameters, remappings)

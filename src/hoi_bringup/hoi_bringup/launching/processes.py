@@ -1,50 +1,54 @@
-"""A node plan as launchers take it: processes, their nodes, and what an exit means."""
+"""A plan as launchers take it: the processes, and what an exit means."""
 
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
-from pydantic import BaseModel
-
-from hoi_perception.nodes.namespaces import ROOT_NAMESPACE
+from hoi_perception.nodes.base.parameter_values import as_parameter
 from hoi_perception.util.errors import USER_ERROR_EXIT_CODE
 
-NODES_VARIABLE = "HOI_NODES"
-"""Hands a process its plan. A command line would show a stream's password to everybody."""
+PACKAGE = "hoi_bringup"
 RESTART_DELAY_S = 1.0
-CAMERA_KINDS = ("camera", "pose", "detection", "features", "classifier")
-CENTRAL_KINDS = ("fusion", "recorder", "map", "markers", "robot")
+END_WITH_LAUNCHER = ["setpriv", "--pdeathsig=TERM"] if shutil.which("setpriv") else []
+"""A command prefix that passes on the launcher's death, even by SIGKILL."""
 
 
-class NodePlan(BaseModel):
-    kind: str
-    namespace: str = ROOT_NAMESPACE
-    parameters: dict[str, Any] = {}
-    remappings: dict[str, str] = {}
-
-    @classmethod
-    def alone(cls, kind: str) -> Self:
-        """With defaults that make hand-started nodes find each other."""
-        return cls(
-            kind=kind,
-            namespace="/hoi/camera" if kind in CAMERA_KINDS else ROOT_NAMESPACE,
-        )
-
-    @property
-    def full_name(self) -> str:
-        return f"{self.namespace}/{self.kind}"
-
-
-class ProcessPlan(BaseModel):
+@dataclass(frozen=True)
+class Process:
     name: str
-    nodes: tuple[NodePlan, ...]
+    package: str
+    executable: str
+    namespace: str
+    arguments: tuple[str, ...]
+    parameters: Mapping[str, Mapping[str, Any]]
+    """By each node's full name."""
+    remappings: tuple[tuple[str, str], ...]
 
-    @classmethod
-    def from_text(cls, text: str) -> Self:
-        return cls.model_validate_json(text)
+    @cached_property
+    def params_file(self) -> str:
+        """The path of a file in this process's memory, which only its user can open.
 
-    @property
-    def environment(self) -> dict[str, str]:
-        return {NODES_VARIABLE: self.model_dump_json()}
+        A stream's password must reach neither a command line nor the disk.
+        """
+        content = {
+            node: {
+                "ros__parameters": {
+                    name: as_parameter(value)
+                    for name, value in values.items()
+                    if value is not None and value != ""
+                }
+            }
+            for node, values in self.parameters.items()
+        }
+        descriptor = os.memfd_create(f"{self.name}.yaml")
+        with os.fdopen(descriptor, "w", encoding="utf-8", closefd=False) as file:
+            json.dump(content, file, ensure_ascii=False, indent=2)
+        return f"/proc/{os.getpid()}/fd/{descriptor}"
 
 
 class ExitAction(Enum):
@@ -53,12 +57,11 @@ class ExitAction(Enum):
     RESTART = auto()
 
 
-class Plan(BaseModel):
-    processes: tuple[ProcessPlan, ...]
+@dataclass(frozen=True)
+class Plan:
+    processes: tuple[Process, ...]
     is_finite: bool
     """Every source is a recording, so the graph ends when they have played."""
-    rviz_arguments: tuple[str, ...] = ()
-    """Empty for no rviz."""
 
     def after_exit(self, code: int, was_restarted: bool) -> ExitAction:
         """A live graph restarts any process, unless it failed at start-up with a user error."""

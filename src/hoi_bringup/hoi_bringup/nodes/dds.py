@@ -25,6 +25,15 @@ _SEGMENT = re.compile(r"fast(rtps|dds)_[0-9a-f]{16}")
 def start_ros(arguments: list[str]) -> None:
     free_dead_segments()
     choose_profile()
+    if arguments and not os.environ.get("ROS_LOG_DIR"):
+        # The log says who did what and where, and no retention would reach its copy in ~/.ros/log.
+        arguments = [
+            arguments[0],
+            "--ros-args",
+            "--disable-external-lib-logs",
+            "--",
+            *arguments[1:],
+        ]
     try:
         # ROS's own handlers would end the context before the nodes have sent their final messages.
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)

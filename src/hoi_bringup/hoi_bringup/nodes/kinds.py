@@ -23,6 +23,7 @@ KINDS = {
     "simulated_robot": "hoi_mapping.nodes.simulated_robot_node:SimulatedRobotNode",
     "narrator": "hoi_bringup.nodes.demo_nodes:NarratorNode",
 }
+CAMERA_KINDS = ("camera", "pose", "detection", "features", "classifier")
 
 
 def node_class(kind: str) -> type[ManagedNode[Any]]:

@@ -1,9 +1,10 @@
-"""A process of nodes: those that the plan hands it, or `ros2 run hoi_bringup nodes KIND...`."""
+"""Every node's executable, and `nodes [CAMERA/]NODE...`, which runs several in one process."""
 
 import os
 import sys
 
 from hoi_bringup.interrupts import exit_on_interrupt
+from hoi_bringup.ros_installation import require_ros
 from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, USER_ERRORS, error_message
 
 
@@ -16,6 +17,7 @@ def main() -> None:
 
 def _run() -> int:
     try:
+        require_ros()
         # Imported here, so that Ctrl-C is already handled while it loads.
         from hoi_bringup.nodes.process import run
 

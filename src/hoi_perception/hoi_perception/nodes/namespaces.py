@@ -11,6 +11,8 @@ import re
 
 SITE_NAMESPACE = "hoi"
 """Relative to the outer namespace."""
+BAG_NAMESPACE = f"{SITE_NAMESPACE}/bag"
+"""Where a replay plays its topics, also relative to the outer namespace."""
 ROOT_NAMESPACE = f"/{SITE_NAMESPACE}"
 """The site's namespace by default."""
 

@@ -1,4 +1,4 @@
-from hoi_msgs.msg import Interactions
+from hoi_msgs.msg import Interactions, Readiness
 from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -35,7 +35,7 @@ class Eye(ManagedNode[Settings]):
 def test_a_recording_waits_for_inputs_that_exist_and_not_for_the_absent(graph, monkeypatch):
     monkeypatch.setattr("hoi_perception.nodes.base.player.INPUT_TIMEOUT_S", 0)
     graph.probe.create_publisher(Header, "/here", 1)
-    ready = graph.probe.create_publisher(Header, READY, LATCHED)
+    ready = graph.probe.create_publisher(Readiness, READY, LATCHED)
     jukebox = Jukebox({"starts_after": ["/slow"]}, context=graph.context)
     graph.host(jukebox)
 
@@ -43,20 +43,20 @@ def test_a_recording_waits_for_inputs_that_exist_and_not_for_the_absent(graph, m
         return [problem.text for problem in jukebox.problems()]
 
     assert complaints() == ["waiting for /slow to become active"]
-    ready.publish(Header(frame_id="/slow /absent /here"))
+    ready.publish(Readiness(node="/slow", undiscovered_inputs=["/absent", "/here"]))
     wait_until(lambda: complaints() == ["waiting for /slow to find /here"], "the cause")
     assert not jukebox.played
-    ready.publish(Header(frame_id="/slow /absent"))
+    ready.publish(Readiness(node="/slow", undiscovered_inputs=["/absent"]))
     wait_until(lambda: jukebox.played, "the recording")
 
 
 def test_any_node_says_when_it_has_found_an_input_and_adapted_to_it(graph):
-    answers = graph.collect(Header, READY, LATCHED)
+    answers = graph.collect(Readiness, READY, LATCHED)
     fusion, eye = FusionNode(context=graph.context), Eye(context=graph.context)
 
     def lacks(node, topic):
         name = node.get_fully_qualified_name()
-        theirs = [each.frame_id.split() for each in answers if each.frame_id.startswith(name)]
+        theirs = [each.undiscovered_inputs for each in answers if each.node == name]
         return topic in theirs[-1] if theirs else None
 
     for node, kind, topic in (

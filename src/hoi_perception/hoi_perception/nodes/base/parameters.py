@@ -4,21 +4,21 @@ They are dynamically typed and the model converts them, so `10` serves for `10.0
 A setting whose default is a list or a mapping is given as YAML or JSON text.
 """
 
-import json
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
 
-import yaml
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
-from pydantic_core import to_jsonable_python
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
+from hoi_perception.nodes.base.parameter_values import as_parameter
 from hoi_perception.settings import Settings
 from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError, first_error
+from hoi_perception.util.user_yaml import load_yaml
 
 Model = TypeVar("Model", bound=Settings)
 _Secrets = dict[tuple[str, str], str]
@@ -26,7 +26,7 @@ _Secrets = dict[tuple[str, str], str]
 
 
 def overrides(values: Mapping[str, Any]) -> list[Parameter]:
-    return [Parameter(name, value=_as_parameter(value)) for name, value in values.items()]
+    return [Parameter(name, value=as_parameter(value)) for name, value in values.items()]
 
 
 class Parameters(Generic[Model]):
@@ -41,6 +41,12 @@ class Parameters(Generic[Model]):
         given |= {each.name: each for each in self._mask(list(given.values()))}
         self._secrets |= self._proposed
         node.declare_parameters("", [_declaration(*each) for each in model.model_fields.items()])
+        # Only a near miss, since a wildcard also gives a node the parameters of others.
+        for name in given.keys() - model.model_fields.keys():
+            for close in get_close_matches(name, model.model_fields, n=1, cutoff=0.87):
+                node.get_logger().warning(
+                    f"there is no parameter {name!r}; did you mean {close!r}?"
+                )
         node.add_pre_set_parameters_callback(self._mask)
         node.add_post_set_parameters_callback(lambda _: self._secrets.update(self._proposed))
 
@@ -50,7 +56,7 @@ class Parameters(Generic[Model]):
         values = {name: self._node.get_parameter_or(name).value for name in model.model_fields}
         values |= {change.name: change.value for change in changes if change.name in values}
         given = {
-            name: _as_setting(model, name, secrets.get((name, str(value)), value))
+            name: as_setting(model, name, secrets.get((name, str(value)), value))
             for name, value in values.items()
             if value is not None and value != ""
         }
@@ -71,23 +77,13 @@ class Parameters(Generic[Model]):
 
 
 def _declaration(name: str, field: FieldInfo) -> Any:
-    default = None if field.is_required() else _as_parameter(field.get_default())
+    default = None if field.is_required() else as_parameter(field.get_default())
     meaning = ParameterDescriptor(description=field.description or "", dynamic_typing=True)
     return name, default, meaning
 
 
-def _as_parameter(value: Any) -> Any:
-    plain = to_jsonable_python(value)
-    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, list | dict) else plain
-
-
-def _as_setting(model: type[Settings], name: str, value: Any) -> Any:
+def as_setting(model: type[Settings], name: str, value: Any) -> Any:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     is_nested = isinstance(model.model_fields[name].default, tuple | dict | Settings)
-    if not (is_nested and isinstance(value, str)):
-        return value
-    try:
-        return yaml.safe_load(value)
-    except yaml.YAMLError:
-        raise UserError(f"parameter {name}: should be YAML or JSON, not {value!r}") from None
+    return load_yaml(value, f"parameter {name}") if is_nested and isinstance(value, str) else value

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
@@ -19,6 +20,7 @@ from hoi_perception.nodes.base.readiness import (
 from hoi_perception.nodes.base.worker import run_in_thread
 from hoi_perception.nodes.namespaces import frame_in
 from hoi_perception.nodes.settings import PlayerSettings
+from hoi_perception.util.errors import UserError
 
 _SETTLE_S = 0.2
 """For the last subscriptions to connect, and at the end for the last frame's result."""
@@ -45,6 +47,10 @@ class Player(ManagedNode[Own]):
         raise NotImplementedError
 
     def result_topics(self) -> list[str]:
+        return []
+
+    def unwanted_listeners(self) -> list[str]:
+        """Other launches' nodes, besides namesakes of this one's, that must not get the results."""
         return []
 
     @property
@@ -74,6 +80,7 @@ class Player(ManagedNode[Own]):
     def _play(self, stopped: threading.Event) -> None:
         if not self._ready.wait(stopped):
             return
+        self._refuse_to_feed_another_graph()
         self._has_started = True
         # Players that wait for the same nodes agree on this, so their recordings stay in step.
         origin_s = self._ready.last_s + _SETTLE_S
@@ -84,6 +91,16 @@ class Player(ManagedNode[Own]):
                 return
             origin_s += length_s + _LAP_GAP_S
             start_s += (length_s + _LAP_GAP_S) / self.settings.rate
+
+    def _refuse_to_feed_another_graph(self) -> None:
+        """A live graph with the same names would store these people and steer its robot."""
+        own = self.settings.starts_after
+        running = Counter(self.get_fully_qualified_node_names())
+        if rivals := [name for name in own if running[name] > 1] + self.unwanted_listeners():
+            raise UserError(
+                f"another launch runs {rivals[0]}, which would take this recording for live:"
+                " add namespace:=NAME, or use another ROS_DOMAIN_ID"
+            )
 
     def _play_once(self, origin_s: float, start_s: float, stopped: threading.Event) -> float | None:
         """The recording's length, or None if it was stopped."""

@@ -9,10 +9,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 
+from hoi_msgs.msg import Readiness
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
-from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
@@ -33,11 +33,13 @@ def _in_site(node: Node, name: str) -> str:
 class ReadinessPublisher:
     def __init__(self, node: Node, topic: str) -> None:
         self._node = node
-        self._publisher = node.create_publisher(Header, _in_site(node, topic), LATCHED)
+        self._publisher = node.create_publisher(Readiness, _in_site(node, topic), LATCHED)
 
     def publish(self, undiscovered: Iterable[str] = ()) -> None:
-        words = self._node.get_fully_qualified_name(), *sorted(undiscovered)
-        self._publisher.publish(Header(stamp=stamp(time.time()), frame_id=" ".join(words)))
+        name, inputs = self._node.get_fully_qualified_name(), sorted(undiscovered)
+        self._publisher.publish(
+            Readiness(stamp=stamp(time.time()), node=name, undiscovered_inputs=inputs)
+        )
 
     def publish_progress(self, undiscovered_inputs: Callable[[], set[str]]) -> None:
         """Publishes now, and again whenever an input's publisher is discovered."""
@@ -59,9 +61,9 @@ class ReadinessPublisher:
 class ReadinessMonitor:
     def __init__(self, node: Node, topic: str, names: Iterable[str]) -> None:
         self._node = node
-        self._results: dict[str, Header | None] = dict.fromkeys(names)
+        self._results: dict[str, Readiness | None] = dict.fromkeys(names)
         qos = QoSProfile(depth=1000, durability=LATCHED.durability)
-        node.create_subscription(Header, _in_site(node, topic), self._on_status, qos)
+        node.create_subscription(Readiness, _in_site(node, topic), self._on_status, qos)
 
     def awaited(self) -> list[str]:
         """What has yet to happen, in words."""
@@ -69,7 +71,7 @@ class ReadinessMonitor:
         for name, answer in self._results.items():
             if answer is None:
                 steps.append(f"{name} to become active")
-            elif inputs := list(filter(self._node.count_publishers, answer.frame_id.split()[1:])):
+            elif inputs := list(filter(self._node.count_publishers, answer.undiscovered_inputs)):
                 steps.append(f"{name} to find {' and '.join(inputs)}")
         return steps
 
@@ -86,6 +88,6 @@ class ReadinessMonitor:
         stamps_s = [seconds(answer.stamp) for answer in self._results.values() if answer]
         return max(stamps_s, default=time.time())
 
-    def _on_status(self, answer: Header) -> None:
-        if (name := answer.frame_id.partition(" ")[0]) in self._results:
-            self._results[name] = answer
+    def _on_status(self, answer: Readiness) -> None:
+        if answer.node in self._results:
+            self._results[answer.node] = answer

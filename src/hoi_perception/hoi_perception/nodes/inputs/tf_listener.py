@@ -1,6 +1,5 @@
 """Feeds a `TransformBuffer` from /tf, and from the `tf` of a robot that has a namespace."""
 
-from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -9,7 +8,7 @@ from tf2_msgs.msg import TFMessage
 
 from hoi_perception.geometry.transforms import TransformBuffer
 from hoi_perception.nodes.base.managed_node import ManagedNode
-from hoi_perception.nodes.namespaces import outer_namespace
+from hoi_perception.nodes.namespaces import BAG_NAMESPACE, outer_namespace
 from hoi_perception.nodes.topics import IMAGE
 
 TF_QOS = QoSProfile(depth=100)
@@ -27,12 +26,11 @@ def subscribe_to_tf(
 
 
 class _Listener:
-    """Robots name their frames alike, so each frame comes only from the nearest namespace."""
+    """Subscribes to a namespace's TF once it has a publisher, since most namespaces have none."""
 
     def __init__(self, node: ManagedNode[Any], static_only: bool, near: str) -> None:
         self.buffer = TransformBuffer()
         self._node = node
-        self._rank_of_frame: dict[str, int] = {}
         self._subscribed: set[str] = set()
         outer = outer_namespace(node.get_namespace())
         enclosing = [str(each).rstrip("/") for each in PurePosixPath(near, "tf").parents]
@@ -44,7 +42,10 @@ class _Listener:
             for name in names
         }
         for topic in list(self._ranks):
-            if topic.rpartition("/")[0] in (outer, ""):
+            # A bag's first transforms cannot wait for the timer.
+            if topic.rpartition("/")[0] in (outer, "") or topic.startswith(
+                f"{outer}/{BAG_NAMESPACE}/"
+            ):
                 self._subscribe(topic)
         node.every(0.5, self._subscribe_to_published)
 
@@ -60,16 +61,7 @@ class _Listener:
             subscription = self._node.create_subscription(
                 TFMessage,
                 topic,
-                partial(self._add, rank, is_static),
+                lambda message: self.buffer.add_message(message, is_static, rank),
                 TF_STATIC_QOS if is_static else TF_QOS,
             )
             self._node.until_deactivation.callback(self._node.destroy_subscription, subscription)
-
-    def _add(self, rank: int, is_static: bool, message: TFMessage) -> None:
-        message.transforms = [
-            each
-            for each in message.transforms
-            if rank <= self._rank_of_frame.get(each.child_frame_id, rank)
-        ]
-        self._rank_of_frame |= {each.child_frame_id: rank for each in message.transforms}
-        self.buffer.add_message(message, is_static)
