@@ -6,7 +6,7 @@ import threading
 import time
 import zlib
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
@@ -62,6 +62,7 @@ class Recorder(AbstractContextManager["Recorder"]):
         self._has_warned_of_replay = False
         self._next_expiry_s = 0.0
         self._next_summary_s = time.monotonic() + WRITE_EVERY_S
+        self._refreshing: Iterator[None] | None = None
         self._queue: deque[People | Episode | Raster] = deque()
         self._now: dict[str, Any] = {}
         self._connection: sqlite3.Connection | None = None
@@ -92,6 +93,7 @@ class Recorder(AbstractContextManager["Recorder"]):
         self._write(is_last=True)
         if self.error:
             log.error("The store %s lacks what happened after its last good write", self._path)
+        self._refreshing = None  # Its list of days is out of date.
         self._summarise(3 * SUMMARISE_FOR_S)
         if self._connection:
             self._connection.close()
@@ -154,11 +156,16 @@ class Recorder(AbstractContextManager["Recorder"]):
         if self._connection is None or self.error:
             return
         start_s = time.monotonic()
-        if summaries.refresh(self._connection, for_s=for_s):
-            busy_s = time.monotonic() - start_s
-            self._next_summary_s = start_s + max(SUMMARISE_EVERY_S, 50 * busy_s)
-            if self._reserve and not self._closing.is_set():
-                self._reserve.refill()
+        self._refreshing = self._refreshing or summaries.refreshing(self._connection)
+        try:
+            if any(time.monotonic() > start_s + for_s for _ in self._refreshing):
+                return
+        except Exception:
+            log.exception("Cannot summarise the store %s; recording goes on", self._path)
+        self._refreshing = None
+        self._next_summary_s = start_s + SUMMARISE_EVERY_S
+        if self._reserve and not self._closing.is_set():
+            self._reserve.refill()
 
     def _add_up(self) -> None:
         latest: People | None = None

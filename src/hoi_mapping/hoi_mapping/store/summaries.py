@@ -4,7 +4,6 @@ import json
 import logging
 import math
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -76,42 +75,31 @@ def catch_up(path: Path, period: Period = ALWAYS) -> None:
                 _log.warning("summarising %d days of %s; this is needed only once", count, path)
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA secure_delete = ON")
-            refresh(connection, period)
+            for _ in refreshing(connection, period):
+                pass
 
 
-def refresh(
-    connection: sqlite3.Connection, period: Period = ALWAYS, for_s: float = math.inf
-) -> bool:
-    """Whether it got through. Each day is one transaction, so it can be stopped at any time.
+def refreshing(connection: sqlite3.Connection, period: Period = ALWAYS) -> Iterator[None]:
+    """Yields after each transaction, so that it can be paused, stopped or killed at any time.
 
-    It gives way to any other writer: the lock is asked for only once a summary is made.
+    It ends early if it cannot write. Other writers come first: it asks for the lock only once a
+    summary is made, and does not wait for it.
     """
-    deadline_s = time.monotonic() + for_s
+    stale_days = "SELECT day FROM stale_days WHERE day BETWEEN ? AND ?"
+    missing_blocks = (  # Not the latest, which is still growing.
+        f"SELECT day / {BLOCK_DAYS} FROM days WHERE day BETWEEN ? AND ?"
+        f" EXCEPT SELECT max(day) / {BLOCK_DAYS} FROM days EXCEPT SELECT block FROM dwell_blocks"
+    )
     with suppress(sqlite3.OperationalError):
-        query = "SELECT day FROM stale_days WHERE day BETWEEN ? AND ?"
-        for (day,) in connection.execute(query, _numbers(period)).fetchall():
-            if time.monotonic() > deadline_s:
-                return False
-            with connection:
-                connection.execute("BEGIN")
-                _save(Store(connection), day)
-        # The latest block is left out, because it is still growing.
-        for (block,) in connection.execute(
-            f"SELECT day / {BLOCK_DAYS} FROM days WHERE day BETWEEN ? AND ?"
-            f" EXCEPT SELECT max(day) / {BLOCK_DAYS} FROM days"
-            " EXCEPT SELECT block FROM dwell_blocks",
-            _numbers(period),
-        ).fetchall():
-            if time.monotonic() > deadline_s:
-                return False
-            with connection:
-                connection.execute("BEGIN")
-                _save_block(Store(connection), block)
-        return True
-    return False
+        for query, save in ((stale_days, _save_day), (missing_blocks, _save_block)):
+            for (number,) in connection.execute(query, _numbers(period)).fetchall():
+                with connection:
+                    connection.execute("BEGIN")
+                    save(Store(connection), number)
+                yield
 
 
-def _save(store: Store, number: int) -> None:
+def _save_day(store: Store, number: int) -> None:
     is_recorded = bool(store.runs(Period(number * DAY_S, (number + 1) * DAY_S)))
     day, connection = summarise(store, number, store.layer_names()), store.connection
     delete_days(connection, range(number, number + 1))
