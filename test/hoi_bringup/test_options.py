@@ -60,3 +60,20 @@ def test_polygons_are_written_as_corners():
 def test_a_period_may_start_at_an_age(age, hours):
     since_s = PeriodOptions(since=age).period().since_s
     assert time.time() - since_s == pytest.approx(hours * 3600, abs=60)
+
+
+class Menu(Settings):
+    dishes: tuple[str, ...] = Field(default=(), description="What to cook.")
+    prices: dict[str, float] = Field(default={}, description="What it costs.")
+
+
+def test_names_and_named_values_may_be_repeated():
+    def show(*, menu: Menu):
+        print(menu.dishes, menu.prices, sorted(menu.model_fields_set))
+
+    assert output(command=show) == "() {} []"
+    given = "--dishes", "soup, rice", "--dishes", "hot dog", "--prices", "hot dog=2.5"
+    assert output(*given, command=show).startswith("('soup', 'rice', 'hot dog') {'hot dog': 2.5}")
+    assert "default" not in output("--help", command=show)
+    with pytest.raises(UserError, match="--prices: write NAME=VALUE"):
+        output("--prices", "2.5", command=show)

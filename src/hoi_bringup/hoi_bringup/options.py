@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from inspect import Parameter
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import typer
 from pydantic import Field, ValidationError
@@ -22,10 +23,6 @@ from hoi_perception.util.errors import UserError, first_error
 
 SiteOption = Annotated[Path | None, typer.Option(help="A site file, in place of SOURCE.")]
 _AGES = {"min": timedelta(minutes=1), "h": timedelta(hours=1), "d": timedelta(1), "w": timedelta(7)}
-_IGNORE_HELP = (
-    "A polygon in which nothing is analysed, drawn or published: its corners in pixels, or in"
-    " fractions of the image's size. Repeat the option for more polygons."
-)
 
 
 def with_settings_as_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -61,31 +58,64 @@ def _flag(field: str) -> str:
     return "--" + field.replace("_", "-")
 
 
+def _corners(polygon: str) -> list[list[list[str]]]:
+    corners = [corner.split(",") for corner in re.sub(r"\s*,\s*", ",", polygon).split()]
+    if len(corners) < 3 or any(len(corner) != 2 for corner in corners):
+        raise ValueError(f"write three or more corners as 'X,Y X,Y X,Y', not {polygon!r}")
+    return [corners]
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _named_value(text: str) -> list[tuple[str, str]]:
+    name, _, value = text.rpartition("=")
+    if not name.strip():
+        raise ValueError(f"write NAME=VALUE, not {text!r}")
+    return [(name.strip(), value.strip())]
+
+
+class _Repeated(NamedTuple):
+    """How a collection is written: as an option that may be given several times."""
+
+    metavar: str
+    items: Callable[[str], list[Any]]
+    collect: Callable[[Any], Any] = list
+
+
+def _repeated(kind: Any) -> _Repeated | None:
+    if get_origin(kind) is dict:
+        return _Repeated("NAME=VALUE", _named_value, dict)
+    if get_origin(kind) is tuple and get_args(kind)[-1] is ...:
+        is_names = get_args(kind)[0] is str
+        return _Repeated("NAME,...", _names) if is_names else _Repeated("'X,Y X,Y X,Y'", _corners)
+    return None
+
+
 def _option(name: str, field: FieldInfo, kind: Any) -> Parameter:
-    flags, meaning = _flag(name), field.description
+    flags, meaning, metavar = _flag(name), field.description, None
     if field.default is True:
         flags += "/" + _flag(f"no_{name}")
-    if field.default is not None and field.default is not False and not field.is_required():
+    if repeated := _repeated(kind):
+        kind, meaning, metavar = list[str], f"{meaning} May be repeated.", repeated.metavar
+    elif field.default is not None and field.default is not False and not field.is_required():
         meaning = f"{meaning} [default: {field.get_default(call_default_factory=True)}]"
-    option = typer.Option(flags, help=meaning, show_default=False)
-    if name == "ignore":
-        kind, option = list[str], typer.Option(flags, help=_IGNORE_HELP, metavar="'X,Y X,Y X,Y'")
+    option = typer.Option(flags, help=meaning, metavar=metavar, show_default=False)
     annotation = Annotated[kind | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def _corners(polygon: str) -> list[list[str]]:
-    corners = [corner.split(",") for corner in re.sub(r"\s*,\s*", ",", polygon).split()]
-    if len(corners) < 3 or any(len(corner) != 2 for corner in corners):
-        raise UserError(f"--ignore: write three or more corners as 'X,Y X,Y X,Y', not {polygon!r}")
-    return corners
-
-
 def _validated(model: type[Settings], options: dict[str, Any]) -> Settings:
-    if polygons := options.get("ignore"):
-        options["ignore"] = [_corners(polygon) for polygon in polygons]
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, kind in get_type_hints(model).items():
+        if name in given and (repeated := _repeated(kind)):
+            try:
+                given[name] = repeated.collect(chain(*map(repeated.items, given[name])))
+            except ValueError as error:
+                raise UserError(f"{_flag(name)}: {error}") from None
     try:
-        return model(**{name: value for name, value in options.items() if value is not None})
+        return model(**given)
     except ValidationError as error:
         field, cause = first_error(error)
         raise UserError(f"{_flag(field)}: {cause}" if field else cause) from None

@@ -201,3 +201,13 @@ def test_a_second_video_track_is_not_left_out_in_silence(tmp_path, caplog):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(noise(1)[0])) + stream.encode())
     assert len(frames_of(tmp_path / "dashcam.mkv")) == 1
     assert "dashcam.mkv: of its 2 video tracks, only the default one" in caplog.text
+
+
+def test_the_size_and_the_pixel_aspect_may_change_in_a_stream(tmp_path):
+    wide = write_video(tmp_path / "wide.ts", [np.zeros((72, 128, 3), np.uint8)] * 3)
+    squeezed = [np.zeros((72, 64, 3), np.uint8)] * 3
+    squeezed = write_video(tmp_path / "squeezed.ts", squeezed, sample_aspect_ratio=Fraction(2))
+    large = write_video(tmp_path / "large.ts", [np.zeros((144, 256, 3), np.uint8)] * 3)
+    (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in (wide, squeezed, large)))
+    with open_source(str(tmp_path / "a.ts")) as source:
+        assert [frame.size for frame in source] == [(128, 72)] * 6 + [(256, 144)] * 3

@@ -81,7 +81,8 @@ def run_checks(
 
     classes: list[Collection[ScoredClass]] = []
     view = ViewSettings().model_dump()
-    models = {each.perception.model_copy(update=view): None for each in site.cameras.values()}
+    wanted = [each.perception.model_copy(update=view) for each in site.cameras.values()]
+    models = [each for index, each in enumerate(wanted) if each not in wanted[:index]]
     for settings in models:
         yield from run_check("models", partial(_models, settings, classes))
     if len(classes) == len(models):

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, FiniteFloat, PositiveInt, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, FiniteFloat, PositiveInt, create_model
 
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.user_yaml import read_yaml
@@ -14,6 +14,7 @@ _ROS_MODELS = {
     **dict.fromkeys(("radtan", "radial-tangential", "plumb_bob", "none"), "plumb_bob"),
     **dict.fromkeys(("equidistant", "equi"), "equidistant"),
 }
+_Word = Annotated[str, AfterValidator(str.lower)]
 
 
 class _AnyKeys(BaseModel):
@@ -21,9 +22,9 @@ class _AnyKeys(BaseModel):
 
 
 class _Camera(BaseModel):
-    camera_model: str = "pinhole"
+    camera_model: _Word = "pinhole"
     intrinsics: list[FiniteFloat]
-    distortion_model: str = "none"
+    distortion_model: _Word = "none"
     distortion_coeffs: list[FiniteFloat] = []
     resolution: tuple[PositiveInt, PositiveInt]
     rostopic: str = ""
