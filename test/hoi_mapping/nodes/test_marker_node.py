@@ -1,4 +1,4 @@
-"""rviz2 is not run. These are its rules for markers, frames and config files."""
+"""rviz2's rules for markers, frames and config files."""
 
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ def check_rules(array, frames):
         assert each.pose.orientation.w == 1
         assert np.isfinite([(point.x, point.y, point.z) for point in [at, *each.points]]).all()
         if each.type == Marker.TEXT_VIEW_FACING:
-            assert each.text.strip() and np.flatnonzero(scale).tolist() == [2]
+            assert each.text.strip() and np.flatnonzero(scale).tolist() == [0, 2]
         elif each.type == Marker.SPHERE:
             assert min(scale) > 0
         else:
@@ -84,13 +84,13 @@ def test_every_display_of_the_config_has_a_publisher_that_it_matches(graph, tmp_
     manager = yaml.safe_load((CONFIG / "hoi.rviz").read_text())["Visualization Manager"]
     assert manager["Global Options"]["Fixed Frame"] == "map"
     displays = [each for top in manager["Displays"] for each in top.get("Displays", [top])]
-    unrecorded = {"Reading", "Drinking", "Holding", "Walking"}
+    unrecorded = {"Reading", "Drinking", "Holding", "Walking", "Nav2's plan"}
     displays = [each for each in displays if "Topic" in each and each["Name"] not in unrecorded]
     assert len(displays) == 11
     for display in displays:
         topic = display["Topic"]
         [publisher] = wait_until(
-            lambda name=topic["Value"]: graph.probe.get_publishers_info_by_topic(name), topic
+            lambda name=f"/{topic['Value']}": graph.probe.get_publishers_info_by_topic(name), topic
         )
         assert publisher.topic_type == TYPES[display["Class"]]
         for policy in ("Durability", "Reliability"):

@@ -44,7 +44,8 @@ class CostmapFilterPublisher:
         self._mask_topic = node.resolve_topic_name(f"{namespace}/{kind.mask_topic}")
         self._publishers: tuple[Publisher, Publisher] | None = None
         self._sent: Raster | None = None
-        self._started_s = self._subscribed_s = time.monotonic()
+        self._started_s = self._watched_s = time.monotonic()
+        self._subscribed_s = -inf
         self._clash: str | None = None
 
     @property
@@ -56,7 +57,7 @@ class CostmapFilterPublisher:
         """Why no filter gets the mask. rviz subscribes to masks too, but not to the info."""
         if self._clash:
             return self._clash
-        if time.monotonic() - self._subscribed_s > DISCOVERY_S:
+        if self._watched_s - self._subscribed_s > DISCOVERY_S:
             return (
                 f"no Nav2 {self._kind.name} subscribes to {self._info_topic}; "
                 "add config/nav2_overlay.yaml to Nav2's parameters"
@@ -64,8 +65,9 @@ class CostmapFilterPublisher:
         return None
 
     def watch(self) -> None:
+        self._watched_s = time.monotonic()
         if self._node.count_subscribers(self._info_topic):
-            self._subscribed_s = time.monotonic()
+            self._subscribed_s = self._watched_s
         self._clash = None
         if other := self._other_publisher(self._info_topic):
             self._clash = f"{other} already publishes {self._info_topic}; remap one of the two"

@@ -23,7 +23,7 @@ from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerPublisher
 from hoi_mapping.nodes.nav2_navigator import Nav2Navigator
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.nodes.visit_claims import ClaimExchange
-from hoi_mapping.outputs.markers import goal_shapes, robot_shapes
+from hoi_mapping.outputs.markers import area_shapes, goal_shapes, robot_shapes
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.rules import unknown_class_warnings
@@ -99,6 +99,7 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         )
         self.every(STEP_S, self._step)
         self.every(WATCH_S, self._watch_filters)
+        self._watch_filters()
         self.every(REDRAW_S, self._draw)
         if percents := {rule.speed_percent for rule in rules if rule.do == "slow_down"}:
             publisher = correct_speed_limits(self, self._nav2, percents)
@@ -114,7 +115,8 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
     def problems(self) -> Iterator[Problem]:
         settings = self.settings
         yield from map(Problem, self._controller.problems())
-        yield from map(Problem, dict.fromkeys(self._controller.undelivered.values()))
+        if not self._keepout.is_starting:
+            yield from map(Problem, dict.fromkeys(self._controller.undelivered.values()))
         if self._quiet_error:
             yield Problem(f"no quiet routes: {self._quiet_error}")
         if self._controller.masks.keep_away and self._robot_xy is None:
@@ -185,7 +187,9 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
 
     def _draw(self) -> None:
         settings, active = self.settings, self._controller.approach.active
-        shapes = [*goal_shapes(active.goal if active else None)]
+        masks = self._controller.masks
+        shapes = [*area_shapes(masks.keep_away, masks.limits)]
+        shapes += goal_shapes(active.goal if active else None)
         if self._robot_xy is not None:
             shapes += robot_shapes(self._robot_xy, settings.radius_m)
         self._markers.draw(shapes, settings.map_frame)

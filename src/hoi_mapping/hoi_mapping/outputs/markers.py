@@ -1,6 +1,6 @@
-"""What rviz is to draw, with no ROS: people, zones, cameras and the robot's goal."""
+"""What rviz is to draw, with no ROS: people, zones, cameras, and what the robot is told."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from math import cos, sin
 from typing import Literal
@@ -11,14 +11,18 @@ from hoi_mapping.floor.zones import Zones
 from hoi_mapping.outputs.palette import rgb
 from hoi_mapping.records import Activity, FusedPerson, People
 from hoi_mapping.robot.goal import Goal
+from hoi_mapping.robot.reachability import Disc
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.landmarks import BONES, WRISTS
 from hoi_perception.util.arrays import Floats
 
-WHITE, GREY, AMBER, GREEN = (255, 255, 255), (150, 160, 175), (240, 190, 60), (60, 200, 110)
+INK, GREY, BLUE = (25, 30, 40), (95, 105, 120), (60, 110, 170)
+RED, AMBER, GREEN = (215, 50, 45), (230, 150, 0), (20, 140, 70)
+"""For a light floor, as rviz draws a map."""
 UP = np.array([0.0, 0.0, 1.0])
 FRUSTUM_M = 0.5
+TEXT_M = 0.28
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,7 @@ class Shape:
     text: str = ""
     frame: str | None = None
     """None for the map's."""
+    opacity: float = 1.0
 
 
 def people_shapes(people: People) -> Iterator[Shape]:
@@ -42,18 +47,22 @@ def people_shapes(people: People) -> Iterator[Shape]:
             continue
         colour = rgb(person.interactions[0].verb if person.interactions else PRESENCE)
         skeleton = _skeleton(person, person.position_map)
-        yield Shape("skeletons", "LINE_LIST", skeleton, 0.03, colour)
+        yield Shape("skeletons", "LINE_LIST", skeleton, 0.045, colour)
         above = np.append(person.position_map[:2], skeleton[:, 2].max() + 0.3)
-        yield _label("people", above, f"{person.id} {person.posture or ''}".strip(), WHITE)
+        yield _label("people", above, f"{person.id} {person.posture or ''}".strip(), INK)
         for index, activity in enumerate(person.interactions):
-            yield from _interaction(person, activity, skeleton, above + UP * 0.2 * (index + 1))
+            yield from _interaction(
+                person, activity, skeleton, above + UP * 1.5 * TEXT_M * (index + 1)
+            )
 
 
 def zone_shapes(zones: Zones) -> Iterator[Shape]:
     for name, corners in zones.items():
         points = np.array([(x, y, 0.02) for x, y in (*corners, corners[0])])
-        yield Shape("zones", "LINE_STRIP", points, 0.03, AMBER)
-        yield _label("zone names", points[1:].mean(axis=0) + UP * 0.1, name, AMBER)
+        yield Shape("zones", "LINE_STRIP", points, 0.03, BLUE)
+        # Off the centre, where people and their labels tend to be.
+        nearest = points[points.sum(axis=1).argmin()]
+        yield _label("zone names", 0.6 * nearest + 0.4 * points[1:].mean(axis=0), name, BLUE)
 
 
 def camera_shapes(name: str, frame: str, intrinsics: Intrinsics | None) -> Iterator[Shape]:
@@ -74,6 +83,16 @@ def goal_shapes(goal: Goal | None) -> Iterator[Shape]:
         yield Shape("goal", "ARROW", np.array([tail, tip]), 0.08, GREEN)
 
 
+def area_shapes(keep_away: Iterable[Disc], limits: Iterable[tuple[Disc, int]]) -> Iterator[Shape]:
+    """rviz would tint the whole floor if it drew the masks themselves."""
+    areas = [(disc, f"slow to {percent}%", AMBER, 0.005) for disc, percent in limits]
+    areas += [(disc, "keep away", RED, 0.01) for disc in keep_away]
+    for disc, text, colour, height_m in areas:
+        centre = np.append(disc.xy_map, height_m)
+        yield Shape("areas", "CYLINDER", centre[None], 2 * disc.radius_m, colour, opacity=0.25)
+        yield _label("area names", centre + np.array([0, -0.7 * disc.radius_m, 0.1]), text, INK)
+
+
 def robot_shapes(xy_map: Floats, radius_m: float) -> Iterator[Shape]:
     """Where the rules take the robot to be."""
     yield Shape("robot", "CYLINDER", np.append(xy_map, 0.15)[None], 2 * radius_m, GREEN)
@@ -82,7 +101,7 @@ def robot_shapes(xy_map: Floats, radius_m: float) -> Iterator[Shape]:
 def _label(
     group: str, at: Floats, text: str, colour: tuple[int, ...], frame: str | None = None
 ) -> Shape:
-    return Shape(group, "TEXT_VIEW_FACING", at[None], 0.18, colour, text, frame)
+    return Shape(group, "TEXT_VIEW_FACING", at[None], TEXT_M, colour, text, frame)
 
 
 def _skeleton(person: FusedPerson, position_map: Floats) -> Floats:
@@ -107,6 +126,5 @@ def _interaction(
         starts = wrists if len(wrists) else skeleton
         start = starts[np.linalg.norm(starts - thing, axis=1).argmin()]
         yield Shape("objects", "SPHERE", thing[None], 0.12, colour)
-        yield Shape("links", "LINE_LIST", np.array([start, thing]), 0.015, WHITE)
-        label_at = (start + thing) / 2 + 0.2 * UP
+        yield Shape("links", "LINE_LIST", np.array([start, thing]), 0.015, INK)
     yield _label("interactions", label_at, text, colour)

@@ -89,7 +89,7 @@ class MaskManager:
         self._discs: dict[RuleActivation, Disc] = {}
         self.keep_away: tuple[Disc, ...] = ()
         self.lethal: tuple[Disc, ...] = ()
-        self._limits: list[tuple[Disc, int]] = []
+        self.limits: list[tuple[Disc, int]] = []
         self.quiet: Cells | None = None
         self._lay_out(empty_floor(np.zeros((1, 2))))
 
@@ -121,8 +121,8 @@ class MaskManager:
             self.keep_away, self.lethal = discs, lethal
             self._draw_keepout()
         limits = [(self._discs[activation], activation.rule.speed_percent) for activation in slow]
-        if limits != self._limits:
-            self._limits = limits
+        if limits != self.limits:
+            self.limits = limits
             self.speed = speed_mask(self.grid, limits)
 
     def _disc(self, activation: RuleActivation) -> Disc:
@@ -154,7 +154,7 @@ class MaskManager:
         self.quiet = None
         self.lethal = ()
         self._draw_keepout()
-        self.speed = speed_mask(self.grid, self._limits)
+        self.speed = speed_mask(self.grid, self.limits)
 
     def _draw_keepout(self) -> None:
         self.keepout = keepout_mask(self.reach.floor, self.keep_away, self.lethal, self.quiet)

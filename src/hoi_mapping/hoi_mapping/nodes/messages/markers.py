@@ -45,7 +45,7 @@ def _marker(number: int, shape: Shape, map_frame: str) -> Marker:
     marker.header.frame_id = shape.frame or map_frame
     marker.frame_locked = shape.frame is not None
     marker.lifetime = Duration(seconds=LIFETIME_S).to_msg()
-    marker.color = ColorRGBA(r=red, g=green, b=blue, a=1.0)
+    marker.color = ColorRGBA(r=red, g=green, b=blue, a=shape.opacity)
     points = [Point(x=x, y=y, z=z) for x, y, z in shape.points.astype(float).tolist()]
     size = shape.size_m
     # rviz warns of a scale or a list of points that the marker's type does not use.
