@@ -36,8 +36,8 @@ def nodes(arguments: Arguments) -> Iterator[Node]:
     tf = site.tf_topics() if prefix else {}
     yield Node("bag", namespace="hoi", parameters=site.bag())
     for name in site.cameras:
-        ns, topics = site.namespace(name), site.driver_topics(name)
-        yield Node("pose", namespace=ns, parameters=site.pose(name), remappings=topics | tf)
+        ns, topics = site.namespace(name), site.driver_topics(name) | tf
+        yield Node("pose", namespace=ns, parameters=site.pose(name), remappings=topics)
         yield Node("detection", namespace=ns, parameters=site.detection(name), remappings=topics)
         yield Node("features", namespace=ns)
         yield Node("classifier", namespace=ns, parameters=site.classifier(name), remappings=topics)

@@ -10,6 +10,7 @@ from bag_writing import camera_messages, write_bag
 from hoi_bringup.launching.launch_file import LaunchFile
 from hoi_bringup.launching.overrides import Overrides
 from hoi_bringup.launching.processes import ExitAction
+from hoi_perception.nodes.base.parameter_values import as_setting
 from hoi_perception.records import Frame
 from hoi_perception.util.errors import USER_ERROR_EXIT_CODE, UserError
 
@@ -78,7 +79,6 @@ def test_arguments_reach_the_node_as_they_were_meant(graph, monkeypatch, name, g
 @pytest.mark.parametrize("name", ["one_camera", "two_cameras", "realsense", "site"])
 def test_every_parameter_is_one_that_its_node_has_and_accepts(name):
     from hoi_bringup.nodes.kinds import node_class
-    from hoi_perception.nodes.base.parameters import as_setting
 
     for node, values in nodes(
         name, out="out", **{"site": OFFICE} if name == "site" else {}

@@ -9,11 +9,11 @@ from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
 from hoi_bringup.launching.overrides import Overrides
 from hoi_mapping.settings.frame import MapFrameSettings
+from hoi_perception.nodes.base.parameter_values import as_setting
 from hoi_perception.nodes.settings import PaceSettings
 from hoi_perception.settings import PerceptionSettings, Settings
 from hoi_perception.util.addresses import expand_home, is_topic, redact_secrets
 from hoi_perception.util.errors import UserError, first_error, unknown_name
-from hoi_perception.util.user_yaml import load_yaml
 
 
 class CommonArguments(PaceSettings, MapFrameSettings, PerceptionSettings):
@@ -52,11 +52,9 @@ class CommonArguments(PaceSettings, MapFrameSettings, PerceptionSettings):
     @classmethod
     def parse(cls, texts: Mapping[str, str], inherited: Overrides | None = None) -> Self:
         """An empty argument counts as not given. `inherited` is what a parent launch file sets."""
-        values: dict[str, Any] = {}
-        for name, text in texts.items():
-            field = cls.model_fields[known("argument", name, cls.model_fields)]
-            if text:
-                values[name] = load_yaml(text, name) if isinstance(field.default, tuple) else text
+        for name in texts:
+            known("argument", name, cls.model_fields)
+        values = {name: as_setting(cls, name, text) for name, text in texts.items() if text}
         try:
             arguments = cls.model_validate(values)
         except ValidationError as error:
@@ -115,6 +113,6 @@ def known(what: str, name: str, names: Collection[str]) -> str:
 
 
 def _as_text(default: Any) -> str:
-    if default is None or default == ():
+    if default in (None, (), {}):
         return ""
     return str(default).lower() if isinstance(default, bool) else str(default)

@@ -67,5 +67,5 @@ def test_any_node_says_when_it_has_found_an_input_and_adapted_to_it(graph):
         wait_until(lambda n=node, t=topic: lacks(n, t), f"{topic} to be missed")
         graph.probe.create_publisher(kind, topic, 1)
         wait_until(lambda n=node, t=topic: not lacks(n, t), f"{topic} to be found")
-    [images] = eye.subscriptions
+    [images] = (each for each in eye.subscriptions if each.msg_type is Image)
     assert images.qos_profile.reliability == ReliabilityPolicy.RELIABLE

@@ -1,7 +1,7 @@
 """ROS parameters made from a `Settings` model.
 
 They are dynamically typed and the model converts them, so `10` serves for `10.0` and `0` for `"0"`.
-A setting whose default is a list or a mapping is given as YAML or JSON text.
+A setting that is a list or a mapping is given as YAML or JSON text.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,11 +14,10 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from hoi_perception.nodes.base.parameter_values import as_parameter
+from hoi_perception.nodes.base.parameter_values import as_parameter, as_setting
 from hoi_perception.settings import Settings
 from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError, first_error
-from hoi_perception.util.user_yaml import load_yaml
 
 Model = TypeVar("Model", bound=Settings)
 _Secrets = dict[tuple[str, str], str]
@@ -80,10 +79,3 @@ def _declaration(name: str, field: FieldInfo) -> Any:
     default = None if field.is_required() else as_parameter(field.get_default())
     meaning = ParameterDescriptor(description=field.description or "", dynamic_typing=True)
     return name, default, meaning
-
-
-def as_setting(model: type[Settings], name: str, value: Any) -> Any:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
-    is_nested = isinstance(model.model_fields[name].default, tuple | dict | Settings)
-    return load_yaml(value, f"parameter {name}") if is_nested and isinstance(value, str) else value
