@@ -7,7 +7,7 @@ import signal
 from contextlib import suppress
 
 import pytest
-from hoi_msgs.msg import Readiness
+from hoi_msgs.msg import InteractionEvent, Readiness
 from rclpy.qos import QoSProfile
 
 from camera_feed import Caller
@@ -36,6 +36,7 @@ def start_call(graph):
 
 
 def test_when_they_are_killed(graph):
+    events = graph.collect(InteractionEvent, "/hoi/events")
     launch, out = start_call(graph)
     start_s = stored_episodes(out)[0][4]
 
@@ -45,6 +46,10 @@ def test_when_they_are_killed(graph):
     wait_until(lambda: saved_end_s() > start_s + 1, "the call to be saved")
     os.kill(launch.process_of("fusion"), signal.SIGKILL)
     wait_until(lambda: episode_lines(out), "the line")
+    wait_until(lambda: any(event.recovered for event in events), "the subscriber to hear the end")
+    wait_until(lambda: any(event.person == 2 for event in events), "the caller, as a newcomer")
+    (end,) = (event for event in events if event.recovered)
+    assert (end.id, end.kind, end.person) == (events[0].id, end.ENDED, 1)
     launch.stop()
     [line] = [
         each for each in episode_lines(out) if each["start_s"] == pytest.approx(start_s, abs=1e-3)

@@ -43,3 +43,15 @@ def test_the_next_recorder_takes_it_over_from_a_damaged_file(calls, tmp_path, ca
     assert replace(episode, position_map=None) == replace(*calls.take_all(), position_map=None)
     assert episode.position_map.tolist() == [2, 3, 0]
     assert "damaged line" in caplog.text
+
+
+def test_an_end_from_a_restarted_fusion_is_written_once(calls):
+    late = replace(ended(CALLER, 12.0), recovered=True)
+    assert [calls.add_event(late), calls.add_event(late)] == [True, False]
+
+
+def test_a_step_of_the_clock_neither_abandons_nor_stretches_it(calls):
+    moved = replace(CALLER, interactions=(replace(CALLER.interactions[0], start_s=3610.0),))
+    calls.add_people(replace(people(3613.0, moved), steady_s=13.0))
+    assert calls.take_abandoned() == []
+    assert [(each.start_s, each.end_s) for each in calls.take_all()] == [(10, 13)]
