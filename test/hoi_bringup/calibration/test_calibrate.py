@@ -9,10 +9,12 @@ import cv2
 import numpy as np
 import pytest
 
+from hoi_bringup.calibration.tying import FloorMove
 from hoi_bringup.commands.calibrate import command
 from hoi_bringup.site import load_site
 from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_intrinsics
-from hoi_perception.geometry.calibration.fit import on_floor
+from hoi_perception.geometry.calibration.fit import on_floor, pinhole
+from hoi_perception.geometry.transforms import Transform
 from hoi_perception.util.errors import UserError
 from simulated_room import INTRINSICS, looking
 
@@ -133,3 +135,71 @@ def test_bad_clues_are_named_and_change_nothing(site, options, cause):
     with pytest.raises(UserError, match=cause):
         command(site, **options)
     assert site.read_text() == SITE
+
+
+PLAIN = replace(INTRINSICS, distortion=np.zeros(5))
+UNCALIBRATED = SITE.replace("    calibration: desk.yaml\n", "")
+
+
+def test_overwrite_fits_its_own_focal_length_again(site):
+    site.write_text(UNCALIBRATED)
+    command(site, point=points(intrinsics=pinhole(PLAIN.size, 0.3)))
+    command(site, point=points(intrinsics=PLAIN), overwrite=True)
+    assert floor_error_m(site, PLAIN) < 0.03
+
+
+def test_a_wrong_calibration_is_blamed_and_kept(site):
+    wrong = calibration_yaml(pinhole(PLAIN.size, 0.25))
+    site.with_name("desk.yaml").write_text(wrong)
+    with pytest.raises(UserError, match="they fit another focal length"):
+        command(site, point=points(intrinsics=PLAIN), overwrite=True)
+    assert site.with_name("desk.yaml").read_text() == wrong
+
+
+def test_the_wrong_point_is_blamed_when_the_focal_length_is_fitted_too(site):
+    site.write_text(UNCALIBRATED)
+    floor = [*FLOOR, (2.5, 3)]
+    with pytest.raises(UserError, match="the one at 5,2 contradicts"):
+        command(site, point=points(floor, PLAIN, [*floor[:2], (5, 2), *floor[3:]]))
+
+
+def squeezed_points(pose, floor):
+    """Of a 16:9 image that is stored as 4:3."""
+    cv2.imwrite("desk.png", np.zeros((432, 576, 3), np.uint8))
+    lens = pinhole((576, 432), 600 / 576, 0.75)
+    pixels = lens.project(pose.inverse().apply(np.pad(floor, ((0, 0), (0, 1))))).round()
+    return ["{:g},{:g}={},{}".format(*uv, *xy) for uv, xy in zip(pixels, floor, strict=True)]
+
+
+def test_a_squeezed_image_is_recognised_where_the_points_show_it(site, capsys):
+    site.write_text(UNCALIBRATED)
+    rolled = POSE @ Transform.from_quaternion((0, 0, 0), (0, 0, 0.1, 1))
+    command(site, point=squeezed_points(rolled, [(1, 0.8), (2.5, 0.5), (3.5, 2), (1, 3), (2, 1.5)]))
+    assert re.search(r"2\.(19|20|21) m high.*not square", capsys.readouterr().out, re.S)
+
+
+def test_points_that_fit_a_squeezed_image_as_well_need_an_answer(site):
+    site.write_text(UNCALIBRATED)
+    floor = [(1.8, 1.2), (1.8, -1.2), (3, -1.5), (3, 1.5), (2.4, 0)]
+    given = squeezed_points(looking((3.4, 0, 0), (0, 0, 2.2)), floor)
+    with pytest.raises(UserError, match="33° down if the pixels are not square"):
+        command(site, point=given)
+    command(site, point=given, squeezed=True)
+    assert load_site(site).cameras["desk"].pose.xyz == pytest.approx((0, 0, 2.2), abs=0.05)
+
+
+def test_two_points_tie_a_placed_camera_and_its_neighbour_to_the_map(site):
+    def entry(name, pose):
+        xyz, turn = pose.translation.tolist(), pose.quaternion_xyzw.tolist()
+        place = f"pose: {{xyz: {xyz}, quaternion_xyzw: {turn}}}"
+        return f"  {name}: {{source: desk.png, calibration: desk.yaml, {place}}}\n"
+
+    door, far = looking((0, 0, 0), (4, 4, 2)), looking((40, 0, 0), (44, 4, 2))
+    astray = FloorMove(1.0, np.array([2.0, -1]), 1.07).apply_to_pose
+    entries = entry("desk", astray(POSE)), entry("door", astray(door)), entry("far", far)
+    site.write_text("cameras:\n" + "".join(entries))
+    command(site, "desk", point=points([FLOOR[0], FLOOR[2]]), overwrite=True)
+    assert floor_error_m(site) < 0.03
+    cameras = load_site(site).cameras
+    assert cameras["door"].pose.xyz == pytest.approx((4, 4, 2), abs=0.05)
+    assert cameras["far"].pose.xyz == (44, 4, 2)

@@ -14,6 +14,11 @@ _MAX_ERROR = 0.015
 """As a share of the image's longer side. A larger error means a wrong point."""
 _FOCAL_RANGE = (0.25, 4.0)
 """In the image's longer side: fields of view from 127 to 14 degrees."""
+_WIDE_ASPECT, _NARROW_ASPECT = 16 / 9, 4 / 3
+"""Of the sensors whose images a sub-stream may squeeze into another shape."""
+_SQUEEZED_ASPECTS = (0.8, 1.55)
+_CLICK_PX = 1.5
+_SAME_PLACE_M = 0.25
 _TRIALS = 40
 _CHECKED_RANGE_M = 8.0
 
@@ -29,25 +34,34 @@ class Fit:
     def error_px(self) -> float:
         return float(np.sqrt(np.mean(self.errors_px**2)))
 
+    @property
+    def squeeze(self) -> float:
+        """The horizontal focal length over the vertical one."""
+        return float(self.intrinsics.matrix[0, 0] / self.intrinsics.matrix[1, 1])
+
 
 def fit_camera(
     points_px: Floats, floor_xy: Floats, size: tuple[int, int], intrinsics: Intrinsics | None
-) -> Fit:
-    """With no `intrinsics`, also fits the focal length of an ideal pinhole camera."""
+) -> list[Fit]:
+    """The fit, and after it any other that explains the points as well from a different pose.
+
+    With no `intrinsics`, also fits the focal length of a pinhole camera. Its pixels are square
+    unless the points say otherwise, but some points fit a squeezed image just as well.
+    """
     _require_non_collinear(floor_xy, "on the floor")
     _require_non_collinear(points_px, "in the image")
-    fit = _fit(points_px, floor_xy, size, intrinsics)
-    if not fit.errors_px.max() <= _MAX_ERROR * max(size):
-        raise UserError(
-            f"no camera pose fits these points: {_worst_point(points_px, floor_xy, fit)}. "
-            "Check each pixel against its floor position, and the calibration"
-        )
-    if fit.pose.translation[2] <= 0:
+    fits = [_fit(points_px, floor_xy, size, intrinsics)]
+    if intrinsics is None:
+        fits = _with_squeezed(fits[0], points_px, floor_xy)
+    if not fits[0].errors_px.max() <= _MAX_ERROR * max(size):
+        cause = _cause(points_px, floor_xy, fits[0], intrinsics)
+        raise UserError(f"no camera pose fits these points: {cause}")
+    if fits[0].pose.translation[2] <= 0:
         raise UserError(
             "these points put the camera under the floor, so they are mirrored: "
             "seen from above, y must be a quarter turn anticlockwise from x"
         )
-    return fit
+    return fits
 
 
 def floor_uncertainty_m(
@@ -67,9 +81,8 @@ def floor_uncertainty_m(
     moves_m = []
     for _ in range(_TRIALS):
         moved_px = random.normal(points_px, np.maximum(noise_px, fit.error_px)[:, None])
-        trial = _fit(
-            moved_px, floor_xy, fit.intrinsics.size, fit.intrinsics if intrinsics_is_known else None
-        )
+        known = fit.intrinsics if intrinsics_is_known else None
+        trial = _fit(moved_px, floor_xy, fit.intrinsics.size, known, fit.squeeze)
         moves_m.append(on_floor(probes_px, trial.intrinsics, trial.pose) - probes_map)
     distances_m = np.nan_to_num(np.linalg.norm(moves_m, axis=-1), nan=_CHECKED_RANGE_M)
     return float(np.percentile(distances_m, 90))
@@ -82,18 +95,48 @@ def on_floor(points_px: Floats, intrinsics: Intrinsics, pose: Transform) -> Floa
     return np.asarray(pose.translation + rays * pose.translation[2] / descent)
 
 
+def _with_squeezed(square: Fit, points_px: Floats, floor_xy: Floats) -> list[Fit]:
+    size = square.intrinsics.size
+    aspect = size[0] / size[1]
+    squeezed = {
+        sensor: _fit(points_px, floor_xy, size, None, aspect / sensor)
+        for sensor in (_WIDE_ASPECT, _NARROW_ASPECT)
+        if aspect > _SQUEEZED_ASPECTS[0] and abs(aspect / sensor - 1) > 0.04
+    }
+    best = min([square, *squeezed.values()], key=lambda fit: fit.error_px)
+    if best.error_px < 2 * _CLICK_PX and _is_clearly_better(best, square):
+        return [best]
+    rival = squeezed.get(_WIDE_ASPECT) if aspect < _SQUEEZED_ASPECTS[1] else None
+    if rival is None or _is_clearly_better(square, rival):
+        return [square]
+    apart_m = np.linalg.norm(square.pose.translation - rival.pose.translation)
+    return [square, rival] if apart_m > _SAME_PLACE_M else [square]
+
+
+def _is_clearly_better(fit: Fit, other: Fit) -> bool:
+    excess_px2 = (other.errors_px**2).sum() - (fit.errors_px**2).sum()
+    return bool(excess_px2 > 6 * max(_CLICK_PX, 2 * fit.error_px) ** 2)
+
+
 def _fit(
-    points_px: Floats, floor_xy: Floats, size: tuple[int, int], intrinsics: Intrinsics | None
+    points_px: Floats,
+    floor_xy: Floats,
+    size: tuple[int, int],
+    intrinsics: Intrinsics | None,
+    squeeze: float = 1.0,
 ) -> Fit:
     if intrinsics is not None:
         return _fit_pose(points_px, floor_xy, intrinsics)
-    low, high = _FOCAL_RANGE
-    for _ in range(4):
-        focals = np.geomspace(low, high, 13)
-        fits = [_fit_pose(points_px, floor_xy, _pinhole(size, focal)) for focal in focals]
-        best = int(np.argmin([fit.error_px for fit in fits]))
-        low, high = focals[max(best - 1, 0)], focals[min(best + 1, len(focals) - 1)]
-    return fits[best]
+
+    def fit_at(focal: float) -> Fit:
+        return _fit_pose(points_px, floor_xy, pinhole(size, focal, squeeze))
+
+    focals, step = np.geomspace(*_FOCAL_RANGE, 13), 2 ** (1 / 3)
+    fits = {focal: fit_at(focal) for focal in focals.tolist()}
+    for _ in range(8):
+        best, step = min(fits, key=lambda focal: fits[focal].error_px), step**0.5
+        fits |= {focal: fit_at(focal) for focal in (best / step, best * step)}
+    return min(fits.values(), key=lambda fit: fit.error_px)
 
 
 def _fit_pose(points_px: Floats, floor_xy: Floats, intrinsics: Intrinsics) -> Fit:
@@ -116,10 +159,18 @@ def _fit_pose(points_px: Floats, floor_xy: Floats, intrinsics: Intrinsics) -> Fi
     return min(fits, key=lambda fit: fit.error_px)
 
 
-def _pinhole(size: tuple[int, int], focal: float) -> Intrinsics:
-    focal_px, (width, height) = focal * max(size), size
-    matrix = np.array([[focal_px, 0, (width - 1) / 2], [0, focal_px, (height - 1) / 2], [0, 0, 1]])
+def pinhole(size: tuple[int, int], focal: float, squeeze: float = 1.0) -> Intrinsics:
+    """An ideal camera. `focal` is in the image's longer side, before any `squeeze` of its width."""
+    focal_px = focal * max(size)
+    matrix = np.diag([focal_px * squeeze, focal_px, 1])
+    matrix[:2, 2] = np.subtract(size, 1) / 2
     return Intrinsics(size, matrix, np.zeros(5))
+
+
+def is_pinhole(intrinsics: Intrinsics) -> bool:
+    """As `pinhole` makes them, and no calibration of a real lens does."""
+    centre = np.subtract(intrinsics.size, 1) / 2
+    return not intrinsics.distortion.any() and np.allclose(intrinsics.matrix[:2, 2], centre)
 
 
 def _require_non_collinear(points: Floats, where: str) -> None:
@@ -133,12 +184,22 @@ def _require_non_collinear(points: Floats, where: str) -> None:
             raise UserError(f"the points lie in one line {where}: at least two must be off it")
 
 
-def _worst_point(points_px: Floats, floor_xy: Floats, fit: Fit) -> str:
-    """An outlier skews the fit, so this looks for the point without which the fit is good."""
-    if len(points_px) > 4:
-        for index, (x, y) in enumerate(floor_xy):
-            rest = np.arange(len(points_px)) != index
-            without = _fit_pose(points_px[rest], floor_xy[rest], fit.intrinsics)
-            if without.errors_px.max() < _MAX_ERROR * max(fit.intrinsics.size) / 5:
-                return f"the one at {x:g},{y:g} contradicts the others"
-    return f"the best has an error of {fit.error_px:.0f} px"
+def _cause(points_px: Floats, floor_xy: Floats, fit: Fit, intrinsics: Intrinsics | None) -> str:
+    """An outlier skews the whole fit, so this looks for what a good fit has to do without."""
+    size = fit.intrinsics.size
+    good_px = _MAX_ERROR * max(size) / 5
+    if intrinsics and _fit(points_px, floor_xy, size, None).errors_px.max() < good_px:
+        return (
+            "they fit another focal length, so check the calibration,"
+            " or take `calibration` out of the site file to have it fitted"
+        )
+    rests = ~np.eye(len(points_px), dtype=bool) if len(points_px) > 4 else []
+    suspects = [
+        "{:g},{:g}".format(*floor_xy[~rest][0])
+        for rest in rests
+        if _fit(points_px[rest], floor_xy[rest], size, intrinsics).errors_px.max() < good_px
+    ]
+    check = "Check each pixel against its floor position"
+    if suspects:
+        return f"the one at {' or at '.join(suspects)} contradicts the others. {check}"
+    return f"the best has an error of {fit.error_px:.0f} px. {check}, and any calibration"

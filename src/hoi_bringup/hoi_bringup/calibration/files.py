@@ -1,0 +1,96 @@
+"""What calibration reads and writes: a camera's entry, its fitted lens, and an image to check."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import cv2
+
+from hoi_bringup.calibration.site_editing import edited_site
+from hoi_bringup.site import Camera, Site
+from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_intrinsics
+from hoi_perception.geometry.calibration.fit import is_pinhole
+from hoi_perception.geometry.intrinsics import Intrinsics
+from hoi_perception.geometry.transforms import Transform
+from hoi_perception.util.arrays import Image
+from hoi_perception.util.errors import UserError
+from hoi_perception.util.files import atomic_write
+
+
+def chosen_camera(path: Path, site: Site, name: str | None) -> str:
+    if name is None and len(site.cameras) == 1:
+        (name,) = site.cameras
+    if name is None or name not in site.cameras:
+        raise UserError(f"name one of the cameras in {path}: {', '.join(site.cameras)}")
+    return name
+
+
+def unplaced(path: Path, name: str, camera: Camera, overwrite: bool) -> Camera:
+    """Without what an earlier `hoi calibrate` measured, since that may be what was wrong."""
+    if camera.pose is not None and not overwrite:
+        raise UserError(f"{name} has a pose in {path} already; add --overwrite to replace it")
+    lens = _lens_path(path, name)
+    if lens.exists() and camera.calibration is None and not overwrite:
+        raise UserError(f"{lens} exists; add --overwrite to replace it")
+    changes: dict[str, Any] = {"pose": None}
+    changes["perception"] = camera.perception.model_copy(update={"up": None})
+    is_named_as_ours = camera.calibration and camera.calibration.resolve() == lens.resolve()
+    if overwrite and is_named_as_ours and (not lens.exists() or is_pinhole(load_intrinsics(lens))):
+        changes["calibration"] = None
+    return camera.model_copy(update=changes)
+
+
+def with_picture(camera: Camera, picture: Path | None) -> Camera:
+    """The camera, reading `picture` in place of its source."""
+    if picture is not None:
+        of_the_source = dict.fromkeys(("topic", "depth", "frame", "fps"))
+        return camera.model_copy(update=of_the_source | {"source": str(picture)})
+    if camera.is_topic:
+        raise UserError(f"{camera.source} is a ROS topic: give a recording of it as --picture")
+    return camera
+
+
+def require_fitting_calibration(camera: Camera, intrinsics: Intrinsics | None) -> None:
+    if camera.calibration is not None and intrinsics is None:
+        raise UserError(
+            f"{camera.calibration} does not describe these images: correct it, "
+            "or take `calibration` out of the site file to have the focal length fitted"
+        )
+
+
+def save_cameras(
+    path: Path, poses: Mapping[str, Transform], fitted_lenses: Mapping[str, Intrinsics]
+) -> list[Path]:
+    """Writes all of them or, if the site file cannot be edited, none. Returns the lens files."""
+    entries: dict[str, dict[str, Any]] = {name: {} for name in poses}
+    for name in fitted_lenses:
+        entries[name]["calibration"] = _lens_path(path, name).name
+    for name, pose in poses.items():
+        entries[name]["pose"] = {
+            "xyz": (pose.translation.round(4) + 0.0).tolist(),
+            "quaternion_xyzw": pose.quaternion_xyzw.round(5).tolist(),
+        }
+        edited_site(path, name, entries[name])
+    for name, intrinsics in fitted_lenses.items():
+        _lens_path(path, name).write_text(calibration_yaml(intrinsics))
+    for name, values in entries.items():
+        content = edited_site(path, name, values)
+        with atomic_write(path) as temporary:
+            temporary.write_bytes(content)
+    return [_lens_path(path, name) for name in fitted_lenses]
+
+
+def write_image(folder: Path, camera: str, kind: str, image: Image) -> Path:
+    path = folder / _file_name(camera, f"{kind}.png")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(".png", image)[1].tobytes())
+    return path
+
+
+def _lens_path(site: Path, camera: str) -> Path:
+    return site.with_name(_file_name(camera, "lens.yaml"))
+
+
+def _file_name(camera: str, ending: str) -> str:
+    return f"{quote(camera, safe=' ')}-{ending}"
