@@ -2,6 +2,7 @@
 
 import signal
 
+import numpy as np
 from hoi_msgs.msg import Detections, People
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
@@ -10,7 +11,6 @@ from vision_msgs.msg import Detection2DArray
 
 from graph import is_running, wait_until
 from hoi_perception.nodes.messages.images import encode_image
-from hoi_perception.sources.open import open_source
 
 PARAMETERS = """
 /**:
@@ -20,9 +20,8 @@ hoi/camera2/detection:
 """
 
 
-def test_two_cameras_in_one_process_under_a_namespace(graph, data):
-    with open_source(str(data / "clips" / "subject3_adl20.mp4")) as source:
-        message = encode_image(next(iter(source)).image[::2, ::2])
+def test_two_cameras_in_one_process_under_a_namespace(graph):
+    message = encode_image(np.full((48, 64, 3), 128, np.uint8))
     driver = graph.probe.create_publisher(Image, "/robot1/head/image", 1)
 
     def show_until(condition, what):
