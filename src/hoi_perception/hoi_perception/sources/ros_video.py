@@ -28,6 +28,10 @@ _MAX_PENDING = 64
 _H264_SLICE = re.compile(rb"\0\0\x01[\x01\x21\x41\x61\x25\x45\x65]")
 
 
+class NoKeyframeError(UserError):
+    """It is normal to join a live video between two keyframes."""
+
+
 class DecodedImage(NamedTuple):
     stamp_s: float
     header: Any
@@ -76,8 +80,11 @@ class TopicDecoder:
         except av.FFmpegError:
             if codec == "h264" and data.startswith(b"\0\0") and not _H264_SLICE.search(data):
                 return []  # Some encoders send their parameter sets in a message of their own.
-            cause = "is damaged" if self._has_started else "comes before the first keyframe"
-            raise UserError(f"the {codec} packet {cause}") from None
+            if not self._has_started:
+                raise NoKeyframeError(
+                    f"the {codec} packet comes before the first keyframe"
+                ) from None
+            raise UserError(f"the {codec} packet is damaged") from None
         self._pending[number] = stamp_s, header_of(message)
         self._forget_before(number - _MAX_PENDING)
         return self._images(frames, self._video[1])

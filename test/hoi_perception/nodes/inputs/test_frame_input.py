@@ -274,6 +274,7 @@ def test_a_stamp_out_of_order_does_not_turn_time_back_but_a_new_lap_does(graph):
         assert eye.seen[-1][0].time_s == time_s
 
 
+@pytest.mark.usefixtures("short_timeout")
 def test_a_burst_of_video_packets_loses_no_frame(graph):
     publisher = graph.probe.create_publisher(CompressedImage, "/cam/image_raw/compressed", 30)
     eye = watching(graph)
@@ -282,7 +283,7 @@ def test_a_burst_of_video_packets_loses_no_frame(graph):
         stamped(CompressedImage(format="h264", data=data), 100 + number)
         for number, data in video_packets(images, keyframe_every=20)
     ]
-    send_until(lambda: "before the first keyframe" in eye.complaints(), (publisher, packets[1]))
+    send_until(lambda: "has no keyframe" in eye.complaints(), (publisher, packets[1]))
     for packet in packets:
         publisher.publish(packet)
     wait_until(lambda: len(eye.seen) == 20, "every frame")

@@ -22,7 +22,7 @@ from hoi_perception.nodes.inputs.tf_listener import subscribe_to_tf
 from hoi_perception.nodes.messages.fields import stamp
 from hoi_perception.nodes.topics import IMAGE
 from hoi_perception.records import Frame
-from hoi_perception.sources.ros_video import IMAGE_TYPES, TopicDecoder, header_of
+from hoi_perception.sources.ros_video import IMAGE_TYPES, NoKeyframeError, TopicDecoder, header_of
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.stamps import JUMP_S, seconds
 
@@ -122,7 +122,8 @@ class FrameInput:
             images = self._decoder.decode(message, seconds(header_of(message).stamp))
         except UserError as error:
             self.unreadable += 1
-            self._decode_error = str(error), RateMonitor()
+            if not isinstance(error, NoKeyframeError):
+                self._decode_error = str(error), RateMonitor()
             return
         for _, given, image in images:
             self._release()
