@@ -19,11 +19,11 @@ from hoi_mapping.nodes.costmap_filters import (
     correct_speed_limits,
 )
 from hoi_mapping.nodes.explored_floor import ExploredFloor
-from hoi_mapping.nodes.messages.markers import REDRAW_S, MarkerPublisher
+from hoi_mapping.nodes.messages.markers import MarkerPublisher
 from hoi_mapping.nodes.nav2_navigator import Nav2Navigator
 from hoi_mapping.nodes.topics import PEOPLE
 from hoi_mapping.nodes.visit_claims import ClaimExchange
-from hoi_mapping.outputs.markers import area_shapes, goal_shapes, robot_shapes
+from hoi_mapping.outputs.markers import Shape, area_shapes, goal_shapes, robot_shapes
 from hoi_mapping.robot.controller import Controller
 from hoi_mapping.robot.masks import quiet_cost
 from hoi_mapping.robot.rules import unknown_class_warnings
@@ -40,9 +40,8 @@ from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 STEP_S = 0.05
+DRAW_S = 0.25
 WATCH_S = 0.5
-POSE_LASTS_S = 2.0
-"""The robot's position is unknown once TF has brought nothing new for this long."""
 RELEARN_S = 60.0
 
 
@@ -100,7 +99,7 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         self.every(STEP_S, self._step)
         self.every(WATCH_S, self._watch_filters)
         self._watch_filters()
-        self.every(REDRAW_S, self._draw)
+        self.every(DRAW_S, lambda: self._markers.draw(self._shapes(), self.settings.map_frame))
         if percents := {rule.speed_percent for rule in rules if rule.do == "slow_down"}:
             publisher = correct_speed_limits(self, self._nav2, percents)
             self.until_deactivation.callback(self.destroy_publisher, publisher)
@@ -140,7 +139,6 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
 
     def _step(self) -> None:
         now_s, masks = time.monotonic(), self._controller.masks
-        active = self._controller.approach.active
         self._locate_robot(now_s)
         self._navigator.watch()
         if self._keepout.is_starting:
@@ -150,8 +148,6 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
             masks.set_quiet(quiet[1])
         self._controller.step(now_s, self._robot_xy)
         self._publish()
-        if self._controller.approach.active is not active:
-            self._draw()
 
     def _locate_robot(self, now_s: float) -> None:
         """At the latest transform, since the robot's clock may differ from ours."""
@@ -163,7 +159,7 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
                 self._located_s, self._transform_s = now_s, transform_s
         except MissingTransformError:
             pass
-        if now_s - self._located_s > POSE_LASTS_S:
+        if now_s - self._located_s > self.settings.stale_s:
             self._robot_xy = None
 
     def _watch_filters(self) -> None:
@@ -185,14 +181,12 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         self._speed.publish(self._controller.masks.speed)
         self._claims.publish(self._controller.approach.claims)
 
-    def _draw(self) -> None:
-        settings, active = self.settings, self._controller.approach.active
-        masks = self._controller.masks
-        shapes = [*area_shapes(masks.keep_away, masks.limits)]
-        shapes += goal_shapes(active.goal if active else None)
+    def _shapes(self) -> Iterator[Shape]:
+        masks, active = self._controller.masks, self._controller.approach.active
+        yield from area_shapes(masks.keep_away, masks.limits)
+        yield from goal_shapes(active.goal if active else None)
         if self._robot_xy is not None:
-            shapes += robot_shapes(self._robot_xy, settings.radius_m)
-        self._markers.draw(shapes, settings.map_frame)
+            yield from robot_shapes(self._robot_xy, self.settings.radius_m)
 
     def _learn_quiet_routes(self, stopped: threading.Event) -> None:
         """On a thread, because a long history takes seconds to read."""

@@ -62,7 +62,7 @@ def zone_shapes(zones: Zones) -> Iterator[Shape]:
         yield Shape("zones", "LINE_STRIP", points, 0.03, BLUE)
         # Off the centre, where people and their labels tend to be.
         nearest = points[points.sum(axis=1).argmin()]
-        yield _label("zone names", 0.6 * nearest + 0.4 * points[1:].mean(axis=0), name, BLUE)
+        yield _label("zone names", (nearest + points[1:].mean(axis=0)) / 2, name, BLUE)
 
 
 def camera_shapes(name: str, frame: str, intrinsics: Intrinsics | None) -> Iterator[Shape]:

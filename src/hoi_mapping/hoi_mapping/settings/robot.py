@@ -161,7 +161,7 @@ class RobotSettings(RobotBodySettings):
         default=0.3, ge=0, le=5, description="Braking distance, added to slow zones."
     )
     stale_s: float = Field(
-        default=2, gt=0, description="Time without results after which the goal is withdrawn."
+        default=2, gt=0, description="After this long, the last results or robot pose are stale."
     )
     hold_s: float = Field(
         default=10, ge=0, description="How long masks are kept around people whose camera stops."
