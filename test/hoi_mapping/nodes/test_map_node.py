@@ -1,7 +1,10 @@
 import signal
 import threading
+from datetime import UTC, datetime
 from functools import partial
 
+import av
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy")
@@ -9,15 +12,21 @@ pytest.importorskip("rclpy")
 from hoi_msgs import srv
 from nav_msgs.msg import OccupancyGrid
 
-from fused_people import NINE_S, ZONES, cell_at, person, record_morning, room
+from bag_writing import camera_messages, write_bag
+from fused_people import NINE_S, ZONES, cell_at, person, record_morning, room, stay
 from fusion_feed import Feed
 from graph import stored_episodes, wait_until
-from hoi_mapping.nodes.map_node import MapNode
+from hoi_mapping.nodes.map_node import MapNode, MapNodeSettings, _recording
 from hoi_mapping.nodes.messages.rasters import decode_raster, encode_raster
 from hoi_mapping.store import occupancy
 from hoi_mapping.store.reader import read_store
+from hoi_mapping.store.recorder import Recorder
+from hoi_mapping.store.recordings import Origin, identify
 from hoi_perception.nodes.base.pubsub import LATCHED
 from hoi_perception.nodes.messages.fields import stamp
+from hoi_perception.records import Frame
+from hoi_perception.settings import SourceSettings
+from hoi_perception.sources.open import open_source
 from hoi_perception.util.stamps import seconds
 
 
@@ -83,6 +92,32 @@ def test_a_slow_answer_holds_up_nothing_else(graph, tmp_path, monkeypatch):
     may_answer.set()
     wait_until(answer.done, "the answer")
     assert answer.result().success
+
+
+def test_a_launch_knows_a_recording_as_a_run_does(tmp_path):
+    frames = [Frame("a", 0, 0.0, np.zeros((8, 8, 3), np.uint8))]
+    bag = write_bag(
+        tmp_path / "bag", [*camera_messages(frames, "/a"), *camera_messages(frames, "/b")]
+    )
+    with open_source(str(bag), SourceSettings(topic="b/image_raw")) as source:
+        run = identify([Origin.of(str(bag), source)])
+    file = next(bag.glob("*.mcap"))
+    other, same = (
+        _recording(MapNodeSettings(recording=[file], recording_topics=[f"/{name}/image_raw"]))
+        for name in "ab"
+    )
+    assert other.fingerprint != same.fingerprint == run.fingerprint
+
+    with av.open(video := tmp_path / "dated.mp4", "w") as container:
+        container.metadata["creation_time"] = "2024-05-06T07:08:09Z"
+        stream = container.add_stream("mpeg4", rate=10, width=16, height=16)
+        container.mux([*stream.encode(av.VideoFrame(16, 16, "yuv420p")), *stream.encode()])
+    with Recorder(
+        tmp_path / "space.db", _recording(MapNodeSettings(recording=[video]))
+    ) as recorder:
+        stay(recorder, NINE_S, NINE_S + 2)  # A launch stamps a video with the present.
+    with read_store(tmp_path) as store:
+        assert store.span()[0] == datetime(2024, 5, 6, 7, 8, 9, tzinfo=UTC).timestamp()
 
 
 def test_layers_and_the_floor_plan_are_published(graph, tmp_path):
