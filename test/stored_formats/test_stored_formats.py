@@ -18,7 +18,7 @@ from safetensors.numpy import save_file
 from drawn_people import body, scene
 from fused_people import person, stay
 from hoi_mapping.store import queries
-from hoi_mapping.store.occupancy import zone_occupancy, zone_use
+from hoi_mapping.store.occupancy import past_visits, zone_occupancy, zone_use
 from hoi_mapping.store.reader import ALWAYS, read_store
 from hoi_mapping.store.recorder import Recorder
 from hoi_perception.classes import Label
@@ -133,6 +133,32 @@ def test_a_urls_secret_leaves_store_1(tmp_path):
         store.execute("UPDATE runs SET recording = 'e3b0http://door/a.mp4?loginpas=hunter2'")
     Recorder(path).close()
     assert b"hunter2" not in path.read_bytes()
+
+
+@pytest.mark.parametrize("is_summarised", [True, False])
+def test_store_2_is_read_whole(tmp_path, is_summarised):
+    """A recording in which only the desks were in view, then a live run on a remade map."""
+    path = Path(shutil.copy(HERE / "store_2/space.db", tmp_path))
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("INSERT INTO stale_days SELECT day FROM days WHERE NOT ?", [is_summarised])
+    with read_store(path) as store:
+        rows = zone_occupancy(store, ALWAYS, by="total")
+        assert [(r.peak, r.occupied_s, r.watched_s) for r in rows] == [
+            (2, 60, 90),
+            (1, 30, 30),
+            (2, 90, 90),
+        ]
+        visits = past_visits(store, ALWAYS, "desks")
+        assert [(v.person, v.start_s - NINE_S, v.duration_s) for v in visits] == [
+            (1, 0, 60),
+            (2, 0, 60),
+        ]
+        assert [row.duration_s for row in zone_use(store, ALWAYS, by="total")] == [120, 30]
+        assert [(e.verb, e.zones, e.cameras) for e in queries.past_episodes(store, ALWAYS)] == [
+            ("working", ("desks",), ("a",)),
+            ("calling", ("lounge",), ("a",)),
+        ]
+        assert [store.floor(number).grid.origin_map for number in (1, 2)] == [(0, 0), (-6, 0)]
 
 
 def test_model_1_scores_as_it_did_and_learns_on(tmp_path):

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import sys
 
 import numpy as np
@@ -9,18 +10,26 @@ import pytest
 from rosgraph_msgs.msg import Clock
 
 from bag_writing import START_S, camera_messages, tf_message, write_bag
+from hoi_mapping.store.reader import read_store
 from hoi_perception.geometry.calibration.camera_info import load_intrinsics
 from hoi_perception.settings import SourceSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.util.files import storage_files
 
 LEVEL_ALONG_X = (-0.5, 0.5, -0.5, 0.5)
 
 
 def both_ways(graph, bag, name):
-    """The lines of a results file, from `hoi run` and from the graph."""
+    """The lines of a results file, from `hoi run` and from the graph, which share a store."""
     direct, live = graph.folder / "direct", graph.folder / "live"
     assert graph.run(sys.executable, "-m", "hoi_bringup", "run", bag, "--out", direct).wait() == 0
-    assert graph.launch("replay", bag=bag, out=live).wait() == 0
+    live.mkdir()
+    shutil.copy(direct / "space.db", live)
+    [file] = storage_files(bag)
+    assert graph.launch("replay", bag=file, out=live).wait() == 0
+    with read_store(direct) as first, read_store(live) as both:
+        [run] = both.runs()
+        assert (run.id, run.start_s) == (2, pytest.approx(first.span()[0]))
     texts = ((out / name).read_text() for out in (direct, live))
     return [list(map(json.loads, text.splitlines())) for text in texts]
 

@@ -205,11 +205,21 @@ def test_a_full_disk_is_named_and_costs_no_earlier_result(tmp_path):
     fill = "mount -t tmpfs -o size=1m none out && cp first/* out && ! cat /dev/zero > out/filler"
     (tmp_path / "out").mkdir()
     and_keep = "sh", "-c", '"$@"; echo "status $?"; cp -r out after', "sh"
-    command = [*and_keep, sys.executable, "-m", "hoi_bringup", "run", video, "--out=out"]
+    command = [
+        *and_keep,
+        sys.executable,
+        "-m",
+        "hoi_bringup",
+        "run",
+        video,
+        "--out=out",
+        "--overlay",
+    ]
     with chdir(tmp_path):
         run = subprocess.run(in_namespace("mount", fill) + command, capture_output=True, text=True)
     assert "status 1" in run.stdout
     assert "out/frames.jsonl: No space left on device" in run.stderr
+    assert "cannot write the overlay" in run.stderr
     assert "Traceback" not in run.stderr
     earlier = records(tmp_path / "after" / "earlier" / "1" / "frames.jsonl")
     assert earlier == records(tmp_path / "first" / "frames.jsonl")

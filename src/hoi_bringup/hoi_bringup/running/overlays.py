@@ -1,6 +1,8 @@
 """Annotated videos and photos, drawn and encoded on a thread of their own."""
 
+import logging
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from fractions import Fraction
@@ -18,19 +20,24 @@ from hoi_perception.util.arrays import Image
 _MAX_SIDE_PX = 1920
 _MAX_WAITING = 6
 _TICK_S = Fraction(1, 90_000)
+_log = logging.getLogger(__name__)
 
 
 class Overlays(AbstractContextManager["Overlays"]):
     """overlay.mp4 for one camera; photos, and the videos of several cameras, go in overlay/."""
 
     def __init__(self, out: Path, has_one_camera: bool) -> None:
+        self.has_failed = False
+        """A write failed, as on a full disk. The overlay ends there, and recognition goes on."""
         self._out, self._has_one_camera = out, has_one_camera
         self._videos: dict[str, _Video] = {}
         self._worker = ThreadPoolExecutor(1, "overlay")
         self._waiting: deque[Future[None]] = deque()
 
     def add(self, result: Result) -> None:
-        self._waiting.append(self._worker.submit(self._write, result))
+        if self.has_failed:
+            return
+        self._waiting.append(self._worker.submit(self._attempt, self._write, result))
         if len(self._waiting) > _MAX_WAITING:
             self._waiting.popleft().result()
 
@@ -38,13 +45,21 @@ class Overlays(AbstractContextManager["Overlays"]):
         """The next frame starts a new file, so move these away first."""
         wait(self._waiting)
         while self._videos:
-            self._videos.popitem()[1].close()
+            self._attempt(self._videos.popitem()[1].close)
 
     def __exit__(self, *_: object) -> None:
         self._worker.shutdown()
         self.end_videos()
         for write in self._waiting:
             write.result()
+
+    def _attempt(self, write: Callable[..., None], *arguments: object) -> None:
+        try:
+            write(*arguments)
+        except OSError as error:
+            if not self.has_failed:
+                _log.warning("cannot write the overlay: %s; recognition goes on", error.strerror)
+            self.has_failed = True
 
     def _write(self, result: Result) -> None:
         frame, camera = result.frame, quote(result.view.camera, safe=" ")

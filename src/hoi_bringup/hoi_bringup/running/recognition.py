@@ -67,7 +67,8 @@ class Recognition(AbstractContextManager["Recognition"]):
         ]
         self.recording = None if self.is_live else identify(origins)
         """Identifies recordings in the store, and gives their events the same ids each time."""
-        session = self.recording and sha256(self.recording.fingerprint.encode()).hexdigest()[:12]
+        fingerprint = self.recording.fingerprint if self.recording else None
+        session = fingerprint and sha256(fingerprint.encode()).hexdigest()[:12]
         self.fusion = Fusion(site.fusion, site.zones, self.floor, session)
         self._unfused: list[Result] = []
         self._live: Interleaving[Result] | None = None

@@ -64,7 +64,7 @@ def run_site(site: Site, out: Path, overlay: bool = False, all_scores: bool = Fa
                 files.close()
                 elsewhere = f" and {store}" if site.store.path else ""
                 print(f"{terminal.summary()}; results in {out}{elsewhere}", file=sys.stderr)
-    if lines.lost or recorder.error:
+    if lines.lost or recorder.error or (overlays and overlays.has_failed):
         raise UserError(f"not all results could be written to {out}")
 
 

@@ -73,21 +73,23 @@ def happening_now(store: Store, zone: str = "", activity: str = "") -> list[Occu
     zone, activity = zone_named(store, zone), activity_named(store, activity, verbs)
     xy_map = np.array([person["xy"] for person in now["people"]], dtype=float).reshape(-1, 2)
     present = [
-        Occupant(
-            *(person["id"], *doing, person["posture"], *xy, names),
-            tuple(person.get("cameras", ())),
-            *(nan if each is None else each for each in person.get("motion", [None] * 3)),
-        )
-        for person, xy, names in zip(
-            now["people"], xy_map.tolist(), zones_at(store.zones(), xy_map), strict=True
-        )
-        for doing in person["doing"] or [("", "", 0.0)]
+        occupant
+        for person, names in zip(now["people"], zones_at(store.zones(), xy_map), strict=True)
         if zone in ("", WHOLE_SITE, *names)
+        for occupant in _occupants(person, names)
     ]
     if zone in store.zones() and not present and not _shares_in_view(store, now)[zone]:
         causes = [f"no live camera sees the zone {zone!r}", *_unplaced(now)]
         raise UserError(f"{', and '.join(causes)}, so it may not be empty")
     return [each for each in present if activity in ("", PRESENCE, each.verb, each.posture)]
+
+
+def _occupants(person: dict[str, Any], zones: tuple[str, ...]) -> list[Occupant]:
+    """The first release's snapshot has no cameras or motion."""
+    x, y, *motion = np.array([*person["xy"], *person.get("motion", [nan] * 3)], float).tolist()
+    rest = (person["posture"], x, y, zones, tuple(person.get("cameras", ())), *motion)
+    doings = person["doing"] or [("", "", 0.0)]
+    return [Occupant._make((person["id"], *doing, *rest)) for doing in doings]
 
 
 def unseen_now(store: Store, zone: str = "") -> str:
