@@ -2,7 +2,7 @@
 
 ./hoi exec python benchmarks/store.py [FOLDER [DAYS]]
 
-The store is made once and kept in FOLDER, with its report. Ten years take 5 GB and a few minutes.
+The store is made once and kept in FOLDER, with its report. Ten years take 4 GB and five minutes.
 """
 
 import os
@@ -85,9 +85,9 @@ def main(folder: Path, days: int) -> None:
     path = folder / "space.db"
     if not path.exists():
         fill(path, days)
-        start_s = time.process_time()
-        catch_up(path)
-        print(f"summarising {days} days: {time.process_time() - start_s:.0f} s of CPU")
+    start_s = time.process_time()
+    catch_up(path)
+    print(f"summarising stale days: {time.process_time() - start_s:.0f} s of CPU")
     with read_store(path) as store:
         [(episodes,)], (_, last_s) = store.select("SELECT count(*) FROM episodes"), store.span()
     print(f"{episodes:,} episodes, {len(ZONES)} zones: {path.stat().st_size / 1e6:.0f} MB")

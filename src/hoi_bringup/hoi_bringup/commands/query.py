@@ -72,9 +72,9 @@ def command(
         if sheet:
             activities, rows = use_sheet(opened, period, zone, activity, by or "total")
             fields = ("zone", "start_s", "watched_s", *(f"{name} (s)" for name in activities))
-        (write_json if json else write_csv)(fields, _started(rows), sys.stdout)
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as out:
+            (write_json if json else write_csv)(fields, _started(rows), out)
     if caveat:
-        sys.stdout.flush()
         print(f"hoi: {caveat}", file=sys.stderr)
 
 

@@ -39,7 +39,7 @@ class Day:
     episodes: Floats
     """(slot, layer): how many began."""
     visits: np.ndarray
-    """Those that began on this day."""
+    """Those that began on this day, oldest first."""
     visited_until_s: float
     """A visit of this day may grow if more is recorded at this time."""
 

@@ -3,13 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Self
 
 import numpy as np
 
 from hoi_mapping.store.days import FIGURES, PEAK, Day
 from hoi_mapping.store.schema import DAY_S, SLOT_S, SLOTS_A_DAY
-from hoi_perception.util.arrays import Ints
+from hoi_perception.util.arrays import Floats, Ints
 
 By = Literal["hour", "day", "week", "total"]
 HOUR_S, WEEK_S = 3600, 7 * DAY_S
@@ -81,16 +82,36 @@ class Totals:
         if not len(buckets):
             return
         part = slice(max(-offset, 0), max(-offset, 0) + len(buckets))
-        firsts = np.flatnonzero(np.diff(buckets, prepend=-1))
+        firsts, summing = _grouping((buckets[1:] != buckets[:-1]).tobytes())
         rows = buckets[firsts]
-        peaks = np.maximum.reduceat(day.occupancy[part, :, PEAK], firsts)
-        peaks = np.maximum(peaks, self.occupancy[rows, :, PEAK])
-        self.occupancy[rows] += np.add.reduceat(day.occupancy[part], firsts, dtype=float)
-        self.occupancy[rows, :, PEAK] = peaks
+
+        def summed(values: Floats) -> Floats:
+            sums = summing @ values[part].reshape(len(buckets), -1)
+            return sums.reshape(len(rows), *values.shape[1:])
+
+        before, peaks = (
+            self.occupancy[rows],
+            np.maximum.reduceat(day.occupancy[part, :, PEAK], firsts),
+        )
+        after = before + summed(day.occupancy)
+        after[..., PEAK] = np.maximum(before[..., PEAK], peaks)
+        self.occupancy[rows] = after
         if self.layers:
-            picks = np.equal.outer(np.array(day.layers, object), np.array(self.layers, object))
-            self.spent[rows] += np.add.reduceat(day.spent[part], firsts, dtype=float) @ picks
-            self.episodes[rows] += np.add.reduceat(day.episodes[part], firsts) @ picks
+            picking = _picking(tuple(day.layers), tuple(self.layers))
+            self.spent[rows] += summed(day.spent) @ picking
+            self.episodes[rows] += summed(day.episodes) @ picking
+
+
+@lru_cache(64)
+def _grouping(changes: bytes) -> tuple[Ints, Floats]:
+    """Each group's first slot, and the matrix that sums the groups. Most days share them."""
+    is_first = np.frombuffer(b"\1" + changes, bool)
+    return np.flatnonzero(is_first), np.eye(int(is_first.sum()))[:, is_first.cumsum() - 1].copy()
+
+
+@lru_cache(64)
+def _picking(stored: tuple[str, ...], wanted: tuple[str, ...]) -> Floats:
+    return np.equal.outer(np.array(stored, object), np.array(wanted, object)).astype(float)
 
 
 def overall(occupancy: np.ndarray, axis: int = 0) -> np.ndarray:

@@ -61,17 +61,18 @@ def figures_of(store: Store, period: Period) -> Figures:
     week = Totals(Buckets.of_usual_week(slots), len(names) - 1, [PRESENCE])
     stay_zones, stays_s = [np.zeros(0, np.uint32)], [np.zeros(0, np.float32)]
     peak, peak_slot = 0.0, slots.start
+    bounds_s = np.array([slots.start, slots.stop], float) * SLOT_S
     for day in days(store, period):
         timeline.add(day)
         week.add(day)
-        starts = day.visits["start_s"] // SLOT_S
-        visits = day.visits[(starts >= slots.start) & (starts < slots.stop)]
+        visits = day.visits[slice(*day.visits["start_s"].searchsorted(bounds_s))]
         stay_zones.append(visits["zone"].copy())
         stays_s.append((visits["end_s"] - visits["start_s"]).astype(np.float32))
-        own = day.number * SLOTS_A_DAY + np.arange(SLOTS_A_DAY)
-        peaks = day.occupancy[:, -1, PEAK] * ((own >= slots.start) & (own < slots.stop))
-        if peaks.max() > peak:
-            peak, peak_slot = float(peaks.max()), int(own[peaks.argmax()])
+        midnight = day.number * SLOTS_A_DAY
+        first = max(slots.start - midnight, 0)
+        peaks = day.occupancy[first : slots.stop - midnight, -1, PEAK]
+        if peaks.max(initial=0) > peak:
+            peak, peak_slot = float(peaks.max()), midnight + first + int(peaks.argmax())
     zone_of_stay, stay_s = np.concatenate(stay_zones), np.concatenate(stays_s)
     totals, spent_s = overall(timeline.occupancy), timeline.spent.sum(axis=0)
     *zones, site = (
