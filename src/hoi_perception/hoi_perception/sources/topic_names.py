@@ -46,7 +46,7 @@ def _last_quantity(topic: str) -> str | None:
         # In `depth_aligned_to_ir`, only the start says what the image holds.
         words = re.findall("[a-z]+", part.partition("_to_")[0].replace("compresseddepth", ""))
         if other := next((word for word in words if word in _NOT_DEPTH), None):
-            return other
+            return str(other)
         if any("depth" in word for word in words):
             return "depth"
     return None
