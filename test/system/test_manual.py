@@ -65,7 +65,7 @@ def test_the_running_nodes_are_those_of_the_manual(graph):
     clip, site = graph.folder / "clip.mp4", graph.folder / "site.yaml"
     write_video(clip, [np.full((48, 64, 3), 128, np.uint8)] * 5)
     record_morning(graph.folder / "space.db")
-    robot = {"rules": [{"do": "keep_away", "activity": "calling"}]}
+    robot = {"rules": [{"do": "keep_away", "activity": "calling"}, {"do": "slow_down"}]}
     site.write_text(json.dumps({"cameras": {"camera": {"source": clip.name}}, "robot": robot}))
     playing = {"loop": True, "lossless": True, "rate": 0.1, "detector_pixels": 49152}
     graph.launch("site", site=site, out=graph.folder, processes="node", **playing)

@@ -16,7 +16,7 @@ from hoi_perception.util.errors import UserError, error_message, unknown_name
 
 COMMANDS = {
     "bench": "Time this product against the paper's recipe and a tuned peer.",
-    "calibrate": "Measure a camera's pose from a printed marker or four or more floor points.",
+    "calibrate": "Measure a camera's pose from people who walk, floor points or a marker.",
     "demo": "Run the ROS 2 graph on a sample, and write a report.",
     "doctor": "Say why nothing comes out, and what to do.",
     "eval": "Score a model on labelled photos, videos or bags.",
