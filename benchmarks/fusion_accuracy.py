@@ -46,7 +46,7 @@ def perceive(name: str, frames: Iterable[Frame], pose: Transform | None = None) 
 
 
 def fuse(cameras: Iterable[Sequence[View]]) -> list[People]:
-    fusion, instants = Fusion(FusionSettings()), []
+    fusion, instants = Fusion(FusionSettings(same_scene=True)), []
     for views in zip(*cameras, strict=True):
         for view in views:
             fusion.observe(view)

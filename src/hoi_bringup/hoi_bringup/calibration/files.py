@@ -36,8 +36,10 @@ def unplaced(path: Path, name: str, camera: Camera, overwrite: bool) -> Camera:
     changes: dict[str, Any] = {"pose": None}
     changes["perception"] = camera.perception.model_copy(update={"up": None})
     is_named_as_ours = camera.calibration and camera.calibration.resolve() == lens.resolve()
-    if overwrite and is_named_as_ours and (not lens.exists() or is_pinhole(load_intrinsics(lens))):
-        changes["calibration"] = None
+    if overwrite and is_named_as_ours:
+        saved = load_intrinsics(lens) if lens.exists() else None
+        if saved is None or is_pinhole(saved):
+            changes["calibration"] = None
     return camera.model_copy(update=changes)
 
 

@@ -24,9 +24,8 @@ def place_box(xyxy: Floats, intrinsics: Intrinsics, pose: Transform) -> tuple[Fl
     ends_px = _head_and_foot_px(xyxy, intrinsics, pose)
     head, foot = (ray / np.linalg.norm(ray) for ray in intrinsics.rays(ends_px))
     margin_px = _BORDER * max(intrinsics.size)
-    head_is_cut, foot_is_cut = (
-        (ends_px < margin_px) | (ends_px > np.subtract(intrinsics.size, margin_px))
-    ).any(axis=1)
+    far_px = np.subtract(intrinsics.size, margin_px)
+    head_is_cut, foot_is_cut = (((end < margin_px) | (end > far_px)).any() for end in ends_px)
     size_m = _BOX_M / max(math.dist(head, foot), 0.016)
     down = pose.rotation @ foot
     foot_m = pose.translation[2] / -down[2] if down[2] < 0 < pose.translation[2] else math.inf

@@ -12,6 +12,7 @@ from hoi_mapping.fusion.observations import CameraFrame
 from hoi_mapping.fusion.plausibility import Plausibility
 from hoi_mapping.records import Coverage, View
 from hoi_perception.geometry.transforms import Transform
+from hoi_perception.util.arrays import Floats
 
 _MOVED_M = 0.02
 _TURNED_RAD = 0.01
@@ -30,8 +31,8 @@ class Camera:
         self._pose: Transform | None = None
         """Where it was when it last moved."""
         self._moved_s = -math.inf
-        self._matrix = np.zeros((3, 3))
-        self._cone = np.zeros((1, 3))
+        self._matrix: Floats = np.zeros((3, 3))
+        self._cone: Floats = np.zeros((1, 3))
 
     @property
     def is_moving(self) -> bool:

@@ -48,7 +48,7 @@ class EventPublisher:
 
     def publish(self, fusion: Fusion, episodes: Sequence[Episode]) -> None:
         """Call this before publishing the people: a new id is saved before anyone hears it."""
-        events = [*episodes, *fusion.take_transitions()]
+        events: list[Episode | Transition] = [*episodes, *fusion.take_transitions()]
         ends = [event for event in events if _is_an_end(event)]
         if len(ends) < len(events) or fusion.last_id > self._saved.last_id:
             self._save(fusion, ends)
@@ -77,9 +77,10 @@ class EventPublisher:
             self._node.get_logger().info(episode_line(event).strip())
 
     def _save(self, fusion: Fusion, unsent: Sequence[Episode | Transition] = ()) -> None:
+        awaited = self._inherited.subscribers if self._inherited.events else 0
         self._saved = State(
             last_id=max(fusion.last_id, self._saved.last_id),
-            subscribers=max(self._subscribers(), self._inherited.subscribers),
+            subscribers=max(self._subscribers(), awaited),
             events=(*self._inherited.events, *unsent, *fusion.events_if_stopped()),
         )
         if self._journal:

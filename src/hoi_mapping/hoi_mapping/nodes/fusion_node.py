@@ -113,7 +113,7 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
     @property
     def _steady_s(self) -> float | None:
         """None on simulated time, where a jump is a bag that begins again or is wound on."""
-        return None if self.get_clock().ros_time_is_active else time.monotonic()
+        return None if self.get_parameter("use_sim_time").value else time.monotonic()
 
     def _on_floor(self, floor: Raster) -> None:
         self._floor = floor

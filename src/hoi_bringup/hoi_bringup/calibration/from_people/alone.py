@@ -139,7 +139,7 @@ def _errors(
         stretch = np.log(its_distances_m[is_far] / distances_m[is_far])
         changes.append(
             (
-                math.degrees(math.acos(min(draw.up @ best.up, 1))),
+                math.degrees(math.acos(min(float(draw.up @ best.up), 1))),
                 abs(math.log(its_height_m / height_m)),
                 abs(math.log(draw.focal / best.focal)),
                 math.sqrt(np.mean(stretch**2)),

@@ -19,6 +19,7 @@ _CHAIN = np.array([EARS, SHOULDERS, HIPS, KNEES, ANKLES])
 _STRAIGHT = 0.9
 """The distance from the ears to the ankles, over the way along the body."""
 _STILLS = 5
+_SETTLING_SLOTS = 15
 _MAX_STANDING_SAMPLES = 150
 """Of one person, who would otherwise add the same sample for hours."""
 _THUMBNAIL_PX = 320
@@ -43,7 +44,7 @@ class Footage:
     stills: list[Image] = field(default_factory=list)
     """A few frames, evenly spread over the footage."""
     emptiest: Image = field(default_factory=lambda: np.zeros((0, 0, 3), np.uint8))
-    """The last frame with the fewest people."""
+    """The first frame with the fewest people, once the exposure has settled."""
     _fewest: float = math.inf
     _standing: Counter[int] = field(default_factory=Counter)
     _slot: int = -1
@@ -61,7 +62,7 @@ class Footage:
                 self._standing[person.body.id] += not is_walking
                 if is_walking or self._standing[person.body.id] <= _MAX_STANDING_SAMPLES:
                     self.samples.append(Sample(frame.time_s, person.body, is_walking))
-        if len(interactions.people) <= self._fewest:
+        if len(interactions.people) < self._fewest + (self._slots < _SETTLING_SLOTS):
             self.emptiest, self._fewest = frame.image, len(interactions.people)
         if self._slots % self._slots_per_still == 0:
             self.stills.append(frame.image)

@@ -193,11 +193,12 @@ def _cause(points_px: Floats, floor_xy: Floats, fit: Fit, intrinsics: Intrinsics
             "they fit another focal length, so check the calibration,"
             " or take `calibration` out of the site file to have it fitted"
         )
-    rests = ~np.eye(len(points_px), dtype=bool) if len(points_px) > 4 else []
+    rests = ~np.eye(len(points_px), dtype=bool)
     suspects = [
         "{:g},{:g}".format(*floor_xy[~rest][0])
         for rest in rests
-        if _fit(points_px[rest], floor_xy[rest], size, intrinsics).errors_px.max() < good_px
+        if len(points_px) > 4
+        and _fit(points_px[rest], floor_xy[rest], size, intrinsics).errors_px.max() < good_px
     ]
     check = "Check each pixel against its floor position"
     if suspects:
