@@ -27,7 +27,8 @@ class RawDetections:
 class Detector(Protocol):
     thresholds: ScoreThresholds
 
-    def detect(self, image: Image) -> RawDetections: ...
+    def detect(self, image: Image, is_region: bool = False) -> RawDetections:
+        """A region is a small part of a frame, which may be given fewer pixels."""
 
 
 class AppearanceNetwork(Protocol):

@@ -77,7 +77,7 @@ class Layers:
         return ops.matmul(x, constant(matrix), False, True) + constant(bias)
 
     def linears(self, x: Tensor, *names: str) -> list[Tensor]:
-        """Applies each named layer to (batch, tokens, width), quantising `x` once for all.
+        """Applies each named layer to (1, tokens, width), quantising `x` once for all.
 
         Transformers have a few channels far larger than the rest. Centring each channel and
         moving part of its spread into the weights lets one 8-bit scale serve them all.
@@ -94,11 +94,16 @@ class Layers:
         reach = float((spread / scale).max())
         shift = reach - centre / scale
         rounded = _rounded(x * constant(1 / scale) + constant(shift), 0, 2 * reach)
+        # As a 1x1 convolution, this is twice as quick with AVX2. The transposes cost nothing,
+        # because convolutions keep their channels last in memory.
+        feature_map = ops.transpose(reshape(rounded, [1, 1, -1, len(low)]), [0, 3, 1, 2])
         outputs = []
         for matrix, bias in layers:
             steps, step = _whole_steps(matrix * scale)
-            product = ops.matmul(rounded, _dequantised(steps, step), False, True)
-            outputs.append(product + constant(bias - (steps * step) @ shift))
+            kernel = _dequantised(steps[..., None, None], step[..., None, None])
+            y = ops.convolution(feature_map, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
+            y = y + constant((bias - (steps * step) @ shift).reshape(1, -1, 1, 1))
+            outputs.append(reshape(ops.transpose(y, [0, 2, 3, 1]), [1, -1, len(bias)]))
         return outputs
 
     def linear(self, x: Tensor, name: str) -> Tensor:

@@ -27,14 +27,18 @@ class QuantisedNetwork:
     def ranges_file(self) -> Path:
         return self.folder / "ranges.safetensors"
 
-    def compiled(self, device: str) -> ov.CompiledModel:
+    def compiled(self, device: str, shapes: Sequence[tuple[int, ...]] = ()) -> ov.CompiledModel:
+        """With `shapes`, one for each input, the graph takes only those."""
+
+        def build() -> ov.Model:
+            model = self.build(self.layers(load_file(self.ranges_file)))
+            if shapes:
+                model.reshape(dict(enumerate(map(ov.PartialShape, shapes))))
+            return model
+
         recipe = (self.ranges_file, self.folder / "graph.py", Path(__file__).with_name("layers.py"))
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in recipe)).hexdigest()
-        return compiled(
-            f"{self.weights.sha256} {digest}",
-            lambda: self.build(self.layers(load_file(self.ranges_file))),
-            device,
-        )
+        return compiled(f"{self.weights.sha256} {digest} {list(shapes)}", build, device)
 
     def layers(self, ranges: Mapping[str, Floats] | None) -> Layers:
         return Layers(safe_open(assets.fetch(self.weights), "np").get_tensor, ranges)

@@ -20,7 +20,7 @@ import openvino.opset13 as ops
 from hoi_perception.networks import assets
 from hoi_perception.util.errors import UserError
 
-__all__ = ["STREAMS", "compiled", "ops", "ov"]
+__all__ = ["STREAMS", "compiled", "needs_static_shapes", "ops", "ov"]
 
 STREAMS = 2
 """Inferences of one network that can run side by side, on half of the cores each.
@@ -49,6 +49,10 @@ def compiled(
         if (key, device) not in _loaded:
             _loaded[key, device] = _compile(key, build, device, _config(device, streams, threads))
         return _loaded[key, device]
+
+
+def needs_static_shapes(device: str) -> bool:
+    return device.startswith("NPU")
 
 
 @cache

@@ -10,13 +10,15 @@ from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import VISIBLE, Landmark
 from hoi_perception.networks.detr.graph import STRIDE
 from hoi_perception.networks.pain.card import Card, model_file, parse_card
-from hoi_perception.networks.runtime import compiled, ov
+from hoi_perception.networks.runtime import compiled, needs_static_shapes, ov
 from hoi_perception.records import Body
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.images import network_input
 
 MAX_ASPECT = 1333 / 800
+STATIC_PEOPLE = 8
+"""For a device that needs static shapes, people are padded to a multiple of this."""
 
 
 def keypoints_of(people: Sequence[Body]) -> Floats:
@@ -94,9 +96,29 @@ class ExportedPain:
             self.card = parse_card(model.get_rt_info("card").astype(str), graph)
         except RuntimeError:
             raise UserError(f"{graph} is damaged or is not from `hoi pain export`") from None
-        key = f"{graph.resolve()} {graph.stat().st_mtime_ns}"
-        self._request = compiled(key, graph, device, streams=1).create_infer_request()
+        self._graph, self._device = graph, device
+        self._key = f"{graph.resolve()} {graph.stat().st_mtime_ns}"
+        self._requests: dict[tuple[int, ...], ov.InferRequest] = {}
+        if not needs_static_shapes(device):
+            self._requests[()] = compiled(
+                self._key, graph, device, streams=1
+            ).create_infer_request()
 
     def run(self, image: Image, keypoints: Floats) -> Outputs:
         inputs = network_inputs(image, keypoints, self.card.architecture.short_side)
-        return Outputs(*(part[0] for part in self._request.infer(inputs).to_tuple()))
+        if needs_static_shapes(self._device):
+            spare = -inputs[2].shape[1] % STATIC_PEOPLE  # Wholly hidden people change nothing.
+            inputs[2] = np.pad(inputs[2], ((0, 0), (0, spare), (0, 0), (0, 0)))
+        return Outputs(*(part[0] for part in self._request(inputs).infer(inputs).to_tuple()))
+
+    def _request(self, inputs: list[Image | Floats]) -> ov.InferRequest:
+        def build() -> ov.Model:
+            model = ov.Core().read_model(self._graph)
+            model.reshape({index: list(each.shape) for index, each in enumerate(inputs)})
+            return model
+
+        shape = (*inputs[0].shape, *inputs[2].shape) if needs_static_shapes(self._device) else ()
+        if shape not in self._requests:
+            network = compiled(f"{self._key} {shape}", build, self._device, streams=1)
+            self._requests[shape] = network.create_infer_request()
+        return self._requests[shape]

@@ -30,13 +30,18 @@ class SiglipEmbedder:
     fingerprint = FINGERPRINT
 
     def __init__(self, settings: DeviceSettings) -> None:
-        self._request = NETWORK.compiled(settings.device).create_infer_request()
+        self._request = NETWORK.compiled(
+            settings.device, [(1, SIDE, SIDE, 3)]
+        ).create_infer_request()
 
     def embed(self, image: Image, people_xyxy: Floats) -> Floats:
-        vectors = np.empty((len(people_xyxy), graph.WIDTH), dtype=np.float32)
-        for vector, xyxy in zip(vectors, people_xyxy, strict=True):
-            vector[:] = self._request.infer(upper_body(image, xyxy))[0].ravel()
-        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+        vectors = [self.embed_crop(upper_body(image, xyxy)) for xyxy in people_xyxy]
+        return np.array(vectors, dtype=np.float32).reshape(-1, graph.WIDTH)
+
+    def embed_crop(self, pixels: Image) -> Floats:
+        """For (1, SIDE, SIDE, 3) RGB bytes."""
+        vector = self._request.infer(pixels)[0].ravel()
+        return np.asarray(vector / np.linalg.norm(vector))
 
 
 def upper_body(image: Image, xyxy: Floats) -> Image:

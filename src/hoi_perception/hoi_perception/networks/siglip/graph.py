@@ -72,20 +72,21 @@ def _positions(trained: Floats, grid: int) -> tuple[Floats, Floats]:
 
 
 def _pooled(layers: Layers, tokens: Tensor) -> Tensor:
-    """One learned query attends to all patches."""
+    """One learned query attends to all patches.
+
+    The query is constant, so the key's projection folds into it, and the value's projection can
+    follow the pooling. Neither is then applied to each patch.
+    """
     name = "vision_model.head"
-    matrices = np.split(layers.weight(f"{name}.attention.in_proj_weight"), 3)
-    biases = np.split(layers.weight(f"{name}.attention.in_proj_bias"), 3)
-    query, key, value = (
-        ops.matmul(x, constant(matrix), False, True) + constant(bias)
-        for x, matrix, bias in zip(
-            (constant(layers.weight(f"{name}.probe")), tokens, tokens),
-            matrices,
-            biases,
-            strict=True,
-        )
-    )
-    x = layers.exact_linear(attend(query, key, value, HEADS), f"{name}.attention.out_proj")
+    to_query, to_key, to_value = np.split(layers.weight(f"{name}.attention.in_proj_weight"), 3)
+    query_bias, _, value_bias = np.split(layers.weight(f"{name}.attention.in_proj_bias"), 3)
+    query = (to_query @ layers.weight(f"{name}.probe").ravel() + query_bias).reshape(HEADS, 1, -1)
+    probes = (query @ to_key.reshape(HEADS, -1, WIDTH))[:, 0] * (WIDTH // HEADS) ** -0.5
+    shares = ops.softmax(ops.matmul(constant(probes[None]), tokens, False, True), 2)
+    mixed = reshape(ops.matmul(shares, tokens, False, False), [HEADS, 1, WIDTH])
+    values = ops.matmul(mixed, constant(to_value.reshape(HEADS, -1, WIDTH)), False, True)
+    pooled = reshape(values, [1, 1, WIDTH]) + constant(value_bias)
+    x = layers.exact_linear(pooled, f"{name}.attention.out_proj")
     normal = layers.layer_norm(x, f"{name}.layernorm", EPSILON)
     hidden = ops.gelu(layers.exact_linear(normal, f"{name}.mlp.fc1"), "tanh")
     return x + layers.exact_linear(hidden, f"{name}.mlp.fc2")

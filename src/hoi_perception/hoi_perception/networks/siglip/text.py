@@ -4,6 +4,7 @@ A caption generalises to rooms and people that no training photo shows, so heads
 and use the photos to correct them.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -40,14 +41,21 @@ class _TextTower:
 
 
 _tower = cache(_TextTower)
+_captions: dict[str, Floats] = {}
 
 
 def embedded(text: str) -> Floats:
     return _tower().embed(text)
 
 
-@cache
+def remember(captions: Mapping[str, Floats]) -> None:
+    """Spares the text tower the captions that a model already holds."""
+    _captions.update(captions)
+
+
 def caption(doing: str) -> Floats:
     """The mean embedding for a person who is `doing` something, such as "reading a book"."""
-    mean = np.mean([embedded(way.format(doing)) for way in PHRASINGS], axis=0)
-    return np.asarray(mean / np.linalg.norm(mean))
+    if doing not in _captions:
+        mean = np.mean([embedded(way.format(doing)) for way in PHRASINGS], axis=0)
+        _captions[doing] = mean / np.linalg.norm(mean)
+    return _captions[doing]

@@ -33,7 +33,7 @@ class YoloDetector:
         except (LookupError, ValueError) as error:
             raise UserError(f"{path}: its output is not that of a YOLO object detector") from error
 
-    def detect(self, image: Image) -> RawDetections:
+    def detect(self, image: Image, is_region: bool = False) -> RawDetections:
         view = letterboxed(image, self._size)
         outputs = self._request.infer(view.image[None], share_inputs=True, share_outputs=True)
         classes, scores, xyxy = decoded(outputs[0][0], len(self._names))
