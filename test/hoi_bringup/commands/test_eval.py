@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from bag_writing import as_humble, camera_messages, write_bag
+from hoi_bringup.options import chosen_site
 from hoi_bringup.running.evaluation import evaluate_intervals
 from hoi_bringup.running.run import run_site
 from hoi_bringup.site import Camera, Site
@@ -85,9 +86,12 @@ def test_the_same_frames_score_the_same_in_a_video_and_in_every_kind_of_bag(data
     as_humble(bags[-1])
     labels = tmp_path / "labels.csv"
     labels.write_text("label,start_s,end_s\ncalling,0,9\nsitting,0,9\n")
-    settings = PerceptionSettings(), SourceSettings()
+
+    def site_of(file):
+        return chosen_site(str(file), None, SourceSettings(), PerceptionSettings())
+
     video, *others = (
-        evaluate_intervals(read_labels(labels, source), *settings)
+        evaluate_intervals(read_labels(labels, source), site_of)
         .model_dump_json()
         .replace(f'"{source.name}"', "FILE")
         for source in (clip, *bags)
@@ -97,6 +101,7 @@ def test_the_same_frames_score_the_same_in_a_video_and_in_every_kind_of_bag(data
     assert report["coverage"]["frames_read"] == report["coverage"]["frames_scored"] == len(frames)
     assert report["episodes"]["classes"]["calling"]["f1"] == 1
     assert 0.5 < report["episodes"]["onset_delay_s"] < 4
+    assert report["activities"]["classes"]["calling"]["found"] == 1
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from hoi_bringup.options import chosen_site
 from hoi_bringup.running.evaluation import evaluate_intervals
+from hoi_bringup.site import Site
 from hoi_mapping.outputs.folder import locked_output
 from hoi_perception.learning.evaluation.confusion import plot_confusion
 from hoi_perception.learning.evaluation.photos import evaluate_photos
@@ -35,6 +37,9 @@ def command(
             help="The folder with the files, if they are not beside LABELS, or one recording.",
         ),
     ] = None,
+    site: Annotated[
+        Path | None, typer.Option(help="A site file, whose recordings are scored together.")
+    ] = None,
     out: Annotated[
         Path, typer.Option(help="Folder for the results. Earlier ones move to OUT/earlier.")
     ] = Path("hoi_out"),
@@ -48,9 +53,17 @@ def command(
 ) -> None:
     if source is not None and source.suffix.lower() == ".csv":
         labels, source = source, labels
-    rows = read_labels(labels, source)
+    if site and source:
+        raise UserError("give either a SOURCE or --site FILE")
+    rows = read_labels(labels, site or source)
     photos = [row for row in rows if isinstance(row, LabelledPhoto)]
     intervals = [row for row in rows if isinstance(row, Interval)]
+    if photos and site:
+        raise UserError(f"--site applies to recordings, and {labels} labels photos")
+
+    def site_of(file: Path) -> Site:
+        return chosen_site(None if site else str(file), site, reading, perception)
+
     if intervals and far:
         raise UserError(f"--far applies to photos, and {labels} labels recordings")
     if photos and (given := sorted(reading.model_fields_set)):
@@ -60,7 +73,7 @@ def command(
         if photos:
             report = evaluate_photos(photos, perception, far, on_progress)
         else:
-            report = evaluate_intervals(intervals, perception, reading, on_progress)
+            report = evaluate_intervals(intervals, site_of, on_progress)
     if not report.coverage.frames_scored:
         others = "".join(f"; not its class: {each}" for each in report.coverage.other_labels[:1])
         raise UserError(f"{labels} has no labels that this model can be scored on{others}")

@@ -1,36 +1,39 @@
 """Runs labelled recordings as `hoi run` does, and hands the results to the scoring."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hoi_bringup.running.recognition import Recognition, Step
-from hoi_bringup.site import Camera, Site
+from hoi_bringup.site import Site
+from hoi_mapping.records import People
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.recordings import RecordingScorer, Span, evaluate_recordings
 from hoi_perception.learning.evaluation.report import Report
 from hoi_perception.learning.labels.files import Interval
-from hoi_perception.settings import PerceptionSettings, SourceSettings
+from hoi_perception.records import Interactions
 from hoi_perception.stages.classification.classifier import create_classifier
 from hoi_perception.util.errors import UserError
 
 
 def evaluate_intervals(
     intervals: Sequence[Interval],
-    perception: PerceptionSettings,
-    reading: SourceSettings,
+    site_of: Callable[[Path], Site],
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Report:
-    classes = Classes(create_classifier(perception).classes, (each.label for each in intervals))
+    """`site_of` gives the cameras that a label's file stands for."""
+    cameras = site_of(intervals[0].file).cameras.values()
+    offered = (c for camera in cameras for c in create_classifier(camera.perception).classes)
+    classes = Classes(list(dict.fromkeys(offered)), (each.label for each in intervals))
     by_file: defaultdict[Path, list[Interval]] = defaultdict(list)
     for interval in intervals:
         by_file[interval.file.absolute()].append(interval)
     recordings: list[RecordingScorer] = []
     for file, its_intervals in by_file.items():
         scorer = RecordingScorer(file.name, its_intervals, classes)
-        camera = Camera(source=str(file), **reading.model_dump())
-        with Recognition(Site(cameras={file.name: camera}, perception=perception)) as recognition:
-            source = recognition.sources[file.name]
+        with Recognition(site_of(file)) as recognition:
+            source = next(iter(recognition.sources.values()))
             if source.is_photos or source.is_live:
                 raise UserError(
                     f"{its_intervals[0].place}: {file.name} is not a recording. Labels of photos"
@@ -39,7 +42,7 @@ def evaluate_intervals(
             for done in _collect(recognition, scorer):
                 share = min(done / source.frame_count, 1) if source.frame_count else 0
                 on_progress((len(recordings) + share) / len(by_file))
-            scorer.frames_unreadable = source.skipped
+            scorer.frames_unreadable = sum(each.skipped for each in recognition.sources.values())
         scorer.check_labels()
         recordings.append(scorer)
     return evaluate_recordings(recordings, classes)
@@ -47,18 +50,33 @@ def evaluate_intervals(
 
 def _collect(recognition: Recognition, scorer: RecordingScorer) -> Iterator[int]:
     """Yields the number of steps so far."""
-    announced_s: dict[tuple[int, str, float], float] = {}
+    announced_s: dict[str, float] = {}
+    latest: dict[str, Interactions] = {}
     for done, step in enumerate(_steps(recognition), 1):
-        for result in step.results:
-            scorer.add_frame(result.view.interactions)
+        latest |= {result.view.camera: result.view.interactions for result in step.results}
+        if step.results:
+            scorer.add_frame(_fused(latest, step.people))
+        scorer.add_people(step.people.time_s, (person.id for person in step.people.people))
         for episode in step.episodes:
-            key = episode.person, episode.verb, episode.start_s
             if episode.end_s is None:
-                announced_s[key] = step.people.time_s
+                announced_s[episode.id] = step.people.time_s
             else:
-                span = Span(episode.start_s, episode.end_s, announced_s.pop(key))
-                scorer.add_episode(episode.verb, episode.object, span)
+                span = Span(episode.start_s, episode.end_s, announced_s.pop(episode.id))
+                scorer.add_episode(episode.verb, episode.object, span, episode.person)
         yield done
+
+
+def _fused(latest: Mapping[str, Interactions], people: People) -> Interactions:
+    """Each camera's own scores, with the classes and the posture that fusion reports."""
+    seen = []
+    for camera, interactions in latest.items():
+        fused = people.seen_by(camera)
+        seen += [
+            replace(person, interactions=theirs.reported, posture=theirs.posture)
+            for person in interactions.people
+            if (theirs := fused.get(person.body.id))
+        ]
+    return replace(interactions, time_s=people.time_s, people=tuple(seen))
 
 
 def _steps(recognition: Recognition) -> Iterator[Step]:

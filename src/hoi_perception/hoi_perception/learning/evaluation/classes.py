@@ -8,9 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoi_perception.classes import IGNORE, NOTHING, POSTURES, Label
+from hoi_perception.learning.labels.files import FOOTAGE
 from hoi_perception.records import Person, ScoredClass
 from hoi_perception.util.arrays import Bools, Floats
 
+_EXHAUSTIVE = {NOTHING, FOOTAGE.verb}
 _log = logging.getLogger(__name__)
 
 
@@ -51,11 +53,14 @@ class Classes:
             f"{c.verb} {'/'.join(c.objects)}".strip() if verbs.count(c.verb) > 1 else c.verb
             for c in self._classes
         ]
-        self._is_labelled = self.named_by(used)
+        self.is_labelled = self.named_by(used)
         self.other_labels = sorted(
             str(label)
             for label in used
-            if not (self.named_by([label]).any() or label.verb in (NOTHING, IGNORE, *POSTURES))
+            if not (
+                self.named_by([label]).any()
+                or label.verb in (NOTHING, IGNORE, FOOTAGE.verb, *POSTURES)
+            )
         )
         for text in self.other_labels:
             # Typos seldom change the first letter: "falling" is not a typo for "calling".
@@ -70,13 +75,14 @@ class Classes:
         named = [any(label.names(c.verb, c.objects) for label in labels) for c in self._classes]
         return np.array(named, dtype=bool)
 
-    def truth(self, labels: Collection[Label]) -> GroundTruth:
-        """A class that the label file never uses is judged only where the label is `none`."""
+    def truth(self, labels: Collection[Label], unsure: Collection[Label] = ()) -> GroundTruth:
+        """A class that the label file never uses is judged only under `none` or `footage`."""
         verbs = {label.verb for label in labels}
         if IGNORE in verbs:
             return GroundTruth(self.named_by([]), self.named_by([]), ())
         postures = tuple(posture for posture in POSTURES if posture in verbs)
-        return GroundTruth(self.named_by(labels), self._is_labelled | (NOTHING in verbs), postures)
+        present, judged = self.named_by(labels), self.is_labelled | bool(verbs & _EXHAUSTIVE)
+        return GroundTruth(present, judged & (present | ~self.named_by(unsure)), postures)
 
     def prediction(self, people: Sequence[Person]) -> Prediction:
         """Each class at its best among `people`, and the posture of the first of them."""

@@ -8,7 +8,15 @@ from functools import cache
 
 import numpy as np
 
+from hoi_perception.classes import IGNORE, NOTHING, Label
 from hoi_perception.geometry import boxes
+from hoi_perception.learning.evaluation.activities import (
+    ClassRecord,
+    Record,
+    Stretch,
+    activity_metrics,
+    posture_runs,
+)
 from hoi_perception.learning.evaluation.classes import Classes, GroundTruth, Prediction
 from hoi_perception.learning.evaluation.metrics import Counts, ratio
 from hoi_perception.learning.evaluation.report import (
@@ -24,13 +32,15 @@ from hoi_perception.learning.evaluation.samples import (
     interaction_metrics,
     posture_metrics,
 )
-from hoi_perception.learning.labels.files import Interval
+from hoi_perception.learning.labels.files import FOOTAGE, Interval
 from hoi_perception.records import Interactions
+from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 SAME_EPISODE_IOU = 0.25
 OVERRUN_S = 1.0
 """People around a recording's length up; a label that overruns by more is probably mistyped."""
+LYING = Label("lying")
 _TIME_DIGITS = 4
 """A bag's stamps and a video's differ by rounding, which must not move a frame over an edge."""
 
@@ -50,7 +60,7 @@ class Span:
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:
-    """Merges spans that touch or overlap, because labels do not say which person acts."""
+    """Merges spans that touch or overlap, whoever acts in them."""
     result: list[Span] = []
     for span in sorted(spans):
         if result and span.start_s <= result[-1].end_s:
@@ -124,15 +134,28 @@ class RecordingScorer:
         self._times_s: list[float] = []
         self._predictions: list[Prediction] = []
         self._episodes: defaultdict[int, list[Span]] = defaultdict(list)
+        self._own_episodes: defaultdict[int, list[Stretch]] = defaultdict(list)
+        self._presences: dict[int, Stretch] = {}
+        self._is_lying: list[bool] = []
 
     def add_frame(self, interactions: Interactions) -> None:
-        """Labels name no person: anybody's interaction counts, and the largest one's posture."""
+        """Anybody's interaction counts, and the largest one's posture."""
         people = sorted(interactions.people, key=lambda each: -float(boxes.areas(each.body.xyxy)))
         self._times_s.append(round(interactions.time_s, _TIME_DIGITS))
         self._predictions.append(self._classes.prediction(people))
+        self._is_lying.append(any(person.posture == LYING.verb for person in people))
 
-    def add_episode(self, verb: str, name: str | None, span: Span) -> None:
-        self._episodes[self._classes.index(verb, name)].append(span)
+    def add_people(self, time_s: float, ids: Iterable[int]) -> None:
+        for person in ids:
+            first_s = self._presences[person].start_s if person in self._presences else time_s
+            self._presences[person] = Stretch(first_s, time_s)
+
+    def add_episode(
+        self, verb: str, name: str | None, span: Span, person: int | None = None
+    ) -> None:
+        index = self._classes.index(verb, name)
+        self._episodes[index].append(span)
+        self._own_episodes[index].append(Stretch(span.start_s, span.end_s, person))
 
     def check_labels(self) -> None:
         length_s = self._length_s()
@@ -144,7 +167,46 @@ class RecordingScorer:
                     " and a spreadsheet turns 1:05 into 1:05:00"
                 )
             if interval.end_s > length_s + OVERRUN_S:
+                if interval.end_s >= 3600 and interval.end_s % 60 == 0:
+                    raise UserError(
+                        f"{cause} ends at {interval.end_s:g} s: a spreadsheet turns 1:05 into"
+                        " 1:05:00, so write 1m 5s"
+                    )
                 _log.warning("%s ends at %g s", cause, interval.end_s)
+
+    def record(self, has_lying: bool) -> Record:
+        """With a `footage` or `none` row every class is scored, and else the labelled ones."""
+        rows, classes = self._intervals, self._classes
+        times_s, length_s = np.array(self._times_s), self._length_s()
+        scores = np.nan_to_num([each.scores for each in self._predictions])
+        footage = [Stretch(r.start_s, r.end_s) for r in rows if r.label == FOOTAGE and r.is_sure]
+        ignored = [Stretch(r.start_s, r.end_s) for r in rows if r.label.verb == IGNORE]
+        is_exhaustive = any(row.label.verb in (NOTHING, FOOTAGE.verb) for row in rows)
+
+        def of(own: list[Interval], scores: Floats, episodes: list[Stretch]) -> ClassRecord:
+            sure, unsure = (
+                [Stretch(r.start_s, r.end_s, r.person) for r in own if r.is_sure == is_sure]
+                for is_sure in (True, False)
+            )
+            return ClassRecord(scores, sure, unsure + ignored, episodes)
+
+        records = {
+            name: of(
+                [row for row in rows if classes.named_by([row.label])[index]],
+                scores[:, index],
+                self._own_episodes[index] if is_exhaustive or classes.is_labelled[index] else [],
+            )
+            for index, name in enumerate(classes.names)
+        }
+        if has_lying and LYING.verb not in records:
+            own, runs = [r for r in rows if r.label == LYING], posture_runs(times_s[self._is_lying])
+            records[LYING.verb] = of(own, np.array(self._is_lying, dtype=float), runs)
+        subject = rows[0].subject or str(rows[0].file)
+        return Record(subject, times_s, footage or [Stretch(0, length_s)], records, self._presences)
+
+    @property
+    def may_show_lying(self) -> bool:
+        return any(row.label in (LYING, FOOTAGE) for row in self._intervals)
 
     def samples(self, unit: int) -> list[Sample]:
         return [
@@ -164,7 +226,7 @@ class RecordingScorer:
             labelled = joined(
                 Span(interval.start_s, min(interval.end_s, length_s))
                 for interval in self._intervals
-                if self._classes.named_by([interval.label])[index]
+                if self._classes.named_by([interval.label])[index] and interval.is_sure
             )
             found = joined(self._episodes[index])
             yield from outcomes(
@@ -187,10 +249,15 @@ class RecordingScorer:
 
     def _truths(self) -> Iterator[GroundTruth]:
         starts_s, ends_s = np.array([(each.start_s, each.end_s) for each in self._intervals]).T
+        has_footage = any(each.label == FOOTAGE for each in self._intervals)
 
         @cache
         def truth(rows: tuple[int, ...]) -> GroundTruth:
-            return self._classes.truth([self._intervals[row].label for row in rows])
+            now = [self._intervals[row] for row in rows]
+            sure = [row.label for row in now if row.is_sure]
+            if has_footage and FOOTAGE not in sure:
+                sure.append(Label(IGNORE))
+            return self._classes.truth(sure, [row.label for row in now if not row.is_sure])
 
         for time_s in self._times_s:
             yield truth(tuple(np.flatnonzero((starts_s <= time_s) & (time_s < ends_s)).tolist()))
@@ -205,6 +272,7 @@ def evaluate_recordings(recordings: Sequence[RecordingScorer], classes: Classes)
         for outcome in sorted(recording.outcomes(its_samples), key=lambda one: one.start_s)
     ]
     hours = sum(recording.judged_s(its_samples) for recording, its_samples in each) / 3600
+    has_lying = any(recording.may_show_lying for recording in recordings)
     coverage = Coverage(
         files=len(recordings),
         frames_read=len(samples),
@@ -219,6 +287,7 @@ def evaluate_recordings(recordings: Sequence[RecordingScorer], classes: Classes)
         interactions=interaction_metrics(samples, classes.names),
         posture=posture_metrics(samples),
         episodes=episode_metrics(outcomes, hours),
+        activities=activity_metrics([recording.record(has_lying) for recording in recordings]),
     )
 
 

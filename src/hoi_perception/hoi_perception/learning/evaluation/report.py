@@ -80,6 +80,24 @@ class EpisodeMetrics(ClassMetrics):
     outcomes: list[EpisodeOutcome]
 
 
+class ActivityRow(BaseModel):
+    labelled: int
+    found: int
+    covered: Number
+    ap: Number
+    false: int
+
+
+class ActivityMetrics(BaseModel):
+    """The intervals are over subjects, or over recordings if the labels name none."""
+
+    found: Estimate
+    covered: Estimate
+    mean_ap: Estimate
+    false_per_hour: Estimate
+    classes: dict[str, ActivityRow]
+
+
 class Coverage(BaseModel):
     """Photos count as frames."""
 
@@ -99,3 +117,4 @@ class Report(BaseModel):
     interactions: InteractionMetrics | None
     posture: PostureMetrics | None
     episodes: EpisodeMetrics | None = None
+    activities: ActivityMetrics | None = None

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 
 from hoi_perception.learning.evaluation.report import (
+    ActivityMetrics,
     ClassMetrics,
     EpisodeMetrics,
     Estimate,
@@ -20,6 +21,8 @@ _CLASS_HEADINGS = ["class", "labelled", "reported", "precision", "recall", "F1"]
 def as_text(report: Report) -> str:
     parts = list(_coverage(report))
     samples = "frames" if report.kind == "recordings" else "people"
+    if report.activities and report.activities.classes:
+        parts += _activities(report.activities)
     if report.interactions:
         parts += _interactions(report.interactions, samples)
     if posture := report.posture:
@@ -63,6 +66,23 @@ def _class_rows(classes: Mapping[str, ClassMetrics]) -> list[list[object]]:
         [name, each.labelled, each.reported, *map(percent, (each.precision, each.recall, each.f1))]
         for name, each in classes.items()
     ]
+
+
+def _activities(metrics: ActivityMetrics) -> Iterator[str]:
+    false = metrics.false_per_hour
+    spread = "" if math.isnan(false.low) else f" ({false.low:.0f} to {false.high:.0f})"
+    yield (
+        f"Activities: found {with_interval(metrics.found)},"
+        f" covered {with_interval(metrics.covered)},\nmean AP {with_interval(metrics.mean_ap)},"
+        f" false episodes an hour {_number(false.value, 0)}{spread}"
+    )
+    yield table(
+        ["class", "labelled", "found", "covered", "AP", "false"],
+        [
+            [name, row.labelled, row.found, percent(row.covered), percent(row.ap), row.false]
+            for name, row in metrics.classes.items()
+        ],
+    )
 
 
 def _interactions(metrics: InteractionMetrics, samples: str) -> Iterator[str]:
