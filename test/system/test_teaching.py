@@ -21,6 +21,22 @@ def test_lying_taught_on_one_person_is_found_in_another(data, tmp_path):
         assert lying["object"] is None and lying["start_s"] > fall_s
 
 
+def test_a_class_from_words_finds_its_photos(data, tmp_path):
+    hoi("teach", "playing guitar", "--out", tmp_path)
+    header, *rows = (data / "photos/train.csv").read_text().splitlines()
+    chosen = [
+        row for word in ("guitar", "violin", "smok") for row in [r for r in rows if word in r][:5]
+    ]
+    table = tmp_path / "photos.csv"
+    table.write_text("\n".join([header, *(f"{data}/photos/{row}" for row in chosen)]))
+    report = json.loads(
+        hoi("eval", table, "--model", tmp_path, "--json", "--out", tmp_path / "out")
+    )
+    found = report["interactions"]["classes"]["playing guitar"]
+    assert found["ap"]["value"] > 0.9 and found["recall"] >= 0.6
+    assert "Removed" in hoi("teach", "--forget", "playing_guitar", "--out", tmp_path)
+
+
 def test_a_model_is_trained_from_a_table_of_photos_and_not_overwritten(data, tmp_path):
     header, *rows = (data / "photos/train.csv").read_text().splitlines()
     chosen = [

@@ -8,7 +8,14 @@ import pytest
 from drawn_people import body, scene, thing
 from hoi_perception.classes import Label
 from hoi_perception.learning.teaching import collection
-from hoi_perception.learning.teaching.teach import GAP_S, ClassFitter, check_teachable, teach
+from hoi_perception.learning.teaching.teach import (
+    GAP_S,
+    ClassFitter,
+    check_teachable,
+    forget,
+    teach,
+    teach_from_words,
+)
 from hoi_perception.learning.training.samples import Sample
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings, SourceSettings
@@ -20,6 +27,7 @@ from video_writing import write_video
 
 HAND_UP, HAND_DOWN = (0.3, -0.95), (0.24, 0.05)
 WAVING = Label("waving")
+PAINTING = Label("painting a ceiling")
 
 
 def features(hand_m, scissors_depth_m=None):
@@ -48,13 +56,12 @@ def scores(folder, shown):
 
 def test_a_class_is_added_and_the_others_score_as_before(tmp_path):
     outcome = teach(
-        WAVING, take(True, HAND_UP) + take(False, HAND_DOWN), load_model(None), tmp_path
+        PAINTING, take(True, HAND_UP) + take(False, HAND_DOWN), load_model(None), tmp_path
     )
     assert outcome.validation.accuracy == 1 and outcome.warnings == ()
     up = scores(tmp_path, features(HAND_UP))
-    assert (
-        up.pop(("waving", None)) > 0.8 > 0.1 > scores(tmp_path, features(HAND_DOWN))["waving", None]
-    )
+    down = scores(tmp_path, features(HAND_DOWN))
+    assert up.pop((PAINTING.verb, None)) > 0.8 > 0.1 > down[PAINTING.verb, None]
     assert up == scores(None, features(HAND_UP))
 
 
@@ -62,7 +69,26 @@ def test_teaching_again_adds_to_the_first(tmp_path):
     teach(WAVING, take(True, HAND_UP), load_model(None), tmp_path)
     outcome = teach(WAVING, take(True, HAND_UP, 2), load_model(tmp_path), tmp_path)
     assert outcome.examples == 80
-    assert [head.labels for head in load_model(tmp_path).with_appearance.heads[4:]] == [("waving",)]
+    heads = load_model(tmp_path).with_appearance.heads
+    assert [head.is_taught for head in heads if head.labels == ("waving",)] == [True]
+
+
+def test_forgetting_removes_a_class_and_restores_the_one_it_replaced(tmp_path):
+    teach(WAVING, take(True, HAND_UP), load_model(None), tmp_path)
+    teach_from_words(PAINTING, load_model(tmp_path), tmp_path)
+    assert load_model(tmp_path).classes[-1].verb == PAINTING.verb
+    for label in PAINTING, WAVING:
+        forget(label, load_model(tmp_path), tmp_path)
+    assert load_model(tmp_path).model_dump_json() == load_model(None).model_dump_json()
+    assert not list(tmp_path.glob("examples/*"))
+    with pytest.raises(UserError, match="taught class"):
+        forget(Label("calling"), load_model(tmp_path), tmp_path)
+
+
+def test_a_class_at_chance_is_not_saved(tmp_path):
+    with pytest.raises(UserError, match="about chance"):
+        teach(WAVING, take(True, HAND_UP) + take(False, HAND_UP), load_model(None), tmp_path)
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -74,7 +100,9 @@ def test_teaching_again_adds_to_the_first(tmp_path):
     ],
 )
 def test_data_that_cannot_support_the_class_is_warned_of(tmp_path, samples, warning):
-    assert warning in " ".join(teach(WAVING, samples(), load_model(None), tmp_path).warnings)
+    assert warning in " ".join(
+        teach(WAVING, samples(), load_model(None), tmp_path, force=True).warnings
+    )
 
 
 def test_held_back_frames_have_no_neighbour_in_training():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hoi_perception.classes import IGNORE, NOTHING, Label
-from hoi_perception.learning.labels.files import Interval, read_labels
+from hoi_perception.learning.labels.files import FOOTAGE, Interval, read_labels
 from hoi_perception.learning.teaching.ranges import TimeRange, without_edge_frames
 from hoi_perception.learning.training.extraction import PhotoFeatures
 from hoi_perception.learning.training.labelled_people import read_people
@@ -112,10 +112,18 @@ class ExampleCollector:
 
     def _intervals(self, rows: Sequence[Interval]) -> list[Sample]:
         """The rows of one recording."""
-        ranges = [TimeRange(row.start_s, row.end_s) for row in rows if self._is_named(row.label)]
-        if not ranges and {row.label.verb for row in rows} - {IGNORE} != {NOTHING}:
+        named = [row for row in rows if self._is_named(row.label) and row.is_sure]
+        ranges = [TimeRange(row.start_s, row.end_s) for row in named]
+        if not ranges and {row.label.verb for row in rows} - {IGNORE} not in (
+            {NOTHING},
+            {FOOTAGE.verb},
+        ):
             return []
-        ignored = [TimeRange(row.start_s, row.end_s) for row in rows if row.label.verb == IGNORE]
+        ignored = [
+            TimeRange(row.start_s, row.end_s)
+            for row in rows
+            if row.label.verb == IGNORE or (self._is_named(row.label) and not row.is_sure)
+        ]
         return [
             sample
             for sample in self.samples(str(rows[0].file), ranges, is_example=False)

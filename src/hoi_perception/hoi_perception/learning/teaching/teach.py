@@ -1,6 +1,7 @@
 """Fits and validates the head of one new class. The other heads are copied unchanged."""
 
 import hashlib
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -12,8 +13,8 @@ import numpy as np
 
 from hoi_perception.classes import CATEGORIES, NOTHING, Label
 from hoi_perception.learning.evaluation.metrics import mean_of_defined
+from hoi_perception.learning.teaching.words import captions_for, head_from_words
 from hoi_perception.learning.training.fitting import Design, HeadPlan
-from hoi_perception.learning.training.recipes import negative_captions
 from hoi_perception.learning.training.samples import (
     BACKGROUND_FILE,
     Sample,
@@ -21,23 +22,22 @@ from hoi_perception.learning.training.samples import (
     save_samples,
 )
 from hoi_perception.networks.siglip.embedder import FINGERPRINT
-from hoi_perception.networks.siglip.text import caption
+from hoi_perception.networks.siglip.text import remember
 from hoi_perception.stages.classification.logistic.model import (
     DEFAULT_FOLDER,
     Head,
     Model,
     Variant,
+    load_model,
     save_model,
 )
 from hoi_perception.stages.classification.logistic.scoring import softmax
 from hoi_perception.util.arrays import Bools, Floats
-from hoi_perception.util.errors import UserError
+from hoi_perception.util.errors import UserError, unknown_name
 
 GEOMETRY = {"arms": 0.5, "stance": 0.5, "motion": 0.2, "reach": 0.7, "d_so_3d": 0.5}
 APPEARANCE = {"captions": 2.0, "appearance": 0.5}
 """Raw appearance gets a low scale, or the head would overfit to the one room that it sees."""
-SYNONYM_COSINE = 0.93
-"""A negative caption with this cosine to the class's own is a synonym, and is left out."""
 EXAMPLE_WEIGHT = 60
 """The total weight of the examples, in background samples, however many frames there are."""
 SUSPECT_SHARE = 0.03
@@ -48,6 +48,7 @@ GAP_S = 0.5
 MIN_EXAMPLES = 5
 ENOUGH_EXAMPLES = 40
 GOOD_ACCURACY = 0.85
+CHANCE_ACCURACY = 0.6
 
 
 @dataclass(frozen=True)
@@ -126,17 +127,7 @@ def _plan(label: Label, appearance: bool) -> HeadPlan:
     if not appearance:
         on_its_own = {group: 2 * scale for group, scale in GEOMETRY.items()}
         return HeadPlan((label.verb,), on_its_own, objects)
-    own = (
-        label.verb,
-        *(f"{label.verb} {joint} {name}" for name in objects for joint in ("a", "with a")),
-    )
-    others = tuple(
-        text
-        for text in negative_captions()
-        if not text.startswith(label.verb)
-        and max(caption(text) @ caption(mine) for mine in own) < SYNONYM_COSINE
-    )
-    return HeadPlan((label.verb,), GEOMETRY | APPEARANCE, objects, captions=(others, own))
+    return HeadPlan((label.verb,), GEOMETRY | APPEARANCE, objects, captions=captions_for(label))
 
 
 @dataclass(frozen=True)
@@ -147,10 +138,11 @@ class Outcome:
     warnings: tuple[str, ...]
 
 
-def check_teachable(label: Label, model: Model) -> None:
+def check_teachable(label: Label, model: Model, has_examples: bool = True) -> None:
+    """Examples may replace a built-in class that has no object, such as `waving`."""
     if not label.verb or label.verb == NOTHING:
-        raise UserError("the class needs a verb, such as `waving`")
-    if label.is_posture:
+        raise UserError("the class needs a verb, such as `ironing`")
+    if label.is_posture and not (has_examples and label.verb == "lying"):
         raise UserError(f"'{label.verb}' is a built-in posture: choose another word")
     if label.object is not None and label.object not in CATEGORIES.values():
         close = get_close_matches(label.object, list(CATEGORIES.values()), 1)
@@ -160,13 +152,63 @@ def check_teachable(label: Label, model: Model) -> None:
             f"leave --object out and teach the verb '{label}'"
         )
     for head in model.geometry_only.heads:
-        if not head.is_taught and any(label.names(verb, head.objects) for verb in head.labels):
+        is_fixed = not head.is_taught and (head.objects or not has_examples)
+        if is_fixed and any(label.names(verb, head.objects) for verb in head.labels):
             raise UserError(
                 f"'{label}' is built in: choose another verb, or refit with `hoi train`"
             )
 
 
-def teach(label: Label, samples: Sequence[Sample], model: Model, folder: Path) -> Outcome:
+def teach_from_words(label: Label, model: Model, folder: Path) -> None:
+    if model.with_appearance is None or model.extractor != FINGERPRINT:
+        raise UserError("words alone need a model with SigLIP's appearance: give examples")
+    if _samples_file(folder, label, FINGERPRINT).exists():
+        raise UserError(f"'{label}' was taught from examples, which beat words: --forget it first")
+    head, design = head_from_words(label, _background(), model.with_appearance.threshold)
+    variant = _with_head(model.with_appearance, head, design)
+    save_model(model.model_copy(update={"with_appearance": variant}), folder)
+
+
+def forget(label: Label, model: Model, folder: Path) -> None:
+    """Removes a taught class and its examples. A built-in class that it replaced comes back."""
+    variants = {"geometry_only": model.geometry_only, "with_appearance": model.with_appearance}
+    heads = (head for each in variants.values() if each for head in each.heads)
+    taught = {Label(head.labels[0], *head.objects) for head in heads if head.is_taught}
+    gone = {each for each in taught if label.names(each.verb, [each.object] if each.object else [])}
+    if not gone:
+        raise UserError(unknown_name("taught class", str(label), sorted(map(str, taught))))
+    default = load_model(None)
+    changes = {
+        name: _without(variant, gone, getattr(default, name), model.extractor == default.extractor)
+        for name, variant in variants.items()
+        if variant
+    }
+    save_model(model.model_copy(update=changes), folder)
+    for each, extractor in itertools.product(gone, ("", FINGERPRINT)):
+        _samples_file(folder, each, extractor).unlink(missing_ok=True)
+
+
+def _without(variant: Variant, gone: set[Label], default: Variant, fits_default: bool) -> Variant:
+    kept = [
+        h for h in variant.heads if not h.is_taught or Label(h.labels[0], *h.objects) not in gone
+    ]
+    kept += [
+        h for h in default.heads if fits_default and not h.objects and Label(h.labels[0]) in gone
+    ]
+    known = default.captions | variant.captions
+    rows = (row for head in (*kept, variant.posture) if head for row in head.inputs.captions)
+    captions = {text: known[text] for row in rows for text in row}
+    return variant.model_copy(update={"heads": tuple(kept), "captions": captions})
+
+
+def _background() -> list[Sample]:
+    remember(load_model(None).variant(FINGERPRINT).captions)
+    return load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)
+
+
+def teach(
+    label: Label, samples: Sequence[Sample], model: Model, folder: Path, force: bool = False
+) -> Outcome:
     """Writes the model to `folder`. Earlier examples of this class are used too."""
     count = sum(sample.is_example for sample in samples)
     if count < MIN_EXAMPLES:
@@ -174,15 +216,21 @@ def teach(label: Label, samples: Sequence[Sample], model: Model, folder: Path) -
     extractor = FINGERPRINT if len(samples[0].features.groups["appearance"]) else ""
     kept = _samples_file(folder, label, extractor)
     samples = [*(load_samples(kept) if kept.exists() else ()), *samples]
-    background = load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)
+    background = _background()
     geometry = fitter = ClassFitter(label, samples, background, appearance=False)
     if model.with_appearance and extractor == model.extractor:
         fitter = ClassFitter(label, samples, background, appearance=True)
-    changes = {
-        "geometry_only": _with_head(model.geometry_only, geometry),
-        "with_appearance": model.with_appearance and _with_head(model.with_appearance, fitter),
-    }
     validation = fitter.validation(model.variant(extractor).threshold)
+    if validation.accuracy <= CHANCE_ACCURACY and not force:
+        raise UserError(
+            f"'{label}' is right on only {validation.accuracy:.0%} of held-out frames, which is"
+            " about chance, so nothing was saved. Give clearer examples, or add --force"
+        )
+    full = model.with_appearance
+    changes = {
+        "geometry_only": _with_head(model.geometry_only, geometry.head(), geometry.design),
+        "with_appearance": full and _with_head(full, fitter.head(), fitter.design),
+    }
     save_samples(kept, samples)
     save_model(model.model_copy(update=changes), folder)
     examples = [sample for sample in samples if sample.is_example]
@@ -196,9 +244,7 @@ def _samples_file(folder: Path, label: Label, extractor: str) -> Path:
     return folder / "examples" / f"{readable}-{digest}.safetensors"
 
 
-def _with_head(variant: Variant, fitter: ClassFitter) -> Variant:
-    new = fitter.head()
-
+def _with_head(variant: Variant, new: Head, design: Design) -> Variant:
     def is_replaced(head: Head) -> bool:
         return (head.labels, head.objects) == (new.labels, new.objects)
 
@@ -206,7 +252,8 @@ def _with_head(variant: Variant, fitter: ClassFitter) -> Variant:
         threshold=variant.threshold,
         heads=(*(head for head in variant.heads if not is_replaced(head)), new),
         posture=variant.posture,
-        captions=fitter.design.embeddings | variant.captions,
+        captions=design.embeddings | variant.captions,
+        needs_objects=variant.needs_objects or bool(new.objects),
     )
 
 
