@@ -1,29 +1,25 @@
-"""Measures what it costs to skip detection on most frames. All times are the footage's own.
+"""Measures what it costs to skip work on most frames. All times are the footage's own.
 
 ./hoi exec python benchmarks/keyframes.py [--clips 2 --photos 4]
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from hoi_perception.geometry import boxes
 from hoi_perception.pipeline import Pipeline
-from hoi_perception.records import Bodies, Frame, Interactions
+from hoi_perception.records import Frame, Interactions
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.stages.detection.stage import DetectionStage
-from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.images import letterboxed
 from public_data import public
 
 DEFAULT, EVERY_FRAME = PerceptionSettings(), PerceptionSettings(every_frame=True)
-HELD = {"cell phone", "cup", "bottle", "book"}
 FPS = 30
 TIMEOUT_S = 3
 
@@ -48,42 +44,33 @@ def agreement(clip: Path) -> Floats:
     return np.array([[a == b for a, b in zip(*pair, strict=True)] for pair in pairs], dtype=float)
 
 
-def watched(images: list[Image]) -> Iterator[Bodies]:
-    detection, pose = DetectionStage(DEFAULT), TrackingStage(DEFAULT)
-    for index, image in enumerate(images):
-        frame = Frame("staged", index, index / FPS, image)
-        if (detections := detection.process(frame)) is not None:
-            pose.observe(detections)
-        yield pose.process(frame)
-
-
-def sure_boxes(bodies: Bodies, kind: str) -> Floats:
-    people = [body.xyxy for body in bodies.people]
-    objects = [seen.xyxy for seen in bodies.objects if seen.name in HELD and seen.score > 0.7]
-    return np.reshape(people if kind == "person" else objects, (-1, 4))
-
-
 def delay_s(image: Image, kind: str, arrival: int) -> float | None:
     """Paints the thing out, and lets it back at frame `arrival`. None for an unfit photo."""
-    things = sure_boxes(next(watched([image])), kind)
-    if not len(things):
+    photo = Pipeline(DEFAULT).process(Frame("staged", 0, 0, image, is_photo=True))
+    users = [p for p in photo.people if any(i.object_xyxy is not None for i in p.interactions[:1])]
+    if len(photo.people) != 1 or not users:
         return None
+    use = users[0].interactions[0]
+    xyxy = users[0].body.xyxy if kind == "person" or use.object_xyxy is None else use.object_xyxy
     before = image.copy()
-    x0, y0, x1, y1 = things[0].astype(int).tolist()
+    x0, y0, x1, y1 = xyxy.astype(int).tolist()
     cv2.rectangle(before, (x0, y0), (x1, y1), image[y0:y1, x0:x1].mean(axis=(0, 1)).tolist(), -1)
-    for index, bodies in enumerate(watched([before] * arrival + [image] * TIMEOUT_S * FPS)):
-        if (boxes.iou(things[:1], sure_boxes(bodies, kind)) > 0.5).any():
-            return (index - arrival) / FPS if index >= arrival else None
+    images = [before] * arrival + [image] * TIMEOUT_S * FPS
+    frames = (Frame("staged", index, index / FPS, each) for index, each in enumerate(images))
+    for frame, found in Pipeline(DEFAULT).run(frames):
+        verbs = [each.verb for person in found.people for each in person.interactions]
+        if found.people if kind == "person" else use.verb in verbs:
+            return (frame.index - arrival) / FPS if frame.index >= arrival else None
     return np.inf
 
 
 def delays_s(kind: str, count: int) -> list[float]:
-    """Each arrival falls at another point between two keyframes, the first at the worst."""
+    """Each arrival falls at another point between two looks."""
     photos = sorted(public("photos/train/*.jpg"), key=lambda path: path.stem[::-1])
     delays: list[float] = []
     for photo in (path for path in photos if path.name.startswith(("phoning", "drinking"))):
         image = letterboxed(read_photo(photo), (640, 480)).image
-        if (delay := delay_s(image, kind, arrival=1 + 2 * len(delays))) is not None:
+        if (delay := delay_s(image, kind, arrival=FPS + 1 + 2 * len(delays))) is not None:
             delays.append(delay)
         if len(delays) == count:
             break

@@ -8,6 +8,8 @@ gives its first frame, with sensor noise.
 
 import argparse
 import itertools
+import json
+import tempfile
 import time
 from pathlib import Path
 from typing import Any
@@ -29,12 +31,17 @@ def images(path: Path, count: int) -> list[Any]:
 
 
 def measure(
-    title: str, pid: int, cameras: list[Camera], images: list[Image], span_s: float
+    title: str,
+    pid: int,
+    cameras: list[Camera],
+    images: list[Image],
+    span_s: float,
+    rate_hz: int = RATE_HZ,
 ) -> None:
     feeds = dict.fromkeys(cameras, images)
-    warm_up(feeds, RATE_HZ)
+    warm_up(feeds, rate_hz)
     start_s, before_s = time.time(), cpu_s(pid)
-    sent = play(feeds, RATE_HZ, span_s)
+    sent = play(feeds, rate_hz, span_s)
     share = (cpu_s(pid) - before_s) / (time.time() - start_s)
     time.sleep(0.3)
     print(f"{title}: {share:.1%} of one core, {memory_mb(pid):.0f} MB")
@@ -52,6 +59,7 @@ def main() -> None:
     parser.add_argument("person", type=Path)
     parser.add_argument("empty", type=Path)
     parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--cameras", type=int, default=8, help="for the last row, at 15 Hz")
     options = parser.parse_args()
     forward = [encode_image(image) for image in images(options.person, 90)]
     moving = forward + forward[::-1]
@@ -67,6 +75,12 @@ def main() -> None:
         sources = (f"source{number}:={camera.topic}" for number, camera in enumerate(two, 1))
         with launched("two_cameras", *sources, "processes:=host") as pid:
             measure("Two cameras, one set of models", pid, two, moving, options.seconds)
+        many = [Camera(node, f"room{number}") for number in range(options.cameras)]
+        with tempfile.TemporaryDirectory() as folder:
+            site = Path(folder, "site.yaml")
+            site.write_text(json.dumps({"cameras": {c.name: {"source": c.topic} for c in many}}))
+            with launched("site", f"site:={site}", "processes:=host") as pid:
+                measure(f"{len(many)} cameras", pid, many, moving[::2], options.seconds, 15)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     ./hoi exec python tools/record_features.py FOLDER_OF_CLIPS
 
-A recording holds the tracking stage's output for each frame: landmarks, boxes and appearance
+A recording holds the appearance stage's output for each frame: landmarks, boxes and appearance
 vectors. It serves for any refitted model, until the appearance network changes.
 """
 
@@ -16,11 +16,10 @@ from typing import Any
 
 import numpy as np
 
+from hoi_perception.pipeline import BodyPipeline
 from hoi_perception.records import Bodies, Body, ObjectDetection
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
-from hoi_perception.stages.detection.stage import DetectionStage
-from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats
 
 FOLDER = Path(__file__).parents[1] / "test" / "recorded_features"
@@ -28,13 +27,9 @@ CLIPS = ("subject1_adl10", "subject3_adl07", "subject3_adl15", "subject3_adl20")
 
 
 def record(clip: Path) -> Iterator[Bodies]:
-    settings = PerceptionSettings()
-    detection, tracking = DetectionStage(settings), TrackingStage(settings)
+    pipeline = BodyPipeline(PerceptionSettings(), needs_objects=lambda: False)
     with open_source(str(clip)) as source:
-        for frame in source:
-            if detections := detection.process(frame):
-                tracking.observe(detections)
-            yield tracking.process(frame)
+        yield from (bodies for _, bodies in pipeline.run(source))
 
 
 def write(name: str, frames: Iterable[Bodies]) -> None:

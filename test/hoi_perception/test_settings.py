@@ -20,7 +20,7 @@ class OnePerson:
     def __init__(self, settings):
         pass
 
-    def detect(self, image):
+    def detect(self, image, is_region=False):
         return RawDetections(("person",), np.array([0.6]), np.array([[20.0, 10, 90, 110]]))
 
 
@@ -34,5 +34,5 @@ def test_a_new_detector_is_one_line_and_works_with_any_appearance(monkeypatch, a
     monkeypatch.setattr(tables, "OnePerson", OnePerson, raising=False)
     monkeypatch.setitem(tables.DETECTORS, "mine", "hoi_perception.settings:OnePerson")
     pipeline = FeaturePipeline(PerceptionSettings(detector="mine", appearance=appearance))
-    (person,) = pipeline.process(Frame("", 0, 0.0, np.zeros((120, 160, 3), np.uint8))).people
+    (person,) = pipeline.process(Frame("", 0, 0.0, np.zeros((120, 160, 3), np.uint8)))[1].people
     assert len(person.groups["appearance"]) == length

@@ -64,7 +64,7 @@ def test_the_call_is_found_however_the_clip_is_changed(data, change):
 def test_a_fallen_person_keeps_their_id(data):
     _, results = recognise(data / "clips/subject3_fall20.mp4")
     assert {person.body.id for found in results for person in found.people} == {1}
-    assert [person.posture for person in results[-1].people] == [None]
+    assert [person.posture for person in results[-1].people] == ["lying"]
 
 
 def test_running_ahead_changes_no_result(data):
@@ -99,7 +99,7 @@ def test_yolo_in_place_of_detr_still_classifies(data, appearance):
     yolo = str(data / "models/yolo11n_int8_openvino_model")
     _, results = recognise(data / "clips/subject1_adl10.mp4", detector=yolo, appearance=appearance)
     people = [person for found in results for person in found.people]
-    assert {len(person.candidates) for person in people} == {7}
+    assert {len(person.candidates) for person in people} == {10}
     assert Counter(person.posture for person in people).most_common(1)[0][0] == "walking"
 
 

@@ -1,5 +1,4 @@
 # What the classifier's model was fitted on, so that the stages before it can provide that.
 
 std_msgs/Header header
-string extractor    # fingerprint of the appearance network and its crop; empty for none
 bool needs_objects  # the model relies on detected objects, so they must stay fresh

@@ -3,8 +3,6 @@
 std_msgs/Header header     # the source image's
 float32[] people_boxes_px  # x0, y0, x1, y1 for each person in turn
 float32[] people_scores    # 0 to 1
-float32[] appearance       # one vector for each person in turn; empty with no appearance network
-string extractor           # fingerprint of the appearance network
 SeenObject[] objects
 float32[] people_colours   # a colour histogram for each person in turn
 float32[] region_px        # x0, y0, x1, y1 of the part that was searched; empty for the whole image

@@ -11,7 +11,7 @@ from typing import Literal
 
 Captions = tuple[str, ...]
 """Each completes "a person ...". Training compares appearance with their text embeddings."""
-START_AFTER_S = 0.6
+START_AFTER_S = MEMORY_S = 0.6
 _COCO_NAMES = """
 -, person, bicycle, car, motorcycle, airplane, bus, train, truck, boat, traffic light, fire hydrant,
 -, stop sign, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra,
@@ -37,6 +37,7 @@ class ObjectGroup:
     """COCO objects that count as one kind. The logistic model has one head for each group."""
 
     names: tuple[str, ...] = ()
+    """Empty for an activity that is reported with no object."""
     context: tuple[str, ...] = ()
     """Other objects that the head also looks at, such as those that the detector confuses."""
     negative_captions: Captions = ()
@@ -55,6 +56,10 @@ class Verb:
     """Its names in V-COCO and HICO-DET."""
     start_after_s: float = START_AFTER_S
     """How long it lasts to become an episode."""
+    memory_s: float = MEMORY_S
+    """Its score is averaged over about this long: briefly for a sip, longer for typing."""
+    bias: float = 0.0
+    """Added to the fitted log odds, because video scores lower than the posed photos do."""
 
 
 PHONE = ObjectGroup(("cell phone",), context=("remote",))
@@ -68,6 +73,13 @@ COMPUTER = ObjectGroup(
         "sitting in a meeting",
         "sitting in a classroom",
     ),
+)
+FOOD = ObjectGroup(
+    context=("apple", "banana", "bowl", "cake", "donut", "hot dog", "pizza", "sandwich", "spoon")
+)
+PEN = ObjectGroup(context=("book",))
+BARE_HAND = ObjectGroup(
+    negative_captions=("stretching their arms", "reaching for a shelf", "pointing at something")
 )
 
 # Where a person has two labels with one object, training uses the later one in this table.
@@ -110,9 +122,23 @@ VERBS = {
         synonyms={"using a computer": "working"},
         benchmark_verbs=("work_on_computer_instr", "type_on"),
     ),
+    "eating": Verb(
+        "#8f8f14",
+        {FOOD: ("eating", "eating a sandwich", "eating a snack", "eating with a spoon")},
+    ),
+    "writing": Verb(
+        "#2f6fd0",
+        {PEN: ("writing with a pen", "writing in a notebook", "doing homework with a pencil")},
+        synonyms={"writing on a book": "writing"},
+    ),
+    "waving": Verb(
+        "#1596b8",
+        {BARE_HAND: ("waving", "waving hello with one hand", "raising a hand")},
+        synonyms={"waving hands": "waving"},
+    ),
 }
 
-Posture = Literal["sitting", "standing", "walking"]
+Posture = Literal["sitting", "standing", "walking", "lying"]
 POSTURES: dict[str, tuple[str, Captions]] = {
     "sitting": (
         "#5b7386",
@@ -120,6 +146,7 @@ POSTURES: dict[str, tuple[str, Captions]] = {
     ),
     "standing": ("#8a6d3b", ("standing", "walking")),
     "walking": ("#5c9422", ("standing", "walking")),
+    "lying": ("#9c5b4a", ("lying on the floor", "lying on a bed", "lying on a sofa", "sleeping")),
 }
 """Each one's colour and captions. One image cannot tell standing from walking; motion does."""
 
@@ -134,8 +161,9 @@ _SYNONYMS |= {"nothing": NOTHING, "idle": NOTHING}
 _OBJECT_SYNONYMS = dict.fromkeys(
     ("phone", "cellphone", "mobile", "mobile phone", "smartphone"), "cell phone"
 ) | {"mug": "cup"}
+_VERBS_WITH_OBJECTS = [name for name, verb in VERBS.items() if any(g.names for g in verb.captions)]
 _VERB_AND_OBJECT = re.compile(
-    rf"({'|'.join(VERBS)}) (?:(?:on|from|with|at) )?(?:(?:an?|the) )?(.+)"
+    rf"({'|'.join(_VERBS_WITH_OBJECTS)}) (?:(?:on|from|with|at) )?(?:(?:an?|the) )?(.+)"
 )
 
 

@@ -1,84 +1,99 @@
 """One camera's stages, chained with no ROS."""
 
-import queue
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from hoi_perception.networks.runtime import STREAMS
-from hoi_perception.records import Detections, Frame, Interactions, PairFeatures
+from hoi_perception.records import Bodies, Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
+from hoi_perception.stages.appearance import AppearanceStage, Looks
 from hoi_perception.stages.classification.classifier import create_classifier
-from hoi_perception.stages.detection.stage import DetectionStage, FrameDetector
+from hoi_perception.stages.detection.stage import DetectionStage
 from hoi_perception.stages.features.stage import FeatureStage
+from hoi_perception.stages.privacy import PrivacyMask
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.read_ahead import read_ahead
 
-LOOK_AHEAD_PIXELS = 32 * 1280 * 720
+LOOK_AHEAD_PIXELS = 24 * 1280 * 720
 """Limits the buffered frames, which take most of the memory for a large video."""
+LOOK_AHEAD_FRAMES = 48
+
+
+class BodyPipeline:
+    """From frames to tracked people with their appearance. The frames come back masked."""
+
+    def __init__(
+        self, settings: FeatureSettings, needs_objects: Callable[[], bool] = lambda: True
+    ) -> None:
+        self._every_frame, self._needs_objects = settings.every_frame, needs_objects
+        self._mask = PrivacyMask(settings)
+        self._detection = DetectionStage(settings)
+        self._tracking = TrackingStage(settings, self._detection.schedule.request)
+        self._appearance = AppearanceStage(settings)
+
+    def process(self, frame: Frame) -> tuple[Frame, Bodies]:
+        frame, bodies, looks = self._start(frame)
+        return frame, self._appearance.finish(bodies, looks)
+
+    def run(self, frames: Iterable[Frame], live: bool = False) -> Iterator[tuple[Frame, Bodies]]:
+        """For a recording, a faster `process`. Live, the large networks never hold a frame up."""
+        self._appearance.live = live
+        return self._run_live(frames) if live else self._run_recording(frames)
+
+    def _start(self, frame: Frame) -> tuple[Frame, Bodies, Looks]:
+        frame = self._mask.apply(frame)
+        bodies = self._track(frame, self._detection.process(frame))
+        return frame, bodies, self._appearance.start(frame, bodies)
+
+    def _track(self, frame: Frame, detections: Detections | None) -> Bodies:
+        if detections is not None:
+            self._tracking.observe(detections)
+        self._tracking.needs_objects = self._needs_objects()
+        return self._tracking.process(frame)
+
+    def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
+        """Tracking does not depend on appearance, so it runs ahead, and decoding ahead of it."""
+        decoded = read_ahead(frames, lambda frame: 4 * _share_of_look_ahead(frame))
+        started = read_ahead(map(self._start, decoded), lambda it: _share_of_look_ahead(it[0]))
+        try:
+            for frame, bodies, looks in started:
+                yield frame, self._appearance.finish(bodies, looks)
+        finally:
+            started.close()
+            decoded.close()
+
+    def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
+        running: Future[Detections] | None = None
+        with ThreadPoolExecutor(1, "detection") as pool:
+            for frame in map(self._mask.apply, frames):
+                if running is None and (request := self._detection.schedule.next(frame)):
+                    running = pool.submit(self._detection.detect_live, frame, request)
+                detections = None
+                if running is not None and (running.done() or self._every_frame):
+                    detections, running = running.result(), None
+                yield frame, self._appearance.process(frame, self._track(frame, detections))
+
+
+def _share_of_look_ahead(frame: Frame) -> float:
+    return max(frame.size[0] * frame.size[1] / LOOK_AHEAD_PIXELS, 1 / LOOK_AHEAD_FRAMES)
 
 
 class FeaturePipeline:
     """From frames to features: all that training and teaching need."""
 
-    def __init__(self, settings: FeatureSettings) -> None:
-        self._settings = settings
-        self._detection = DetectionStage(settings)
-        self._pose = TrackingStage(settings)
-        self._features = FeatureStage()
+    def __init__(
+        self, settings: FeatureSettings, needs_objects: Callable[[], bool] = lambda: True
+    ) -> None:
+        self._bodies, self._features = BodyPipeline(settings, needs_objects), FeatureStage()
 
-    def process(self, frame: Frame) -> PairFeatures:
-        return self._after_detection(frame, self._detection.process(frame))
+    def process(self, frame: Frame) -> tuple[Frame, PairFeatures]:
+        frame, bodies = self._bodies.process(frame)
+        return frame, self._features.process(bodies)
 
     def run(
         self, frames: Iterable[Frame], live: bool = False
     ) -> Iterator[tuple[Frame, PairFeatures]]:
-        """For a recording, a faster `process`. For a live source, detection runs in parallel."""
-        return self._run_live(frames) if live else self._run_recording(frames)
-
-    def _after_detection(self, frame: Frame, detections: Detections | None) -> PairFeatures:
-        if detections is not None:
-            self._pose.observe(detections)
-        return self._features.process(self._pose.process(frame))
-
-    def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
-        """Keyframes depend only on pixels, so they are detected in parallel, ahead of pose."""
-        idle: queue.SimpleQueue[FrameDetector] = queue.SimpleQueue()
-        idle.put(self._detection.detector)
-        for _ in range(STREAMS - 1):
-            idle.put(FrameDetector(self._settings))
-
-        def detect(frame: Frame) -> Detections:
-            detector = idle.get()
-            try:
-                return detector.detect(frame)
-            finally:
-                idle.put(detector)
-
-        def schedule(frame: Frame) -> tuple[Frame, Future[Detections] | None]:
-            is_keyframe = self._detection.keyframes.accepts(frame)
-            return frame, pool.submit(detect, frame) if is_keyframe else None
-
-        def share_of_look_ahead(item: tuple[Frame, Future[Detections] | None]) -> float:
-            width, height = item[0].size
-            return max(width * height / LOOK_AHEAD_PIXELS, 1 / 48 if item[1] is None else 1 / 8)
-
-        pool = ThreadPoolExecutor(STREAMS, "detection")
-        try:
-            for frame, future in read_ahead(map(schedule, frames), share_of_look_ahead):
-                yield frame, self._after_detection(frame, future.result() if future else None)
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, PairFeatures]]:
-        running: Future[Detections] | None = None
-        with ThreadPoolExecutor(1, "detection") as pool:
-            for frame in frames:
-                if running is None and self._detection.keyframes.accepts(frame):
-                    running = pool.submit(self._detection.detect_live, frame)
-                detections = None
-                if running is not None and (running.done() or self._settings.every_frame):
-                    detections, running = running.result(), None
-                yield frame, self._after_detection(frame, detections)
+        for frame, bodies in self._bodies.run(frames, live):
+            yield frame, self._features.process(bodies)
 
 
 class Pipeline:
@@ -86,11 +101,12 @@ class Pipeline:
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self._classifier = create_classifier(settings)
-        self._features = FeaturePipeline(settings)
+        self._features = FeaturePipeline(settings, lambda: self._classifier.needs_objects)
         self.classes = self._classifier.classes
 
     def process(self, frame: Frame) -> Interactions:
-        return self._classifier.process(self._features.process(frame), frame)
+        frame, features = self._features.process(frame)
+        return self._classifier.process(features, frame)
 
     def run(
         self, frames: Iterable[Frame], live: bool = False

@@ -2,8 +2,9 @@
 
     Frame -> Detections -> Bodies -> PairFeatures -> Interactions
 
-Boxes are x0, y0, x1, y1 in the pixels of the upright source image. `_camera_m` is metres in
-the camera's optical frame: x right, y down, z forward. Empty is a normal value everywhere.
+Boxes are x0, y0, x1, y1 in the pixels of the source image, also when
+the camera is sideways. `_camera_m` is metres in the camera's optical frame: x right, y down,
+z forward. Empty is a normal value everywhere.
 """
 
 from collections.abc import Mapping
@@ -73,12 +74,21 @@ class Detections:
     people_xyxy: Floats
     """(people, 4)"""
     people_scores: Floats
-    appearance: Floats
-    """(people, length); the length is 0 with no appearance network."""
-    extractor: str
-    """Fingerprint of what computed `appearance`; empty when there is none."""
+    people_colours: Floats
+    """(people, length): colour histograms of unit length, to tell people apart."""
     objects: tuple[ObjectDetection, ...]
     thresholds: ScoreThresholds = ScoreThresholds()
+    region_xyxy: Floats | None = None
+    """The part of the image that was searched; None for all of it."""
+    quarter_turns: int = 0
+    """Clockwise turns that make the image upright."""
+
+
+@dataclass(frozen=True, slots=True)
+class DetectionRequest:
+    """The tracker asks the detector to look at the next frame."""
+
+    region_xyxy: Floats | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +107,8 @@ class Body:
     """(33, 3) from a depth camera; NaN rows where there is no depth."""
     first_seen_s: float = 0.0
     """Tells this track from one that had the same id before a restart."""
+    awaits_life: bool = False
+    """Just found and not yet moved, so perhaps a poster. No interactions are reported."""
 
     @property
     def has_pose(self) -> bool:
@@ -133,9 +145,13 @@ class Bodies:
     image_size: tuple[int, int]
     people: tuple[Body, ...]
     appearance: Floats
-    """(people, length), from each person's latest keyframe."""
+    """(people, length), each person's latest; the length is 0 with no appearance network."""
     extractor: str
+    """Fingerprint of what computed `appearance`; empty when there is none."""
     objects: tuple[ObjectDetection, ...]
+    quarter_turns: int = 0
+    view_shift_px: tuple[float, float] = (0.0, 0.0)
+    """How far the camera's own motion has shifted the image so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +175,7 @@ class PairFeatures:
     image_size: tuple[int, int]
     extractor: str
     people: tuple[PersonFeatures, ...]
+    quarter_turns: int = 0
 
     @property
     def largest(self) -> PersonFeatures | None:
@@ -202,3 +219,4 @@ class Interactions:
     threshold: float
     """The score at which the model reports a person's best class: see `select_reported`."""
     people: tuple[Person, ...]
+    quarter_turns: int = 0

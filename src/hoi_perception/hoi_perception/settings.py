@@ -100,13 +100,25 @@ class DeviceSettings(Settings):
 
 
 class KeyframeSettings(DeviceSettings):
-    every_frame: bool = Field(default=False, description="Detect on every frame, not on keyframes.")
+    every_frame: bool = Field(
+        default=False, description="Run every network on every frame, and skip nothing."
+    )
     keyframe_interval_s: float = Field(
-        default=0.48, gt=0, le=10, description="Time between detections while the image changes."
+        default=0.48,
+        gt=0,
+        le=10,
+        description="Usual time between two looks at a moving person, or two detections.",
     )
 
 
-class DetectionSettings(KeyframeSettings, ViewSettings):
+class AppearanceSettings(KeyframeSettings):
+    appearance: Annotated[str, _one_of("appearance network", APPEARANCE_NETWORKS)] = Field(
+        default="siglip",
+        description=f"The appearance network: {_listed(APPEARANCE_NETWORKS)} (geometry only).",
+    )
+
+
+class DetectionSettings(AppearanceSettings, ViewSettings):
     detector: str = Field(
         default="detr",
         description=f"{_listed(DETECTORS)}, or the path of an Ultralytics YOLO:"
@@ -116,18 +128,14 @@ class DetectionSettings(KeyframeSettings, ViewSettings):
         default=512 * 384,
         ge=256 * 192,
         le=1920 * 1088,
-        description="Area that DETR scales images to. Raise it for people under 60 px in 480.",
-    )
-    appearance: Annotated[str, _one_of("appearance network", APPEARANCE_NETWORKS)] = Field(
-        default="siglip",
-        description=f"The appearance network: {_listed(APPEARANCE_NETWORKS)} (geometry only).",
+        description="Area that DETR scales a whole image to.",
     )
     max_people: int = Field(
         default=32, ge=1, le=100, description="Most people tracked in one camera at a time."
     )
 
 
-class PoseSettings(DeviceSettings, ViewSettings):
+class PoseSettings(AppearanceSettings, ViewSettings):
     pose: Annotated[str, _one_of("pose estimator", POSE_ESTIMATORS)] = Field(
         default="openvino", description=f"The runtime for BlazePose: {_listed(POSE_ESTIMATORS)}."
     )
@@ -139,6 +147,14 @@ class ClassifierSettings(KeyframeSettings):
     )
     model: Path | None = Field(
         default=None, description="Folder of a trained or taught model to use, not the default."
+    )
+    classes: tuple[str, ...] = Field(
+        default=(), description="Report only these classes, such as `calling` or `holding cup`."
+    )
+    thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = Field(
+        default={},
+        description="The score at which a class is reported, by its name. Lower finds more, and"
+        " higher is wrong less often.",
     )
 
 

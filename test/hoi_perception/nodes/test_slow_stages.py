@@ -29,7 +29,7 @@ FEATURES = (
     encode_features(records.PairFeatures(time_s=0, image_size=SIZE, extractor="", people=())),
 )
 NOBODY = records.Bodies(0, SIZE, (), NONE, "", ())
-NO_BOXES = records.Detections(0, NONE, NONE, NONE, "", ())
+NO_BOXES = records.Detections(0, NONE, NONE, NONE, ())
 NOTHING = records.Interactions(0, SIZE, 0.5, ())
 FUTURE_S = 2**31 - 100
 
@@ -62,7 +62,7 @@ CASES = {
 class Rig:
     """One node, what feeds it, and what it gives."""
 
-    needs_image = True  # It also stands in for the stage.
+    needs_image = needs_objects = True  # It also stands in for the stage.
 
     def __init__(self, graph, monkeypatch, kind):
         node_type, values, stage, feed, self._result, output = CASES[kind]

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from hoi_perception.geometry.boxes import iou
+from hoi_perception.networks.pain import runner
 from hoi_perception.networks.pain.runner import ExportedPain
 from hoi_perception.pain.data.detections import detections_in
 from hoi_perception.pain.model.checkpoint import EagerPain
@@ -57,6 +58,16 @@ def model(data, chosen, tmp_path_factory):
         Pipeline(PerceptionSettings(classifier="pain", model=folder))
     hoi("pain", "export", folder)
     return folder
+
+
+def test_static_shapes_for_an_npu_give_the_same_result(model, caller, monkeypatch):
+    image, keypoints = read_photo(caller), detections_in(caller).keypoints
+    usual = runner.ExportedPain(model, "CPU").run(image, keypoints)
+    monkeypatch.setattr(runner, "needs_static_shapes", lambda _: True)
+    network = runner.ExportedPain(model, "CPU")
+    assert network.run(image, keypoints).verbs == pytest.approx(usual.verbs, abs=0.05)
+    (request,) = network._requests.values()
+    assert not request.get_compiled_model().get_runtime_model().is_dynamic()
 
 
 @pytest.fixture

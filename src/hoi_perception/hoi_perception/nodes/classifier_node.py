@@ -12,7 +12,7 @@ from hoi_perception.nodes.base.pubsub import RecordPublisher, channel
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.messages.vision import Detections2DPublisher
-from hoi_perception.nodes.topics import INTERACTIONS, PAIR_FEATURES
+from hoi_perception.nodes.topics import INTERACTIONS, NEEDS_OBJECTS, PAIR_FEATURES
 from hoi_perception.records import Frame, PairFeatures
 from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.classifier import create_classifier
@@ -29,6 +29,8 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
     def advertise(self) -> None:
         self._interactions = RecordPublisher(self, INTERACTIONS)
         self._detections_2d = Detections2DPublisher(self)
+        self._needs_objects = RecordPublisher(self, NEEDS_OBJECTS)
+        self._announced: bool | None = None
         self._waiting: deque[Frame] = deque(maxlen=WAITING_FRAMES)
 
     def configure(self) -> None:
@@ -36,6 +38,7 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
 
     def on_parameter_change(self, settings: ClassifierSettings) -> None:
         self._stage = create_classifier(settings)
+        self._announce_needs()
 
     def activate(self) -> None:
         self._worker: FrameWorker[PairFeatures] | None = None
@@ -56,7 +59,13 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
     def _frames(self) -> FrameInput:
         return FrameInput(self)
 
+    def _announce_needs(self) -> None:
+        if self._announced != self._stage.needs_objects:
+            self._announced = self._stage.needs_objects
+            self._needs_objects.publish(self._announced, Header())
+
     def _classify(self, features: PairFeatures, header: Header) -> None:
+        self._announce_needs()  # The model may have been reloaded.
         # The nearest, since an image can be lost on its way here, or be stamped on arrival.
         frames = self._waiting.copy()
         frame = min(frames, key=lambda each: abs(each.time_s - features.time_s), default=None)

@@ -26,6 +26,21 @@ DETECTIONS = Topic(
     conversions.decode_detections,
     in_memory=True,
 )
+DETECTION_REQUESTS = Topic(
+    "detection_requests",
+    msg.DetectionRequest,
+    conversions.encode_request,
+    conversions.decode_request,
+    in_memory=True,
+)
+NEEDS_OBJECTS: Topic[bool] = Topic(
+    "classifier_inputs",
+    msg.ClassifierInputs,
+    lambda needs_objects: msg.ClassifierInputs(needs_objects=needs_objects),
+    lambda message: message.needs_objects,
+    LATCHED,
+)
+"""Whether the classifier's model relies on fresh detections of objects."""
 SKIPPED: Topic[None] = Topic(
     "skipped", msg.Detections, lambda _: msg.Detections(), lambda _: None, in_memory=True
 )

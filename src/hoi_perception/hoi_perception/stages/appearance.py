@@ -1,33 +1,36 @@
-"""The appearance stage: a vector for each detected person, and a check that they are a person."""
+"""The appearance stage: a vector for each tracked person, renewed when the hands or head move."""
 
+import math
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pkgutil import resolve_name
 
+import cv2
 import numpy as np
-from safetensors.numpy import load_file
 
-from hoi_perception.geometry import boxes
-from hoi_perception.networks.interfaces import AppearanceNetwork, RawDetections
-from hoi_perception.networks.siglip import embedder
-from hoi_perception.records import Detections, Frame, ScoreThresholds
-from hoi_perception.settings import APPEARANCE_NETWORKS, DetectionSettings
+from hoi_perception.geometry.landmarks import SHOULDERS, Landmark
+from hoi_perception.geometry.turns import Turn
+from hoi_perception.networks.interfaces import AppearanceNetwork
+from hoi_perception.networks.runtime import STREAMS
+from hoi_perception.records import Bodies, Body, Frame
+from hoi_perception.settings import APPEARANCE_NETWORKS, AppearanceSettings
+from hoi_perception.stages.budget import Budget
 from hoi_perception.util.arrays import Floats, Image
 
-MIN_PERSON_SCORE = 0.5
-RECOVERED_SCORE = 0.85
-"""The highest score of a person whom the detector took for something else."""
-MIN_PERSON_PROBABILITY = 0.25
-LOOK_ALIKES = ("person", "teddy bear", "dog", "cat")
-MIN_AREA_SHARE, MIN_ASPECT = 0.015, 0.5
-"""There are too many smaller or narrower boxes to check them all."""
-CAPTIONS_FILE = embedder.NETWORK.folder / "verifier_captions.safetensors"
-CAPTIONS = {
-    "person": ("a person lying on the floor", "a person"),
-    "other": (
-        *("a dog", "a cat", "a teddy bear", "a dog lying on the floor", "a toy on the floor"),
-        *("an empty bed", "an empty chair", "furniture", "a pile of clothes", "a bag", "a floor"),
-    ),
-}
+QUICK, USUAL, STILL = 0.4, 0.94, 2.05
+"""In keyframe intervals: the wait for the next look after a big move, a small one, and none."""
+BIG_MOVE, SMALL_MOVE = 0.35, 0.1
+"""Of a hand or the head, in shoulder widths."""
+CHANGED_LEVELS = 16
+LOOKS_PER_INTERVAL, BURST = 1.1, 4
+CAMERA_HZ = 12
+"""For all people together. In a crowd, those who have waited longest go first."""
+LIVE_JOBS = 1
+"""Live, no more are under way at once, so a slow machine renews everyone less often."""
+
+Looks = tuple[Future[Floats], ...]
+"""One for each person, finished or not."""
 
 
 class NoAppearance:
@@ -35,76 +38,127 @@ class NoAppearance:
 
     fingerprint = ""
 
-    def __init__(self, _settings: DetectionSettings) -> None:
+    def __init__(self, _settings: AppearanceSettings) -> None:
         pass
 
     def embed(self, image: Image, people_xyxy: Floats) -> Floats:
         return np.empty((len(people_xyxy), 0), dtype=np.float32)
 
 
+class _Person:
+    """The looks at one person, and how they were at the latest."""
+
+    gesture: Floats
+    xyxy: Floats
+    patch: Image
+    checked: Body
+    moved: float
+    has_changed: bool
+
+    def __init__(self, interval_s: float) -> None:
+        self.interval_s = interval_s
+        self.budget = Budget(LOOKS_PER_INTERVAL / interval_s, BURST)
+        self.looked_s = -math.inf
+        self.count = 0
+        self.looks: Looks = ()
+        """The latest, after the one before it."""
+
+    def is_due(self, body: Body, frame: Frame) -> bool:
+        waited = abs(frame.time_s - self.looked_s) / self.interval_s
+        if waited < QUICK or not self.budget.has(frame.time_s):
+            return False
+        if waited >= STILL:
+            return True
+        if body is not self.checked:  # The tracker gives a new one when the pixels change.
+            self.checked, self.moved = body, float(np.abs(_gesture(body) - self.gesture).max())
+            change = cv2.norm(_patch(frame.image, self.xyxy), self.patch, cv2.NORM_INF)
+            self.has_changed = self.moved > SMALL_MOVE or change > CHANGED_LEVELS
+        return self.moved > BIG_MOVE or (self.has_changed and waited >= USUAL)
+
+    def note_look(self, body: Body, frame: Frame, look: Future[Floats]) -> None:
+        self.looks, self.count = (*self.looks[-1:], look), self.count + 1
+        self.looked_s, self.gesture, self.xyxy = frame.time_s, _gesture(body), body.xyxy
+        self.patch = _patch(frame.image, body.xyxy)
+        self.checked, self.moved, self.has_changed = body, 0.0, False
+        self.budget.spend()
+
+
+def _patch(image: Image, xyxy: Floats) -> Image:
+    x0, y0, x1, y1 = xyxy.astype(int).tolist()
+    crop = image[min(y0, len(image) - 1) : y1 + 1, min(x0, image.shape[1] - 1) : x1 + 1]
+    return np.asarray(
+        cv2.resize(cv2.resize(crop, (64, 64)), (16, 16), interpolation=cv2.INTER_AREA)
+    )
+
+
+def _gesture(body: Body) -> Floats:
+    """Where the hands and the nose are, about the chest, in shoulder widths."""
+    points = np.vstack([body.hands_px, body.landmarks_px[Landmark.NOSE]])
+    seen = np.append(body.hand_visibility, 1)[:, None]
+    chest = body.landmarks_px[SHOULDERS].mean(axis=0)
+    return np.asarray(seen * (points - chest) / body.shoulder_width_px)
+
+
 class AppearanceStage:
-    def __init__(self, settings: DetectionSettings, thresholds: ScoreThresholds) -> None:
-        factory = resolve_name(APPEARANCE_NETWORKS[settings.appearance])
-        self._network: AppearanceNetwork = factory(settings)
-        self._max_people = settings.max_people
-        # The verifier's captions are SigLIP's, and a detector that is trusted needs no verifier.
-        verifies = self._network.fingerprint == embedder.FINGERPRINT and thresholds.certain_person
-        self._verifier = PersonVerifier() if verifies else None
+    """`start` may run frames ahead of `finish`, in another thread."""
 
-    def process(self, frame: Frame, detections: Detections, raw: RawDetections) -> Detections:
-        """`raw` is all that the detector gave, among which a missed person may be."""
-        if self._verifier and len(detections.people_xyxy) < self._max_people:
-            missed_xyxy = self._verifier.missed_person(raw, detections.people_xyxy, frame.size)
-        else:
-            missed_xyxy = raw.xyxy[:0]
-        xyxy = np.vstack([detections.people_xyxy, missed_xyxy])
-        appearance = self._network.embed(frame.image, xyxy)
-        scores = detections.people_scores
-        if self._verifier:
-            scores = self._verifier.rescored(detections, appearance, frame.is_photo)
-        kept = scores >= MIN_PERSON_SCORE
-        return replace(
-            detections,
-            people_xyxy=xyxy[kept],
-            people_scores=scores[kept],
-            appearance=appearance[kept],
-            extractor=self._network.fingerprint,
-        )
+    def __init__(self, settings: AppearanceSettings, live: bool = False) -> None:
+        self.live = live
+        self.oldest_s = 0.0
+        """The age of the stalest vector."""
+        self._settings = settings
+        self._networks = threading.local()
+        self._fingerprint = self._network().fingerprint
+        self._pool = ThreadPoolExecutor(STREAMS, "appearance")
+        self._budget = Budget(CAMERA_HZ, CAMERA_HZ / 2)
+        self._people: dict[int, _Person] = {}
+        self._finished: tuple[Looks, Floats] = (), np.empty((0, 0), dtype=np.float32)
 
+    def process(self, frame: Frame, bodies: Bodies) -> Bodies:
+        return self.finish(bodies, self.start(frame, bodies))
 
-class PersonVerifier:
-    """Checks the detector, which may take a fallen person for a toy, or a coat for a person."""
+    def start(self, frame: Frame, bodies: Bodies) -> Looks:
+        interval_s = self._settings.keyframe_interval_s
+        people = [self._people.get(body.id) or _Person(interval_s) for body in bodies.people]
+        pairs = list(zip(people, bodies.people, strict=True))
+        self._people = {body.id: person for person, body in pairs}
+        for person, body in sorted(pairs, key=lambda pair: pair[0].looked_s):
+            must = not person.looks or self._settings.every_frame
+            if must or (self._has_room(frame.time_s) and person.is_due(body, frame)):
+                self._look(person, body, frame, Turn(bodies.quarter_turns, frame.size))
+        self.oldest_s = max((frame.time_s - person.looked_s for person in people), default=0)
+        is_patient = not self.live or self._settings.every_frame
+        return tuple(p.looks[-1 if is_patient or p.looks[-1].done() else 0] for p in people)
 
-    def __init__(self) -> None:
-        self._captions = load_file(CAPTIONS_FILE)
+    def finish(self, bodies: Bodies, looks: Looks) -> Bodies:
+        if looks != self._finished[0]:
+            vectors = [look.result() for look in looks]
+            self._finished = looks, np.array(vectors) if vectors else np.empty((0, 0), np.float32)
+        return replace(bodies, appearance=self._finished[1], extractor=self._fingerprint)
 
-    def missed_person(
-        self, raw: RawDetections, people_xyxy: Floats, image_size: tuple[int, int]
-    ) -> Floats:
-        """(0 or 1, 4): the box away from the known people that is most likely to be one too."""
-        areas, (widths, heights) = boxes.areas(raw.xyxy), boxes.sizes(raw.xyxy).T
-        covered = boxes.intersections(raw.xyxy, people_xyxy).sum(axis=1)
-        eligible = (
-            np.isin(raw.names, LOOK_ALIKES)
-            & (areas >= MIN_AREA_SHARE * image_size[0] * image_size[1])
-            & (widths >= MIN_ASPECT * heights)
-            & (covered < 0.1 * areas)
-        )
-        return raw.xyxy[[(raw.scores * areas * eligible).argmax()] if eligible.any() else []]
+    def _has_room(self, time_s: float) -> bool:
+        if self.live:
+            latest = (look for person in self._people.values() for look in person.looks[-1:])
+            if sum(not look.done() for look in latest) >= LIVE_JOBS:
+                return False
+        return self._budget.has(time_s)
 
-    def rescored(self, detections: Detections, appearance: Floats, is_photo: bool) -> Floats:
-        """A score for each row of `appearance`: the detected people, then any missed one."""
-        scores = detections.people_scores
-        recovered = [RECOVERED_SCORE * self._probability(row) for row in appearance[len(scores) :]]
-        scores = np.concatenate([scores, np.array(recovered, scores.dtype)])
-        if not is_photo:  # In a close-up photo, clothes fill the box.
-            for index in np.flatnonzero(scores < detections.thresholds.certain_person):
-                if self._probability(appearance[index]) < MIN_PERSON_PROBABILITY:
-                    scores[index] = min(scores[index], MIN_PERSON_SCORE)
-        return scores
+    def _look(self, person: _Person, body: Body, frame: Frame, turn: Turn) -> None:
+        # Every other look is mirrored, so that the classifier's average over time has two views.
+        look = self._pool.submit(self._embed, frame.image, body.xyxy, turn, person.count % 2 == 1)
+        person.note_look(body, frame, look)
+        self._budget.spend()
 
-    def _probability(self, appearance: Floats) -> float:
-        """That this is a person, and not one of the things that are mistaken for one."""
-        logits = (embedder.LOGIT_SCALE * self._captions[kind] @ appearance for kind in CAPTIONS)
-        person, other = (np.exp(each).sum() for each in logits)
-        return float(person / (person + other))
+    def _embed(self, image: Image, xyxy: Floats, turn: Turn, is_mirrored: bool) -> Floats:
+        image, xyxy = turn.image(image), turn.boxes(xyxy)
+        if is_mirrored:
+            x0, y0, x1, y1 = xyxy
+            image, xyxy = image[:, ::-1], np.array([turn.size[0] - x1, y0, turn.size[0] - x0, y1])
+        return np.asarray(self._network().embed(image, xyxy[None])[0])
+
+    def _network(self) -> AppearanceNetwork:
+        if not hasattr(self._networks, "own"):
+            factory = resolve_name(APPEARANCE_NETWORKS[self._settings.appearance])
+            self._networks.own = factory(self._settings)
+        network: AppearanceNetwork = self._networks.own
+        return network

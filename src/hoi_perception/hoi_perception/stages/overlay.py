@@ -1,5 +1,7 @@
 """A frame with its people drawn on it: box, skeleton, label, and a line to each object in use."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +9,9 @@ from numpy.typing import NDArray
 from hoi_perception.classes import describe
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.landmarks import BONES, VISIBLE, WRISTS
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.records import Body, Interaction, Interactions, Person
+from hoi_perception.stages.upright import turned_body
 from hoi_perception.util.arrays import Floats, Image
 
 Colour = tuple[int, int, int]
@@ -23,17 +27,29 @@ _LEGIBLE_SIDE_PX = 480
 
 
 def draw(image: Image, interactions: Interactions, max_side_px: int | None = None) -> Image:
-    """Returns a new image, no larger than `max_side_px`, and enlarged if too small for text."""
+    """A new, upright image, no larger than `max_side_px`, and enlarged if too small for text."""
+    turn = Turn(interactions.quarter_turns, interactions.image_size)
+    image, people = turn.image(image), [_turned(person, turn) for person in interactions.people]
     side_px = max(image.shape[:2])
     zoom = min(max(side_px, _LEGIBLE_SIDE_PX), max_side_px or np.inf) / side_px
     size = [max(1, round(length * zoom)) for length in image.shape[1::-1]]
     drawn = image.copy() if zoom == 1 else np.asarray(cv2.resize(image, size), np.uint8)
     canvas = _Canvas(drawn, zoom)
-    for person in interactions.people:
+    for person in people:
         canvas.draw_person(person)
-    for person in interactions.people:
+    for person in people:
         canvas.draw_label(person)
     return drawn
+
+
+def _turned(person: Person, turn: Turn) -> Person:
+    interactions = tuple(
+        each
+        if each.object_xyxy is None
+        else replace(each, object_xyxy=turn.boxes(each.object_xyxy))
+        for each in person.interactions
+    )
+    return replace(person, body=turned_body(person.body, turn), interactions=interactions)
 
 
 class _Canvas:

@@ -5,8 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.records import Frame
 from hoi_perception.settings import ViewSettings
+from hoi_perception.stages.upright import known_quarters
 from hoi_perception.util.errors import UserError
 
 GREY = (114, 114, 114)
@@ -16,20 +18,22 @@ class PrivacyMask:
     """Pixels count in the first frame, so the polygons stay put when the resolution changes."""
 
     def __init__(self, settings: ViewSettings) -> None:
+        self._settings = settings
         self._polygons = [np.array(polygon) for polygon in settings.ignore]
         self._is_in_fractions = all(polygon.max() <= 1 for polygon in self._polygons)
 
     def apply(self, frame: Frame) -> Frame:
         if not self._polygons:
             return frame
+        turn = Turn(known_quarters(self._settings, frame) or 0, frame.size)
         if not self._is_in_fractions:
-            self._check_overlap(frame.size)
-            self._polygons = [polygon / frame.size for polygon in self._polygons]
+            self._check_overlap(turn.size)
+            self._polygons = [polygon / turn.size for polygon in self._polygons]
             self._is_in_fractions = True
         image = frame.image.copy()
         depth_m = None if frame.depth_m is None else frame.depth_m.copy()
         for polygon in self._polygons:  # One at a time, or their overlaps would cancel out.
-            corners = np.rint(polygon.clip(-100, 100) * frame.size).astype(np.int32)
+            corners = np.rint(turn.inverse.points(polygon.clip(-9, 9) * turn.size)).astype(np.int32)
             cv2.fillPoly(image, [corners], GREY)
             if depth_m is not None:
                 cv2.fillPoly(depth_m, [corners], (np.nan,))

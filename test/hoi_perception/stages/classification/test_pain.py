@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.networks.pain.runner import Outputs
 from hoi_perception.pain.data.dataset import ABSENT, COCO_OBJECTS
 from hoi_perception.pain.predicting import decode
@@ -47,7 +48,7 @@ def test_a_users_verbs_are_all_classes():
 
 def test_triplets_go_to_the_person_whose_box_they_fit():
     outputs = outputs_of((LEFT, [0.9, 0, 0], "cup"), (RIGHT, [0.7, 0.8, 0], None))
-    found = candidates_for(PEOPLE, outputs, classes_in(VCOCO), (100, 100))
+    found = candidates_for(PEOPLE, outputs, classes_in(VCOCO), Turn(0, (100, 100)))
     (holding,), (calling,), nothing = ([c for c in theirs if c.score] for theirs in found)
     assert (holding.verb, holding.object, holding.score) == ("holding", "cup", 0.9)
     assert holding.object_xyxy.tolist() == pytest.approx([25, 15, 35, 25])

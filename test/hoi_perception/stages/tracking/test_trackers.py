@@ -33,14 +33,13 @@ class Stage:
     def detections(self, time_s, score=0.99):
         seen = self.bodies(time_s)
         xyxy = np.array([each.xyxy for each in seen.values()]).reshape(-1, 4)
-        appearances = 0.7 + 0.3 * np.eye(len(self.actors))[list(seen)]
+        appearances = 0.2 + 0.8 * np.eye(len(self.actors))[list(seen)]
         appearances /= np.linalg.norm(appearances, axis=1, keepdims=True)
         return Detections(
             time_s,
             xyxy,
             np.full(len(seen), score),
             appearances,
-            "looks",
             (),
             DetrDetector.thresholds,
         )
@@ -50,7 +49,9 @@ class Stage:
         tracker, ids = PeopleTracker(self), []
         for index in range(seconds * 10):
             frame = Frame("", index, index / 10, IMAGE)
-            tracker.follow(frame)
+            for track in tracker.visible:
+                track.follow(frame)
+                track.show_life()
             if index % 5 == 0:
                 tracker.correct(frame, self.detections(max(frame.time_s - lag_s, 0)))
             ids.append(
@@ -95,9 +96,17 @@ def test_two_people_keep_their_ids_when_one_passes_behind_the_other():
 
 
 def test_whoever_leaves_is_gone_by_the_next_keyframe_and_a_later_arrival_is_new():
-    ids, _ = Stage(lambda t: (300, 240) if t < 1 or t > 6 else None).play(8)
-    assert ids[0] == {0: 1} and ids[-1] == {0: 2}
+    ids, _ = Stage(
+        lambda t: (300, 240) if t < 1 else None, lambda t: (300, 240) if t > 6 else None
+    ).play(8)
+    assert ids[0] == {0: 1} and ids[-1] == {1: 2}
     assert Stage(lambda t: (300, 240) if t < 1.2 else None).play(2)[1].visible == []
+
+
+@pytest.mark.parametrize(("back_s", "identity"), [(20, 1), (35, 2)])
+def test_someone_who_comes_back_elsewhere_is_known_by_their_colours(back_s, identity):
+    stage = Stage(lambda t: (200, 240) if t < 1 else (1100, 240) if t > back_s else None)
+    assert stage.play(back_s + 2)[0][-1] == {0: identity}
 
 
 def test_a_late_detection_is_brought_up_to_date_by_the_pose():
@@ -116,14 +125,17 @@ def test_a_weak_detection_continues_a_person_but_starts_none():
     assert [track.id for track in tracker.visible] == [1]
 
 
-@pytest.mark.parametrize("extractor", ["", "looks"])
 @pytest.mark.parametrize(("detector", "started"), [(DetrDetector, 0), (YoloDetector, 1)])
-def test_the_detectors_thresholds_decide_who_starts_a_track(detector, started, extractor):
+def test_the_detectors_thresholds_decide_who_starts_a_track(detector, started):
     stage = Stage(lambda t: (300, 240))
     tracker, weak = PeopleTracker(stage), stage.detections(0, score=0.6)
-    weak = replace(weak, extractor=extractor, thresholds=detector.thresholds)
+    weak = replace(weak, thresholds=detector.thresholds)
     tracker.correct(Frame("", 0, 0.0, IMAGE), weak)
     assert len(tracker.visible) == started
+
+
+def found(time_s, *objects):
+    return Detections(time_s, np.empty((0, 4)), np.empty(0), np.empty((0, 0)), objects)
 
 
 def test_a_held_object_follows_the_hand_and_the_rest_stay():
@@ -131,7 +143,7 @@ def test_a_held_object_follows_the_hand_and_the_rest_stay():
     hand, other_hand = before.hands_px
     things = [thing("cup", hand), thing("laptop", other_hand), thing("bottle", (50, 50))]
     tracker = ObjectTracker()
-    tracker.correct(0, things, [before])
+    tracker.correct(found(0, *things), [before])
     places = {o.name: boxes.centres(o.xyxy) for o in tracker.objects({1: after}, (640, 480))}
     assert places["cup"] == pytest.approx(after.hands_px[0])
     assert places["laptop"] == pytest.approx(other_hand)
@@ -140,9 +152,9 @@ def test_a_held_object_follows_the_hand_and_the_rest_stay():
 
 def test_a_held_object_that_goes_unseen_fades_away():
     holder, tracker = body(), ObjectTracker()
-    tracker.correct(0, [thing("cup", holder.hands_px[0])], [holder])
+    tracker.correct(found(0, thing("cup", holder.hands_px[0])), [holder])
     scores = []
     for time_s in (0.7, 1.4, 4):
-        tracker.correct(time_s, [], [holder])
+        tracker.correct(found(time_s), [holder])
         scores.append([seen.score for seen in tracker.objects({1: holder}, (640, 480))])
     assert scores == [[pytest.approx(0.45)], [pytest.approx(0.225)], []]

@@ -19,7 +19,8 @@ from hoi_perception.networks.runtime import STREAMS
 from hoi_perception.records import Bodies, Frame, PersonFeatures
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.stages.detection.stage import FrameDetector
+from hoi_perception.stages.appearance import AppearanceStage
+from hoi_perception.stages.detection.detector import FrameDetector
 from hoi_perception.stages.features.stage import FeatureStage
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Image
@@ -95,6 +96,7 @@ class PhotoFeatures:
         if not hasattr(self._stages, "detector"):
             self._stages.detector = FrameDetector(self._settings)
             self._stages.pose = TrackingStage(self._settings)
+            self._stages.appearance = AppearanceStage(self._settings)
         try:
             image = read_photo(person.file)
         except UserError as error:
@@ -104,7 +106,7 @@ class PhotoFeatures:
         image, xyxy = make_view(image, np.array(person.xyxy or whole, dtype=float), random)
         frame = Frame("", 0, 0.0, image, is_photo=True)
         self._stages.pose.observe(self._stages.detector.detect(frame, near_xyxy=xyxy))
-        return self._stages.pose.process(frame), xyxy
+        return self._stages.appearance.process(frame, self._stages.pose.process(frame)), xyxy
 
 
 def _compute(key: tuple[object, ...], compute: Callable[[], Extracted]) -> Extracted:
@@ -115,8 +117,10 @@ def _code_digest() -> int:
     """Invalidates the cache when the code that computes its entries changes."""
     package = Path(__file__).parents[2]
     parts = (
-        *("networks/**/*.py", "networks/*/*.safetensors", "stages/appearance.py", "records.py"),
-        *("stages/detection/*.py", "stages/tracking/*.py", "learning/training/degradation.py"),
+        *("networks/**/*.py", "networks/*/*.safetensors", "records.py", "util/images.py"),
+        *("sources/photos.py", "sources/image_files.py", "sources/pixels.py", "geometry/*.py"),
+        *("stages/*.py", "stages/detection/*.py", "stages/tracking/*.py"),
+        *("learning/training/degradation.py", "learning/training/copy_paste.py"),
     )
     files = sorted(file for part in parts for file in package.glob(part))
     return zlib.crc32(b"".join(file.read_bytes() for file in files))

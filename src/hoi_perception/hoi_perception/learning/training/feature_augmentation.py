@@ -50,9 +50,9 @@ SWAPS = (
     *(
         (
             Scene(Label(action), action, ("dining table",)),
-            Scene(Label(NOTHING), action, ("laptop",)),
+            Scene(Label(action), action, ("laptop",)),
         )
-        for action in ("writing on a book", "smoking", "cutting vegetables")
+        for action in ("writing", "smoking", "cutting vegetables")
     ),
 )
 

@@ -16,11 +16,12 @@ OTHER_POSTURE = Label("other posture")
 
 # V-COCO's "drink" includes people who only hold the cup.
 _VCOCO_VERBS = BENCHMARK_VERBS | {"drink_instr": "holding or drinking"}
+_VCOCO_WITHOUT_OBJECT = {"eat obj": "eating", "eat instr": "eating", "lay instr": "lying"}
 _VCOCO_POSTURES = {
     "sit": Label("sitting"),
     "stand": Label("standing"),
     "walk": Label("standing"),  # One photo cannot show walking, only that the person is upright.
-    "lay": OTHER_POSTURE,
+    "lay": Label("lying"),
 }
 
 
@@ -63,7 +64,9 @@ def vcoco_people(folder: Path, splits: Iterable[str]) -> list[LabelledPerson]:
         labels: dict[tuple[float, ...], set[Label]] = defaultdict(set)
         for triplet in image["triplets"]:
             verb = _VCOCO_VERBS.get(triplet["verb"].replace(" ", "_"), triplet["verb"])
-            labels[tuple(triplet["human"])].add(Label(verb, triplet["object"]))
+            bare = _VCOCO_WITHOUT_OBJECT.get(triplet["verb"])
+            label = Label(bare) if bare else Label(verb, triplet["object"])
+            labels[tuple(triplet["human"])].add(label)
         # Postures come without boxes, so they are known only for a person who is alone.
         actions = list(image.get("official_actions_by_person_ann_id", {}).values())
         alone = actions[0] if len(actions) == len(labels) == 1 else ()

@@ -6,24 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hoi_perception.classes import Label
+from hoi_perception.geometry import boxes
 from hoi_perception.learning.labels.files import Interval
 from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.fitting import Design, HeadPlan
 from hoi_perception.learning.training.labelled_people import OTHER_POSTURE
-from hoi_perception.pipeline import FeaturePipeline
-from hoi_perception.records import Bodies, FeatureGroups, PersonFeatures
+from hoi_perception.pipeline import BodyPipeline
+from hoi_perception.records import FeatureGroups, PersonFeatures
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.sources.open import open_source
 from hoi_perception.stages.classification.logistic.model import Head
 from hoi_perception.stages.features.stage import FeatureStage
 
-NONE, SITTING, STANDING, WALKING = range(4)
+NONE, SITTING, STANDING, WALKING, LYING = range(5)
 SLOW_MOTIONS = (1, 2, 3)
 """The recording's people walk briskly. Slower copies give examples of slow walking."""
 MOTION_GROUPS = ("motion", "d_s")
 
 _CLASSES = {OTHER_POSTURE: NONE, Label("sitting"): SITTING, Label("standing"): STANDING}
-_CLASSES[Label("walking")] = STANDING
+_CLASSES |= {Label("walking"): STANDING, Label("lying"): LYING}
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,13 @@ class Motions:
 def extract_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
     """From one recording with intervals of standing and of walking."""
     with open_source(str(intervals[0].file)) as source:
-        frames = [features for _, features in FeaturePipeline(settings).run(source)]
+        tracked = BodyPipeline(settings.model_copy(update={"appearance": "none"}), lambda: False)
+        frames = [bodies for _, bodies in tracked.run(source)]
     seen: dict[str, list[FeatureGroups]] = {"standing": [], "walking": []}
     for slowing in SLOW_MOTIONS:
         stage = FeatureStage()
         for frame in frames:
-            people = tuple(person.body for person in frame.people)
-            no_appearance = np.empty((len(people), 0))
-            slowed = Bodies(frame.time_s * slowing, frame.image_size, people, no_appearance, "", ())
+            slowed = replace(frame, time_s=frame.time_s * slowing, objects=())
             verbs = [i.label.verb for i in intervals if i.start_s <= frame.time_s <= i.end_s]
             for person in stage.process(slowed).people:
                 is_wanted = verbs and (slowing == 1 or verbs[0] == "walking")
@@ -61,7 +61,10 @@ def posture_class(example: Example) -> int | None:
     known = [_CLASSES[label] for label in example.person.labels if label in _CLASSES]
     if len(known) != 1:
         return None
-    return NONE if example.view == "toppled" else known[0]
+    if known == [NONE] and example.features:
+        width, height = boxes.sizes(example.features.body.xyxy)
+        return NONE if width < height else None  # That label covers lying too.
+    return LYING if example.view == "toppled" else known[0]
 
 
 def fit_posture(

@@ -9,24 +9,19 @@ from hoi_perception.learning.training.fitting import HeadPlan
 
 OTHER_ACTIVITIES = (
     *("with empty hands", "with arms crossed", "with a hand on the head", "touching their face"),
-    *(
-        "walking",
-        "exercising",
-        "bending down",
-        "lying on the floor",
-        "sleeping",
-        "seen from behind",
-    ),
-    *("sitting and doing nothing", "talking to someone", "eating", "smoking a cigarette"),
-    *("brushing teeth", "blowing bubbles", "taking a photo with a camera", "waving", "clapping"),
-    *("writing with a pen", "watching tv", "cooking", "cleaning", "playing an instrument"),
+    *("walking", "exercising", "bending down", "lying on the floor", "sleeping"),
+    *("seen from behind", "sitting and doing nothing", "talking to someone", "smoking a cigarette"),
+    *("brushing teeth", "blowing bubbles", "taking a photo with a camera", "clapping"),
+    *("watching tv", "cooking", "cleaning", "playing an instrument"),
     *("looking through a microscope", "playing sport", "repairing something", "holding a remote"),
     *("peeling a fruit", "opening a packet", "looking at their hands", "counting money"),
-    "folding clothes",
+    *("folding clothes", "putting on a jacket", "holding a towel", "holding a pillow"),
+    *("carrying a box", "looking into a bag", "opening a door", "tying their shoes"),
+    *("sneezing", "looking at their watch", "standing in a kitchen"),
 )
 """Negative captions. Naming a similar activity here stops it from scoring as a default class."""
 
-NO_POSTURE = ("lying on the floor", "lying on a bed", "kneeling", "crawling")
+NO_POSTURE = ("kneeling", "crawling", "squatting")
 
 
 _GROUPS = tuple(dict.fromkeys(group for verb in VERBS.values() for group in verb.captions))

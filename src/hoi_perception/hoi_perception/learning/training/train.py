@@ -23,11 +23,11 @@ from hoi_perception.learning.training.variant import Fit, fit_variant
 from hoi_perception.networks.siglip.embedder import FINGERPRINT
 from hoi_perception.settings import FeatureSettings
 from hoi_perception.stages.classification.logistic.model import Model, save_model
-from hoi_perception.stages.detection.stage import create_detector
+from hoi_perception.stages.detection.detector import create_detector
 from hoi_perception.util.errors import UserError
 
-DEGRADED_VIEWS = ("room", "far")
-IDLE = frozenset(map(Label, ("applauding", "smoking", "watching tv", "waving hands")))
+FAR_EVERY = 2
+IDLE = frozenset(map(Label, ("applauding", "smoking", "watching tv", "waving")))
 """Actions beside which a laptop or a bottle is plainly not in use."""
 TOPPLE_EVERY = 3
 BACKGROUND_PEOPLE = 600
@@ -66,9 +66,10 @@ def _people(data: Path) -> list[LabelledPerson]:
 
 def _augmented(photo_features: PhotoFeatures, near: list[Example]) -> list[Example]:
     people = [example.person for example in near]
-    degraded = [
-        example for view in DEGRADED_VIEWS for example in photo_features.examples(people, view)
-    ]
+    # V-COCO's images are blurred as it is.
+    sharp = [person for person in people if person.file.parent.parent.name != "vcoco"]
+    degraded = photo_features.examples(sharp, "room")
+    degraded += photo_features.examples(sharp[::FAR_EVERY], "far")
     upright = [person for person in people if Label("standing") in person.labels]
     toppled = photo_features.examples(upright[::TOPPLE_EVERY], "toppled")
     found = copy_paste.find_cutouts(near)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hoi_perception.classes import Label
+from hoi_perception.classes import VERBS, Label
 from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.fitting import Design, HeadPlan
 from hoi_perception.learning.training.postures import Motions, fit_posture
@@ -69,14 +69,27 @@ def fit_variant(
     if motions is not None:
         posture, design = fit_posture(recipe.posture_plan, usable, motions)
         embeddings |= design.embeddings
+    is_for_video = "captions" in recipe.interactions
     variant = Variant(
         threshold=best_threshold(scores, truth, known),
-        heads=tuple(fitter.head() for fitter in fitters),
+        heads=tuple(_for_video(f.head()) if is_for_video else f.head() for f in fitters),
         posture=posture,
         captions=embeddings,
+        needs_objects=not is_for_video,
     )
-    classes = [f"{label} {' or '.join(plan.objects)}" for plan in plans for label in plan.labels]
+    classes = [
+        f"{label} {' or '.join(plan.objects)}".strip() for plan in plans for label in plan.labels
+    ]
     return Fit(variant, classes, np.array([e.view for e in examples]), scores, truth, known)
+
+
+def _for_video(head: Head) -> Head:
+    verbs = [VERBS[label] for label in head.labels]
+    weights = head.weights.copy()
+    weights[1:, -1] += [verb.bias for verb in verbs]
+    return head.model_copy(
+        update={"weights": weights, "memory_s": tuple(v.memory_s for v in verbs)}
+    )
 
 
 def best_threshold(scores: Floats, truth: Bools, known: Bools) -> float:
@@ -161,6 +174,8 @@ def allowed_classes(plan: HeadPlan, labels: Collection[Label]) -> tuple[int, ...
             return (1, 2)
         if not named and any(label in labels for label in _MAY_HOLD_A_DRINK):
             return (0, 1)
+    if "writing" in plan.labels and Label("writing on a board") in labels:
+        return (0, 1)
     # Using an object implies holding it, so the later, more specific label wins.
     return (named[-1],) if named else (0,)
 

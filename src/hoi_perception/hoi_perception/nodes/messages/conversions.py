@@ -6,7 +6,7 @@ import numpy as np
 from hoi_msgs import msg
 
 from hoi_perception import records
-from hoi_perception.nodes.messages.fields import flat, rows, shaped, shaped_or_none
+from hoi_perception.nodes.messages.fields import flat, rows, shaped, shaped_or_none, stamp
 from hoi_perception.util.stamps import seconds
 
 _Classes = dict[tuple[str, str | None], int]
@@ -16,12 +16,13 @@ def encode_detections(detections: records.Detections) -> msg.Detections:
     return msg.Detections(
         people_boxes_px=flat(detections.people_xyxy),
         people_scores=flat(detections.people_scores),
-        appearance=flat(detections.appearance),
-        extractor=detections.extractor,
+        people_colours=flat(detections.people_colours),
         objects=[_encode_object(detection) for detection in detections.objects],
         confident_object_score=detections.thresholds.confident_object,
         certain_person_score=detections.thresholds.certain_person,
         new_person_score=detections.thresholds.new_person,
+        region_px=flat(detections.region_xyxy),
+        quarter_turns=detections.quarter_turns,
     )
 
 
@@ -30,13 +31,22 @@ def decode_detections(message: msg.Detections) -> records.Detections:
         time_s=seconds(message.header.stamp),
         people_xyxy=shaped(message.people_boxes_px, -1, 4),
         people_scores=shaped(message.people_scores, -1),
-        appearance=rows(message.appearance, len(message.people_scores)),
-        extractor=message.extractor,
+        people_colours=rows(message.people_colours, len(message.people_scores)),
         objects=tuple(map(_decode_object, message.objects)),
         thresholds=records.ScoreThresholds(
             message.confident_object_score, message.certain_person_score, message.new_person_score
         ),
+        region_xyxy=shaped_or_none(message.region_px, 4),
+        quarter_turns=message.quarter_turns,
     )
+
+
+def encode_request(request: records.DetectionRequest) -> msg.DetectionRequest:
+    return msg.DetectionRequest(region_px=flat(request.region_xyxy))
+
+
+def decode_request(message: msg.DetectionRequest) -> records.DetectionRequest:
+    return records.DetectionRequest(shaped_or_none(message.region_px, 4))
 
 
 def encode_bodies(bodies: records.Bodies) -> msg.Bodies:
@@ -47,6 +57,8 @@ def encode_bodies(bodies: records.Bodies) -> msg.Bodies:
         appearance=flat(bodies.appearance),
         extractor=bodies.extractor,
         objects=[_encode_object(detection) for detection in bodies.objects],
+        quarter_turns=bodies.quarter_turns,
+        view_shift_px=flat(bodies.view_shift_px),
     )
 
 
@@ -58,6 +70,8 @@ def decode_bodies(message: msg.Bodies) -> records.Bodies:
         appearance=rows(message.appearance, len(message.people)),
         extractor=message.extractor,
         objects=tuple(map(_decode_object, message.objects)),
+        quarter_turns=message.quarter_turns,
+        view_shift_px=tuple(message.view_shift_px) or (0.0, 0.0),
     )
 
 
@@ -66,6 +80,7 @@ def encode_features(features: records.PairFeatures) -> msg.PairFeatures:
         image_width=features.image_size[0],
         image_height=features.image_size[1],
         extractor=features.extractor,
+        quarter_turns=features.quarter_turns,
         people=[
             msg.PersonFeatures(
                 body=_encode_body(person.body),
@@ -85,6 +100,7 @@ def decode_features(message: msg.PairFeatures) -> records.PairFeatures:
         time_s=seconds(message.header.stamp),
         image_size=(message.image_width, message.image_height),
         extractor=message.extractor,
+        quarter_turns=message.quarter_turns,
         people=tuple(
             records.PersonFeatures(
                 body=_decode_body(person.body),
@@ -109,6 +125,7 @@ def encode_interactions(interactions: records.Interactions) -> msg.Interactions:
         class_verbs=[verb for verb, _ in classes],
         class_objects=[name or "" for _, name in classes],
         people=people,
+        quarter_turns=interactions.quarter_turns,
     )
 
 
@@ -119,6 +136,7 @@ def decode_interactions(message: msg.Interactions) -> records.Interactions:
         image_size=(message.image_width, message.image_height),
         threshold=message.threshold,
         people=tuple(_decode_person(person, classes) for person in message.people),
+        quarter_turns=message.quarter_turns,
     )
 
 
@@ -181,6 +199,8 @@ def _encode_body(body: records.Body) -> msg.Body:
         visibility_percent=flat(np.rint(body.visibility * 100), "B"),
         landmarks_hips_mm=flat(np.rint(body.landmarks_hips_m * 1000), "h"),
         landmarks_camera_m=flat(body.landmarks_camera_m),
+        first_seen=stamp(body.first_seen_s),
+        awaits_life=body.awaits_life,
     )
 
 
@@ -192,6 +212,8 @@ def _decode_body(message: msg.Body) -> records.Body:
         visibility=shaped(message.visibility_percent, -1) / np.float32(100),
         landmarks_hips_m=shaped(message.landmarks_hips_mm, -1, 3) / np.float32(1000),
         landmarks_camera_m=shaped_or_none(message.landmarks_camera_m, -1, 3),
+        first_seen_s=seconds(message.first_seen),
+        awaits_life=message.awaits_life,
     )
 
 

@@ -17,7 +17,7 @@ from hoi_perception.pain.data.json_records import errors_at, read_json
 from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import read_photo
-from hoi_perception.stages.detection.stage import FrameDetector
+from hoi_perception.stages.detection.detector import FrameDetector
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Ints
 from hoi_perception.util.errors import UserError

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pkgutil import resolve_name
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import CLASSIFIERS, ClassifierSettings
@@ -11,8 +11,13 @@ SIMULTANEOUS_SCORE = 0.8
 
 
 class Classifier(Protocol):
-    needs_image: ClassVar[bool]
-    """Whether `process` reads the frame. If not, the classifier node subscribes to no images."""
+    @property
+    def needs_image(self) -> bool:
+        """Whether `process` reads the frame. If not, its node subscribes to no images."""
+
+    @property
+    def needs_objects(self) -> bool:
+        """Whether it relies on detected objects, which the detector must then keep fresh."""
 
     @property
     def classes(self) -> list[ScoredClass]: ...
@@ -22,6 +27,10 @@ class Classifier(Protocol):
 
 def create_classifier(settings: ClassifierSettings) -> Classifier:
     classifier: Classifier = resolve_name(CLASSIFIERS[settings.classifier])(settings)
+    if settings.classes or settings.thresholds:
+        from hoi_perception.stages.classification.selection import Selection
+
+        return Selection(classifier, settings)
     return classifier
 
 

@@ -13,13 +13,15 @@ from hoi_perception.classes import (
     parse_label,
 )
 from hoi_perception.geometry import boxes
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.networks.pain.card import Card
 from hoi_perception.networks.pain.runner import ExportedPain, Outputs, in_pixels, keypoints_of
 from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.classifier import select_reported
+from hoi_perception.stages.classification.keyframes import KeyframeRule
 from hoi_perception.stages.classification.logistic.classifier import LogisticClassifier
-from hoi_perception.stages.detection.keyframes import KeyframeRule
+from hoi_perception.stages.upright import turned_body
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
@@ -70,14 +72,17 @@ def _read_as(verb: str, used: Kind, is_own: bool) -> tuple[str, tuple[Kind, ...]
 
 
 def candidates_for(
-    people_xyxy: Floats, outputs: Outputs, classes: list[PainClass], size: tuple[int, int]
+    people_xyxy: Floats, outputs: Outputs, classes: list[PainClass], turn: Turn
 ) -> list[tuple[Interaction, ...]]:
-    """Every class for each person. A query goes to the person that its human box fits best."""
+    """Every class for each person. A query goes to the person that its human box fits best.
+
+    The people and the outputs are upright, and the object boxes are turned back to the source.
+    """
     if not len(people_xyxy):
         return []
-    overlaps = boxes.iou(people_xyxy, in_pixels(outputs.human_boxes, size))  # (people, N)
+    overlaps = boxes.iou(people_xyxy, in_pixels(outputs.human_boxes, turn.size))  # (people, N)
     is_theirs = (overlaps >= boxes.MATCH_IOU) & (overlaps == overlaps.max(axis=0))
-    objects_xyxy = in_pixels(outputs.object_boxes, size)
+    objects_xyxy = turn.inverse.boxes(in_pixels(outputs.object_boxes, turn.size))
     found: list[list[Interaction]] = [[] for _ in people_xyxy]
     for each in classes:
         objects = outputs.objects[:, each.object_outputs]
@@ -94,6 +99,7 @@ def candidates_for(
 
 class PainClassifier:
     needs_image = True
+    needs_objects = False
 
     def __init__(self, settings: ClassifierSettings) -> None:
         self._network = ExportedPain(settings.model, settings.device)
@@ -112,15 +118,16 @@ class PainClassifier:
     def process(self, features: PairFeatures, frame: Frame | None) -> Interactions:
         """Without the `frame`, the last keyframe's scores are reused."""
         if frame is not None and self._is_keyframe(frame, features) and features.people:
-            bodies = [person.body for person in features.people]
-            outputs = self._network.run(frame.image, keypoints_of(bodies))
+            turn = Turn(features.quarter_turns, frame.size)
+            bodies = [turned_body(person.body, turn) for person in features.people]
+            outputs = self._network.run(turn.image(frame.image), keypoints_of(bodies))
             xyxy = np.array([body.xyxy for body in bodies])
-            found = candidates_for(xyxy, outputs, self._classes, frame.size)
+            found = candidates_for(xyxy, outputs, self._classes, turn)
             self._candidates = dict(zip((body.id for body in bodies), found, strict=True))
         interactions, threshold = self._postures.process(features), self._network.card.threshold
         people = []
         for person in interactions.people:
-            theirs = self._candidates.get(person.body.id, ())
+            theirs = () if person.body.awaits_life else self._candidates.get(person.body.id, ())
             people.append(
                 replace(person, interactions=select_reported(theirs, threshold), candidates=theirs)
             )

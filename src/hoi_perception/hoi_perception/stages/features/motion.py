@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from hoi_perception.geometry.landmarks import ANKLES, WRISTS
+import numpy as np
+
+from hoi_perception.geometry.landmarks import ANKLES, HIPS, SHOULDERS, WRISTS
 from hoi_perception.stages.features.skeleton import NormalisedSkeleton, near, vector
 from hoi_perception.util.arrays import Floats
 
@@ -12,12 +15,18 @@ SHORTEST_S = 0.25
 """Speeds are taken over at least this long, so that jitter does not pass for motion."""
 
 
-def motion(history: Sequence[tuple[float, NormalisedSkeleton]]) -> Floats:
-    """`history` holds times and skeletons of the last `WINDOW_S`, oldest first. Zeros at rest."""
-    (start_s, start), (now_s, now) = history[0], history[-1]
+class Moment(NamedTuple):
+    time_s: float
+    skeleton: NormalisedSkeleton
+    view_shift_px: tuple[float, float]
+
+
+def motion(history: Sequence[Moment]) -> Floats:
+    """`history` holds the last `WINDOW_S`, oldest first. Zeros at rest in the room."""
+    (start_s, start, shift_then), (now_s, now, shift_now) = history[0], history[-1]
     rate = 1 / max(now_s - start_s, SHORTEST_S)
-    before, after = start.body.landmarks_px / now.unit_px, now.points
-    moved = (after - before).tolist()
+    shift = np.subtract(shift_now, shift_then) / now.unit_px
+    moved = (now.points - start.body.landmarks_px / now.unit_px - shift).tolist()
 
     def speed(landmark: int) -> float:
         seen = min(start.visibility[landmark], now.visibility[landmark])
@@ -25,10 +34,7 @@ def motion(history: Sequence[tuple[float, NormalisedSkeleton]]) -> Floats:
 
     grown = start.unit_px / now.unit_px
     across, down = (
-        rate
-        * abs(now.chest[axis] + now.hips[axis] - grown * (start.chest[axis] + start.hips[axis]))
-        / 2
-        for axis in (0, 1)
+        rate * abs(sum(moved[point][axis] for point in (*SHOULDERS, *HIPS))) / 4 for axis in (0, 1)
     )
     ankles = [speed(ankle) for ankle in ANKLES]
     wrists = [speed(wrist) for wrist in WRISTS]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hoi_perception.geometry import boxes
-from hoi_perception.records import Body, ObjectDetection
+from hoi_perception.records import Body, Detections, ObjectDetection
 from hoi_perception.util.arrays import Floats
 
 GRIP_GAP = 0.3
@@ -35,10 +35,11 @@ class ObjectTracker:
         self._resting: tuple[ObjectDetection, ...] = ()
         self._held: list[_Held] = []
 
-    def correct(
-        self, time_s: float, objects: Sequence[ObjectDetection], people: Sequence[Body]
-    ) -> None:
+    def correct(self, detections: Detections, people: Sequence[Body]) -> None:
         """Takes a keyframe's objects, with the people as they were in that frame."""
+        if detections.region_xyxy is not None:
+            return  # A region shows only parts of the large objects.
+        time_s, objects = detections.time_s, detections.objects
         grips = _grips(objects, [body for body in people if body.has_pose])
         self._resting = tuple(
             detection for index, detection in enumerate(objects) if index not in grips

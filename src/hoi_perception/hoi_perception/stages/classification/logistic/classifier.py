@@ -3,15 +3,30 @@
 import logging
 import time
 
+import numpy as np
+
+from hoi_perception.geometry import boxes
+from hoi_perception.networks.siglip.embedder import FINGERPRINT
 from hoi_perception.records import Frame, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.logistic.model import Variant, load_model, model_file
 from hoi_perception.stages.classification.logistic.scoring import PersonScorer
+from hoi_perception.util.arrays import Bools
 from hoi_perception.util.errors import UserError
 
 RELOAD_CHECK_S = 1.0
+HIDDEN_SHARE = 0.3
 
 log = logging.getLogger(__name__)
+
+
+def _are_hidden(features: PairFeatures) -> Bools:
+    """Whether each person shares much of their box with another."""
+    if len(features.people) < 2:
+        return np.zeros(len(features.people), dtype=bool)
+    xyxy = np.array([person.body.xyxy for person in features.people])
+    areas = boxes.areas(xyxy)
+    return np.asarray(boxes.intersections(xyxy, xyxy).sum(axis=1) - areas > HIDDEN_SHARE * areas)
 
 
 class LogisticClassifier:
@@ -27,11 +42,14 @@ class LogisticClassifier:
         self._scorers: dict[int, PersonScorer] = {}
 
     @property
+    def needs_objects(self) -> bool:
+        return self._model.variant(FINGERPRINT).needs_objects
+
+    @property
     def classes(self) -> list[ScoredClass]:
         return self._model.classes
 
     def process(self, features: PairFeatures, frame: Frame | None = None) -> Interactions:
-
         self._reload_if_changed()
         variant = self._model.variant(features.extractor)
         elapsed_s, self._time_s = features.time_s - self._time_s, features.time_s
@@ -42,8 +60,18 @@ class LogisticClassifier:
             person.body.id: self._scorers.get(person.body.id) or PersonScorer(variant)
             for person in features.people
         }
-        people = (self._scorers[p.body.id].score(p, max(elapsed_s, 0)) for p in features.people)
-        return Interactions(features.time_s, features.image_size, variant.threshold, tuple(people))
+        are_hidden = _are_hidden(features) & (frame is None or not frame.is_photo)
+        people = (
+            self._scorers[person.body.id].score(person, max(elapsed_s, 0), is_hidden)
+            for person, is_hidden in zip(features.people, are_hidden.tolist(), strict=True)
+        )
+        return Interactions(
+            features.time_s,
+            features.image_size,
+            variant.threshold,
+            tuple(people),
+            features.quarter_turns,
+        )
 
     def _warn_of_other_extractor(self, extractor: str) -> None:
         if extractor and self._model.extractor not in ("", extractor):

@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    PositiveFloat,
     ValidationError,
     model_validator,
 )
@@ -22,7 +23,7 @@ from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError, first_error
 from hoi_perception.util.files import atomic_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SKELETON = "blazepose-33"
 FILE_NAME = "model.json"
 DEFAULT_FOLDER = Path(__file__).parent / "default"
@@ -77,12 +78,16 @@ class Head(_Data):
     naming_weights: Matrix | None = None
     """A row for each of `objects`: guesses which one it is when the detector sees none."""
     is_taught: bool = False
+    memory_s: tuple[PositiveFloat, ...] = ()
+    """For each label, how long its score is averaged over, if not the usual time."""
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
         columns = sum(part.length for part in self.inputs.parts) + 1
         if self.weights.shape != (len(self.labels) + 1, columns):
             raise ValueError("the weights do not match the labels and inputs")
+        if len(self.memory_s) not in (0, len(self.labels)):
+            raise ValueError("the memories do not match the labels")
         naming = self.naming_weights
         if naming is not None and naming.shape != (len(self.objects), columns):
             raise ValueError("the naming weights do not match the objects and inputs")
@@ -97,6 +102,8 @@ class Variant(_Data):
     posture: Head | None = None
     captions: dict[str, Vector] = {}
     """The text embedding of each caption that a head names."""
+    needs_objects: bool = True
+    """False if the heads were fitted to do without fresh detections."""
 
     @model_validator(mode="after")
     def _check_captions(self) -> Self:
@@ -165,4 +172,5 @@ def _check_versions(path: Path, document: dict[str, Any]) -> None:
 def save_model(model: Model, folder: Path) -> None:
     """A running classifier sees the old model or the new one, never part of either."""
     with atomic_write(model_file(folder)) as temporary:
-        temporary.write_text(model.model_dump_json() + "\n", encoding="utf-8")
+        current = model.model_copy(update={"format_version": FORMAT_VERSION})
+        temporary.write_text(current.model_dump_json() + "\n", encoding="utf-8")

@@ -1,11 +1,11 @@
 """Builds each head's input vector, scores a person's classes, and smooths the scores over time."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from hoi_perception.classes import MEMORY_S
 from hoi_perception.networks.siglip.embedder import LOGIT_SCALE
 from hoi_perception.records import Interaction, ObjectDetection, Pair, Person, PersonFeatures
 from hoi_perception.stages.classification.classifier import select_reported
@@ -16,11 +16,12 @@ from hoi_perception.util.arrays import Floats
 
 MAX_LOG_ODDS = 8.0
 _INTERCEPT = np.ones(1, dtype=np.float32)
-INTERACTION_MEMORY_S = 0.6
-"""Weak evidence adds up over a few keyframes."""
 NAME_MEMORY_S = 2.0
 POSTURE_MEMORY_S = 0.1
 POSTURE_THRESHOLD = 0.5
+LOW_POSTURES = ("sitting", "lying")
+HIDDEN_WAIT_S = 2.0
+"""Someone who is partly behind another looks seated, so that must last this long to count."""
 SEEN_GRIP = 0.12
 """A weaker or farther detection is not shown as the object in use."""
 OUT_OF_REACH_FACTOR = 0.1
@@ -32,6 +33,7 @@ class InputReader:
         self._inputs = inputs
         self._embeddings = np.array([embeddings[text] for row in inputs.captions for text in row])
         self._first_captions = np.cumsum([0, *map(len, inputs.captions)])[:-1]
+        self._appearance: Floats | None = None
 
     def vector(self, person: PersonFeatures) -> Floats:
         """Ends in a 1 for the intercept."""
@@ -49,7 +51,10 @@ class InputReader:
 
     def _part(self, person: PersonFeatures, part: Part) -> Floats | None:
         if part.group == "captions":
-            return self._caption_log_odds(person.groups["appearance"])
+            if person.groups["appearance"] is not self._appearance:
+                self._appearance = person.groups["appearance"]
+                self._log_odds = self._caption_log_odds(self._appearance)
+            return self._log_odds
         if not part.objects:
             return person.groups.get(part.group)
         pairs = [p for p in self.pairs(person, part.objects) if BEYOND_REACH not in p.groups]
@@ -83,12 +88,12 @@ def softmax(logits: Floats) -> Floats:
 class _MovingAverage:
     """An exponentially weighted moving average."""
 
-    memory_s: float
+    memory_s: Floats | float
     value: Floats | None = None
-    weight: float = 0
+    weight: Floats | float = 0
 
     def update(self, value: Floats, elapsed_s: float) -> Floats:
-        self.weight = self.weight * math.exp(-elapsed_s / self.memory_s) + 1
+        self.weight = self.weight * np.exp(-elapsed_s / self.memory_s) + 1
         before = value if self.value is None else self.value
         self.value = before + (value - before) / self.weight
         return self.value
@@ -98,10 +103,26 @@ class HeadScorer:
     def __init__(self, head: Head, variant: Variant, memory_s: float) -> None:
         self._head = head
         self._reader = InputReader(head.inputs, variant.captions)
-        self._scores = _MovingAverage(memory_s)
+        self._scores = _MovingAverage(np.array(head.memory_s) if head.memory_s else memory_s)
         self._name_votes = _MovingAverage(NAME_MEMORY_S)
+        self._person: PersonFeatures | None = None
 
     def candidates(self, person: PersonFeatures, elapsed_s: float) -> list[Interaction]:
+        if person is not self._person:
+            self._person, self._instant = person, self._scored(person)
+        scores, votes, xyxy = self._instant
+        objects = self._head.objects
+        name = objects[0] if objects else None
+        if votes is not None:
+            name = objects[self._name_votes.update(votes, elapsed_s).argmax()]
+        steady = self._scores.update(scores, elapsed_s).tolist()
+        return [
+            Interaction(label, name, score, xyxy)
+            for label, score in zip(self._head.labels, steady, strict=True)
+        ]
+
+    def _scored(self, person: PersonFeatures) -> tuple[Floats, Floats | None, Floats | None]:
+        """This instant's scores, its votes for the object's name, and the object's box."""
         head = self._head
         inputs = self._reader.vector(person)
         scores = softmax(head.weights @ inputs)[1:]
@@ -111,19 +132,12 @@ class HeadScorer:
             scores *= 0
         if pair and detection and BEYOND_REACH in pair.groups:
             scores, detection = scores * OUT_OF_REACH_FACTOR, None
-        name = self._object_name(inputs, detection, elapsed_s)
-        steady = self._scores.update(scores, elapsed_s).tolist()
-        return [
-            Interaction(label, name, score, detection.xyxy if detection else None)
-            for label, score in zip(head.labels, steady, strict=True)
-        ]
+        return scores, self._votes(inputs, detection), detection.xyxy if detection else None
 
-    def _object_name(
-        self, inputs: Floats, detection: ObjectDetection | None, elapsed_s: float
-    ) -> str | None:
+    def _votes(self, inputs: Floats, detection: ObjectDetection | None) -> Floats | None:
         head = self._head
         if len(head.objects) < 2:
-            return head.objects[0] if head.objects else None
+            return None
         votes = np.array(
             [
                 detection.score if detection and detection.name == name else 0
@@ -132,29 +146,37 @@ class HeadScorer:
         )
         if head.naming_weights is not None:
             votes = votes + softmax(head.naming_weights @ inputs)
-        return head.objects[self._name_votes.update(votes, elapsed_s).argmax()]
+        return votes
 
 
 class PersonScorer:
     def __init__(self, variant: Variant) -> None:
         self._threshold = variant.threshold
-        self._heads = [HeadScorer(head, variant, INTERACTION_MEMORY_S) for head in variant.heads]
+        self._heads = [HeadScorer(head, variant, MEMORY_S) for head in variant.heads]
         self._posture = variant.posture and HeadScorer(variant.posture, variant, POSTURE_MEMORY_S)
+        self._last_posture: tuple[str | None, float] = None, 0
+        self._waited_s = 0.0
 
-    def score(self, person: PersonFeatures, elapsed_s: float = 0) -> Person:
+    def score(
+        self, person: PersonFeatures, elapsed_s: float = 0, is_hidden: bool = False
+    ) -> Person:
         candidates = tuple(c for head in self._heads for c in head.candidates(person, elapsed_s))
         postures = self._posture.candidates(person, elapsed_s) if self._posture else []
-        posture, belief = _posture({candidate.verb: candidate.score for candidate in postures})
-        return Person(
-            person.body, posture, belief, select_reported(candidates, self._threshold), candidates
+        posture = _posture({candidate.verb: candidate.score for candidate in postures})
+        is_suspect = (
+            is_hidden and posture[0] in LOW_POSTURES and posture[0] != self._last_posture[0]
         )
+        self._waited_s = self._waited_s + elapsed_s if is_suspect else 0
+        if not is_suspect or self._waited_s >= HIDDEN_WAIT_S:
+            self._last_posture = posture
+        reported = () if person.body.awaits_life else select_reported(candidates, self._threshold)
+        return Person(person.body, *self._last_posture, reported, candidates)
 
 
 def _posture(scores: dict[str, float]) -> tuple[str | None, float]:
     """Someone between standing and walking is clearly upright, so those two count together."""
-    sitting = scores.pop("sitting", 0)
-    if sitting >= POSTURE_THRESHOLD:
-        return "sitting", sitting
-    if (upright := sum(scores.values())) >= POSTURE_THRESHOLD:
-        return max(scores, key=scores.__getitem__), upright
+    low = {name: scores.pop(name, 0) for name in LOW_POSTURES}
+    for alike in low, scores:
+        if (belief := sum(alike.values())) >= POSTURE_THRESHOLD:
+            return max(alike, key=alike.__getitem__), belief
     return None, 0

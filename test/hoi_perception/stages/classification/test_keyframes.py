@@ -3,7 +3,7 @@ import pytest
 
 from hoi_perception.records import Frame
 from hoi_perception.settings import KeyframeSettings
-from hoi_perception.stages.detection.keyframes import STILL_INTERVAL_S, KeyframeRule
+from hoi_perception.stages.classification.keyframes import STILL_INTERVAL_S, KeyframeRule
 
 
 def keyframe_times(images, times_s, **frame):

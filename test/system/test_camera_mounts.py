@@ -1,0 +1,73 @@
+"""Real footage from cameras that are rolled, far away, masked or switched in resolution."""
+
+import itertools
+from collections import Counter
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from hoi_perception.geometry import boxes
+from hoi_perception.geometry.turns import Turn
+from hoi_perception.pipeline import Pipeline
+from hoi_perception.settings import PerceptionSettings
+from hoi_perception.sources.open import open_source
+
+
+@pytest.fixture(scope="module")
+def call(data):
+    with open_source(str(data / "clips/subject3_adl20.mp4")) as source:
+        return list(itertools.islice(source, 24))
+
+
+def run(frames, change=lambda image: image, **settings):
+    changed = (replace(frame, image=change(frame.image)) for frame in frames)
+    return list(Pipeline(PerceptionSettings(**settings)).run(changed))
+
+
+def summary(results):
+    people = [person for _, found in results for person in found.people]
+    verbs = Counter(each.verb for person in people for each in person.interactions)
+    postures = Counter(person.posture for person in people)
+    return {p.body.id for p in people}, verbs.most_common(1)[0][0], postures.most_common(1)[0][0]
+
+
+@pytest.mark.parametrize(("quarters", "settings"), [(1, {}), (2, {}), (3, {"rotate": 90})])
+def test_a_rolled_camera_gives_the_upright_result(call, quarters, settings):
+    turn = Turn(quarters, call[0].size)
+    upright, rolled = run(call), run(call, turn.image, **settings)
+    assert summary(rolled) == summary(upright) == ({1}, "calling", "sitting")
+    there, back = (each[-1][1].people[0].body for each in (upright, rolled))
+    assert turn.inverse.points(back.landmarks_px) == pytest.approx(there.landmarks_px, abs=1)
+
+
+def test_a_fallen_man_does_not_turn_the_camera(data):
+    with open_source(str(data / "clips/subject3_fall20.mp4")) as source:
+        _, last = run(list(source)[-8:])[-1]
+    assert (last.quarter_turns, [person.posture for person in last.people]) == (0, ["lying"])
+
+
+def test_a_change_of_resolution_keeps_the_call(call):
+    smaller = [replace(f, image=cv2.resize(f.image, None, fx=0.6, fy=0.6)) for f in call[12:]]
+    assert summary(run(call[:12] + smaller)[12:]) == ({1}, "calling", "sitting")
+
+
+def test_an_ignored_person_is_neither_found_nor_drawn(call):
+    x0, y0, x1, y1 = run(call[:1])[0][1].people[0].body.xyxy.tolist()
+    results = run(call[:6], ignore=[[(x0, y0), (x1, y0), (x1, y1), (x0, y1)]])
+    assert not any(found.people for _, found in results)
+    assert not np.ptp(results[-1][0].image[int(y0) + 1 : int(y1), int(x0) + 1 : int(x1)])
+
+
+def test_a_small_person_in_a_large_image_is_found(call):
+    def from_afar(image):
+        hall = np.full((1440, 2560, 3), 128, np.uint8)
+        hall[900:1044, 1700:1956] = cv2.resize(image, (256, 144), interpolation=cv2.INTER_AREA)
+        return hall
+
+    slowed = [replace(frame, time_s=index / 8) for index, frame in enumerate(call)]
+    (person,) = run(slowed, from_afar, rotate=0)[-1][1].people
+    assert (
+        boxes.gaps(np.array([[1700, 900, 1956, 1044]]), boxes.centres(person.body.xyxy)[None]) == 0
+    )
