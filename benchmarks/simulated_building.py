@@ -79,6 +79,7 @@ def fill(path: Path, days: int) -> None:
         )
         mark_stale(connection, first_s, last_s)
         connection.commit()
+        connection.execute("PRAGMA journal_mode = WAL")
 
 
 def _add_day(

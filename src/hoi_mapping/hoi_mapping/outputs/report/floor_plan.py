@@ -7,6 +7,7 @@ from math import ceil
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hoi_mapping.floor.grid import FREE, UNKNOWN, Grid, Raster
 from hoi_mapping.floor.layers import heat
@@ -47,7 +48,11 @@ class Plan:
         self, floor: Raster | None, zones: Zones, used_map: Floats, cameras: Sequence[Camera]
     ) -> None:
         """`used_map` are (N, 2) points where people were."""
-        points = [used_map, *zones.values(), *(each.xy_map for each in cameras if each.xy_map)]
+        points: list[ArrayLike] = [
+            used_map,
+            *zones.values(),
+            *(each.xy_map for each in cameras if each.xy_map),
+        ]
         outlines = {each.name: _outlines_map(each.seen) for each in cameras if each.seen}
         if floor is None:
             points += [outline for each in outlines.values() for outline in each]
