@@ -2,13 +2,15 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from typing import TypeVar
 
 Item = TypeVar("Item")
 
 
-def read_ahead(items: Iterable[Item], share: Callable[[Item], float]) -> Iterator[Item]:
+def read_ahead(
+    items: Iterable[Item], share: Callable[[Item], float]
+) -> Generator[Item, None, None]:
     """The same items and errors. `share` is the fraction of the buffer that an item fills."""
     ready: queue.SimpleQueue[tuple[Item, float] | Exception | None] = queue.SimpleQueue()
     room = threading.Condition()

@@ -108,7 +108,7 @@ class ExportedPain:
         inputs = network_inputs(image, keypoints, self.card.architecture.short_side)
         if needs_static_shapes(self._device):
             spare = -inputs[2].shape[1] % STATIC_PEOPLE  # Wholly hidden people change nothing.
-            inputs[2] = np.pad(inputs[2], ((0, 0), (0, spare), (0, 0), (0, 0)))
+            inputs[2] = np.asarray(np.pad(inputs[2], ((0, 0), (0, spare), (0, 0), (0, 0))))
         return Outputs(*(part[0] for part in self._request(inputs).infer(inputs).to_tuple()))
 
     def _request(self, inputs: list[Image | Floats]) -> ov.InferRequest:

@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.networks.pain.card import Card
 from hoi_perception.networks.pain.runner import Outputs
 from hoi_perception.pain.data.dataset import ABSENT, Dataset, Triplets
@@ -47,7 +48,8 @@ def _best_threshold(dataset: Dataset, seen: Seen, card: Card) -> float:
     answers = []
     for image, (outputs, size) in enumerate(seen):
         xyxy = people.xyxy[(people.images == image) & people.is_labelled]
-        for box, candidates in zip(xyxy, candidates_for(xyxy, outputs, classes, size), strict=True):
+        found = candidates_for(xyxy, outputs, classes, Turn(0, size))
+        for box, candidates in zip(xyxy, found, strict=True):
             is_theirs = (truth.images == image) & (truth.human_xyxy == box).all(axis=1)
             does = (shows & is_theirs).any(axis=1)
             best = int(np.argmax([candidate.score for candidate in candidates]))

@@ -73,8 +73,8 @@ class DetectionRequests:
             return WHOLE if count >= MIN_CELLS_WHILE_MOVING else None
         if np.count_nonzero(self._unsearched) < MIN_CELLS:
             return None
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(self._spread())
-        largest = 1 + stats[1:count, cv2.CC_STAT_AREA].argmax()
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(self._spread())
+        largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
         xyxy = scene.box_of(self._unsearched & (labels == largest))
         is_small = boxes.sizes(xyxy).max() < SMALL_SHARE * max(self._size)
         # Somebody large who steps in at the edge is small at first, too.
