@@ -76,6 +76,28 @@ def test_arguments_reach_the_node_as_they_were_meant(graph, monkeypatch, name, g
     assert camera.settings.ignore == (((0, 0), (1, 0), (1, 1)),)
 
 
+@pytest.mark.parametrize("way", ["site", "params_file", "arguments", "ros2 run"])
+def test_a_list_and_a_mapping_reach_the_classifier(graph, write, way):
+    from rclpy import Context
+
+    from hoi_perception.nodes.classifier_node import ClassifierNode
+
+    values = {"classes": ["calling", "holding cup"], "thresholds": {"holding cup": 0.7}}
+    site = {"cameras": {"a": {"source": "0"}}, "perception": values if way == "site" else {}}
+    file = write("p.yaml", {"/hoi/a/classifier": {"ros__parameters": values}})
+    arguments = {"params_file": {"params_file": file}, "arguments": values}.get(way, {})
+    if way != "ros2 run":
+        file = plan("site", site=write("site.yaml", site), **arguments).processes[0].params_file
+    context = Context()
+    context.init(["--ros-args", "--params-file", str(file)], domain_id=graph.domain)
+    classifier = ClassifierNode(namespace="/hoi/a", context=context)
+    classifier.trigger_configure()
+    classifier.destroy_node()
+    context.shutdown()
+    assert classifier.failure is None
+    assert classifier.settings.model_dump(mode="json", include=set(values)) == values
+
+
 @pytest.mark.parametrize("name", ["one_camera", "two_cameras", "realsense", "site"])
 def test_every_parameter_is_one_that_its_node_has_and_accepts(name):
     from hoi_bringup.nodes.kinds import node_class

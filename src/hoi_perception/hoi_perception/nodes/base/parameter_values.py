@@ -19,12 +19,12 @@ def as_setting(model: type[BaseModel], name: str, value: Any) -> Any:
     """What the model can convert to its field's type, whichever type YAML guessed."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
-    if isinstance(value, str) and _is_nested(model.model_fields[name].annotation):
+    if isinstance(value, str) and is_nested(model.model_fields[name].annotation):
         return load_yaml(value, f"parameter {name}")
     return value
 
 
-def _is_nested(annotation: Any) -> bool:
+def is_nested(annotation: Any) -> bool:
     kind = get_origin(annotation) or annotation
     is_container = isinstance(kind, type) and issubclass(kind, tuple | list | dict | BaseModel)
-    return is_container or any(map(_is_nested, get_args(annotation)))
+    return is_container or any(map(is_nested, get_args(annotation)))

@@ -1,7 +1,7 @@
 """ROS parameters made from a `Settings` model.
 
 They are dynamically typed and the model converts them, so `10` serves for `10.0` and `0` for `"0"`.
-A setting that is a list or a mapping is given as YAML or JSON text.
+A setting that is a list or a mapping is given as YAML or JSON text, or as in a ROS parameter file.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from hoi_perception.nodes.base.parameter_values import as_parameter, as_setting
+from hoi_perception.nodes.base.parameter_values import as_parameter, as_setting, is_nested
 from hoi_perception.settings import Settings
 from hoi_perception.util.addresses import redact_secrets
 from hoi_perception.util.errors import UserError, first_error
@@ -37,6 +37,7 @@ class Parameters(Generic[Model]):
         self._proposed: _Secrets = {}
         # rclpy calls no callback before a declaration, which it announces to the whole graph.
         given = node._parameter_overrides
+        given |= {each.name: each for each in overrides(_take_mappings(given, model))}
         given |= {each.name: each for each in self._mask(list(given.values()))}
         self._secrets |= self._proposed
         node.declare_parameters("", [_declaration(*each) for each in model.model_fields.items()])
@@ -73,6 +74,20 @@ class Parameters(Generic[Model]):
                 each = Parameter(each.name, value=shown)
             masked.append(each)
         return masked
+
+
+def _take_mappings(given: dict[str, Parameter], model: type[Settings]) -> dict[str, Any]:
+    """ROS flattens a parameter file's mapping into names such as `thresholds.calling`."""
+    mappings: dict[str, Any] = {}
+    for name in list(given):
+        *path, key = name.split(".")
+        field = model.model_fields.get(path[0]) if path else None
+        if field and is_nested(field.annotation):
+            inner = mappings
+            for step in path:
+                inner = inner.setdefault(step, {})
+            inner[key] = given.pop(name).value
+    return mappings
 
 
 def _declaration(name: str, field: FieldInfo) -> Any:
