@@ -1,9 +1,9 @@
 import pytest
 
-from hoi_bringup.calibration.site_editing import edited_site
+from hoi_bringup.calibration.site_editing import backup_folder, edited_site, save_site
 from hoi_perception.util.errors import UserError
 
-POSE = {"pose": {"xyz": [1, 2, 3], "quaternion_xyzw": [0, 0, 0, 1]}}
+POSE = {("cameras", "desk", "pose"): {"xyz": [1, 2, 3], "quaternion_xyzw": [0, 0, 0, 1]}}
 NEW = "{xyz: [1, 2, 3], quaternion_xyzw: [0, 0, 0, 1]}"
 EDITS = {
     "added after the last key": (
@@ -52,7 +52,7 @@ EDITS = {
 def test_only_the_pose_changes(tmp_path, before, after):
     path = tmp_path / "site.yaml"
     path.write_bytes(before.encode())
-    assert edited_site(path, "desk", POSE).decode() == after
+    assert edited_site(path, POSE).decode() == after
 
 
 @pytest.mark.parametrize(
@@ -65,5 +65,84 @@ def test_only_the_pose_changes(tmp_path, before, after):
 def test_an_edit_that_would_change_more_is_left_to_the_user(tmp_path, content):
     path = tmp_path / "site.yaml"
     path.write_bytes(content)
-    with pytest.raises(UserError, match=r"yourself: pose: \{xyz: \[1, 2, 3\]"):
-        edited_site(path, "desk", POSE)
+    with pytest.raises(UserError, match=r"yourself: cameras.desk.pose: \{xyz: \[1, 2, 3\]"):
+        edited_site(path, POSE)
+
+
+SQUARE = [[0, 0], [1, 0], [1, 1]]
+DESK = "cameras:\n  desk:\n    source: 0\n"
+ZONES = "zones:  # m\n    a: [[0,0],   # door\n        [2,0], [2,2]]\n"
+TV = "    ignore:\n      - [[1,1], [9,1], [9,9]]  # TV\n"
+OTHER_EDITS = {
+    "the first zone": (
+        f"{DESK}# end\n",
+        {("zones", "a"): SQUARE},
+        f"{DESK}zones:\n  a: {SQUARE}\n# end\n",
+    ),
+    "a zone under an empty key": (
+        f"zones:  # m\n{DESK}",
+        {("zones", "a"): SQUARE},
+        f"zones:  # m\n  a: {SQUARE}\n{DESK}",
+    ),
+    "a zone whose name needs quotes": (
+        f"{ZONES}\n# Next\n{DESK}",
+        {("zones", "b: #1"): SQUARE},
+        f"{ZONES}    'b: #1': {SQUARE}\n\n# Next\n{DESK}",
+    ),
+    "a zone in JSON": (
+        '{"cameras": {"desk": {"source": "0"}}}',
+        {("zones", "a"): SQUARE},
+        f'{{"cameras": {{"desk": {{"source": "0"}}}}, zones: {{a: {SQUARE}}}}}',
+    ),
+    "a zone redrawn": (
+        f"{ZONES}    b: [[5, 5], [6, 5], [6, 6]] # sofa\n{DESK}",
+        {("zones", "b"): SQUARE},
+        f"{ZONES}    b: {SQUARE} # sofa\n{DESK}",
+    ),
+    "the last zone removed": (
+        f"{ZONES}# Next\n{DESK}",
+        {("zones", "a"): None},
+        f"zones:  # m\n# Next\n{DESK}",
+    ),
+    "a zone removed from one line": (
+        f"zones: {{a: {SQUARE}, b: {SQUARE}}}\n{DESK}",
+        {("zones", "a"): None},
+        f"zones: {{b: {SQUARE}}}\n{DESK}",
+    ),
+    "an item added": (
+        DESK + TV,
+        {("cameras", "desk", "ignore", 1): SQUARE},
+        f"{DESK}{TV}      - {SQUARE}\n",
+    ),
+    "an item removed": (
+        f"{DESK}    ignore:\n      - {SQUARE}\n{TV.partition(chr(10))[2]}",
+        {("cameras", "desk", "ignore", 0): None},
+        DESK + TV,
+    ),
+    "an item added to one line": (
+        f"{DESK}    ignore: [{SQUARE}]\n",
+        {("cameras", "desk", "ignore", 1): SQUARE},
+        f"{DESK}    ignore: [{SQUARE}, {SQUARE}]\n",
+    ),
+}
+
+
+@pytest.mark.parametrize(("before", "changes", "after"), OTHER_EDITS.values(), ids=OTHER_EDITS)
+def test_entries_are_added_and_removed_between_the_users_lines(tmp_path, before, changes, after):
+    path = tmp_path / "site.yaml"
+    path.write_text(before)
+    assert edited_site(path, changes).decode() == after
+
+
+def test_each_save_keeps_the_file_before_it_and_an_invalid_one_changes_nothing(tmp_path):
+    path = tmp_path / "site.yaml"
+    path.write_text(original := f"{DESK}{ZONES}robot: {{rules: [{{do: slow_down, zone: a}}]}}\n")
+    save_site(path, POSE)
+    second = path.read_text()
+    save_site(path, {("zones", "b"): SQUARE})
+    third = path.read_text()
+    with pytest.raises(UserError, match=r"not saved: site\.yaml.*no zone 'a'"):
+        save_site(path, {("zones", "a"): None})
+    assert path.read_text() == third
+    kept = sorted(backup_folder(path).iterdir())
+    assert [each.read_text() for each in kept] == [original, second]

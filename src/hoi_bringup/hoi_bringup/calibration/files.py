@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import cv2
 
-from hoi_bringup.calibration.site_editing import edited_site
+from hoi_bringup.calibration.site_editing import Keys, save_site
 from hoi_bringup.site import Camera, Site
 from hoi_perception.geometry.calibration.camera_info import calibration_yaml, load_intrinsics
 from hoi_perception.geometry.calibration.fit import is_pinhole
@@ -15,7 +15,6 @@ from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.util.arrays import Image
 from hoi_perception.util.errors import UserError
-from hoi_perception.util.files import atomic_write
 
 
 def chosen_camera(path: Path, site: Site, name: str | None) -> str:
@@ -65,22 +64,19 @@ def save_cameras(
     path: Path, poses: Mapping[str, Transform], fitted_lenses: Mapping[str, Intrinsics]
 ) -> list[Path]:
     """Writes all of them or, if the site file cannot be edited, none. Returns the lens files."""
-    entries: dict[str, dict[str, Any]] = {name: {} for name in poses}
-    for name in fitted_lenses:
-        entries[name]["calibration"] = _lens_path(path, name).name
+    changes: dict[Keys, Any] = {
+        ("cameras", name, "calibration"): _lens_path(path, name).name for name in fitted_lenses
+    }
     for name, pose in poses.items():
-        entries[name]["pose"] = {
+        changes["cameras", name, "pose"] = {
             "xyz": (pose.translation.round(4) + 0.0).tolist(),
             "quaternion_xyzw": pose.quaternion_xyzw.round(5).tolist(),
         }
-        edited_site(path, name, entries[name])
-    for name, intrinsics in fitted_lenses.items():
-        _lens_path(path, name).write_text(calibration_yaml(intrinsics))
-    for name, values in entries.items():
-        content = edited_site(path, name, values)
-        with atomic_write(path) as temporary:
-            temporary.write_bytes(content)
-    return [_lens_path(path, name) for name in fitted_lenses]
+    lenses = {
+        _lens_path(path, name): calibration_yaml(each) for name, each in fitted_lenses.items()
+    }
+    save_site(path, changes, lenses)
+    return list(lenses)
 
 
 def write_image(folder: Path, camera: str, kind: str, image: Image) -> Path:

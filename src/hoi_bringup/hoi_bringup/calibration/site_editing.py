@@ -1,6 +1,7 @@
-"""Sets values in one camera's entry of a site file. All other lines stay as they are."""
+"""Changes values in a site file. All other lines stay as they are, and the old file is kept."""
 
 import io
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
-from hoi_perception.util.errors import UserError
+from hoi_bringup.site import load_site
+from hoi_perception.util.errors import UserError, key_path
+from hoi_perception.util.files import atomic_write
+
+Keys = tuple[str | int, ...]
+Changes = Mapping[Keys, Any]
+"""None removes an entry. The index after a list's last item adds one."""
 
 
 class _TextResolver(VersionedResolver):
@@ -20,49 +27,130 @@ class _TextResolver(VersionedResolver):
         return super().resolve(kind, "text", implicit)
 
 
-def edited_site(path: Path, camera: str, values: Mapping[str, Any]) -> bytes:
-    """The file's content with these keys set in one camera's entry."""
-    with suppress(UnicodeDecodeError, KeyError, YAMLError):
+def save_site(path: Path, changes: Changes, other_files: Mapping[Path, str] = {}) -> None:
+    """Writes nothing unless the result is a valid site."""
+    content = edited_site(path, changes)
+    with atomic_write(path) as temporary:
+        temporary.touch(0o600)  # It may hold a camera's password.
+        temporary.write_bytes(content)
+        try:
+            load_site(temporary)
+        except UserError as error:
+            raise UserError(f"not saved: {str(error).replace(str(temporary), path.name)}") from None
+        _back_up(path, [path, *filter(Path.exists, other_files)])
+        for file, text in other_files.items():
+            file.write_text(text)
+
+
+def backup_folder(site: Path) -> Path:
+    return site.with_name(f"{site.stem}-backups")
+
+
+def _back_up(site: Path, files: list[Path]) -> None:
+    folder = backup_folder(site)
+    folder.mkdir(exist_ok=True)
+    taken = (each.name.partition("-")[0] for each in folder.iterdir())
+    number = max(map(int, filter(str.isdecimal, taken)), default=0) + 1
+    for file in files:
+        shutil.copy2(file, folder / f"{number:03}-{file.name}")
+
+
+def edited_site(path: Path, changes: Changes) -> bytes:
+    with suppress(UnicodeDecodeError, LookupError, YAMLError):
         text = path.read_bytes().decode()
         newline = "\r\n" if "\r\n" in text else "\n"
         bom = "\ufeff" * text.startswith("\ufeff")
-        if lines := _edited(text.removeprefix(bom).split(newline), camera, values):
+        lines = text.removeprefix(bom).split(newline)
+        for keys, value in changes.items():
+            lines = lines and _edited(lines, keys, value)
+        if lines:
             return (bom + newline.join(lines)).encode()
+    steps = (
+        f"remove {key_path(keys)}" if value is None else f"{key_path(keys)}: {_inline(value)}"
+        for keys, value in changes.items()
+    )
     raise UserError(
         f"{path} was not changed, because it is not UTF-8 or shares this entry through an alias. "
-        f"Add this to {camera} yourself: {_inline(values)[1:-1]}"
+        f"Edit it yourself: {'; '.join(steps)}"
     )
 
 
-def _edited(lines: list[str], camera: str, values: Mapping[str, Any]) -> list[str] | None:
-    """ruamel.yaml lays a whole file out anew, so only the entry's lines are taken from it."""
-    yaml, dumped = YAML(), io.StringIO()
-    yaml.Resolver, yaml.preserve_quotes, yaml.width = _TextResolver, True, 10_000
-    start, end, following = _entry_lines(yaml, lines, camera)
-    # Without the comments after the entry, which would come to stand before a new key.
-    site = yaml.load("\n".join(lines[:end] + lines[following:]))
-    cameras, entry = site["cameras"], site["cameras"][camera]
-    if cameras.anchor.value or entry.anchor.value:
-        return None
-    _update(entry, yaml.load(_inline(values)))
-    yaml.indent(mapping=cameras.lc.col if not cameras.fa.flow_style() else 2)
+def _edited(lines: list[str], keys: Keys, value: Any) -> list[str]:
+    """ruamel.yaml lays a whole file out anew, so at most one entry's lines are taken from it.
+
+    Empty if the change would reach further than that entry.
+    """
+    site = _load(lines)
+    depth, start, end, following = _locate(site, lines, keys)
+    entry, missing = _entry(site, keys[:depth]), keys[depth:]
+    if value is None and not missing:
+        new_lines = []
+    elif missing and _is_block(entry):
+        column = _indent(lines[min(_first_lines(entry).values())])
+        start, new_lines = end, _new_entry(missing, value, column)
+    elif missing and entry == "":
+        start, new_lines = end, _new_entry(missing, value, _indent(lines[start]) + 2)
+    else:
+        # Without the comments after the entry, which would come to stand before a new key.
+        new_lines = _dumped_entry(_load(lines[:end] + lines[following:]), keys, value)
+    edited = lines[:start] + new_lines + lines[end:]
+    return edited if _change(site, keys, value) and _plain(_load(edited)) == _plain(site) else []
+
+
+def _dumped_entry(site: Any, keys: Keys, value: Any) -> list[str]:
+    yaml, dumped = _yaml(), io.StringIO()
+    yaml.indent(mapping=site[keys[0]].lc.col if _is_block(site.get(keys[0])) else 2)
+    _change(site, keys, value)
     yaml.dump(site, dumped)
-    new_lines = dumped.getvalue().split("\n")
-    new_start, new_end, _ = _entry_lines(yaml, new_lines, camera)
-    edited = lines[:start] + new_lines[new_start:new_end] + lines[end:]
-    return edited if yaml.load("\n".join(edited)) == site else None
+    lines = dumped.getvalue().split("\n")
+    _, start, end, _ = _locate(_load(lines), lines, keys)
+    return lines[start:end]
 
 
-def _entry_lines(yaml: YAML, lines: list[str], camera: str) -> tuple[int, int, int]:
-    """Where the smallest block with the entry starts and ends, and where the next key is."""
-    mapping, start, following = yaml.load("\n".join(lines)), 0, len(lines)
-    for key in ("cameras", camera):
-        if mapping.fa.flow_style():
+def _locate(site: Any, lines: list[str], keys: Keys) -> tuple[int, int, int, int]:
+    """For the deepest of `keys` that has lines of its own: its depth, start and end, and the line
+    of the next key."""
+    entry, depth, start, following = site, 0, 0, len(lines)
+    for key in keys:
+        if not _is_block(entry) or key not in (starts := _first_lines(entry)):
             break
-        start, starts = mapping.lc.key(key)[0], (mapping.lc.key(each)[0] for each in mapping)
-        mapping, following = mapping[key], next((n for n in starts if n > start), following)
+        entry, depth, start = entry[key], depth + 1, starts[key]
+        following = next((line for line in starts.values() if line > start), following)
     used = (n for n in range(start, following) if lines[n].strip()[:1] not in ("", "#"))
-    return start, max(used) + 1, following
+    return depth, start, max(used) + 1, following
+
+
+def _first_lines(block: Any) -> dict[str | int, int]:
+    return {key: place[0] for key, place in block.lc.data.items()}
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _new_entry(keys: Keys, value: Any, column: int) -> list[str]:
+    key, *inner = keys
+    head = " " * column + ("-" if isinstance(key, int) else _inline({key: 0})[1:-3])
+    if inner:
+        return [head, *_new_entry(tuple(inner), value, column + 2)]
+    return [f"{head} {_inline(value)}"]
+
+
+def _change(site: Any, keys: Keys, value: Any) -> bool:
+    """False if other entries share the one that it changes."""
+    entry, is_shared = site, False
+    for key in keys[:-1]:
+        if not isinstance(entry.get(key), dict | list):
+            entry[key] = _load(["{}"])
+        entry = entry[key]
+        is_shared |= bool(entry.anchor.value)
+    if value is None:
+        del entry[keys[-1]]
+    elif isinstance(entry, list):
+        entry.insert(int(keys[-1]), _load([_inline(value)]))
+    else:
+        _update(entry, _load([_inline({keys[-1]: value})]))
+    return not is_shared
 
 
 def _update(entry: Any, values: Any) -> None:
@@ -76,8 +164,33 @@ def _update(entry: Any, values: Any) -> None:
             entry[key] = new
 
 
-def _inline(values: Mapping[str, Any]) -> str:
+def _entry(site: Any, keys: Keys) -> Any:
+    return _entry(site[keys[0]], keys[1:]) if keys else site
+
+
+def _is_block(entry: Any) -> bool:
+    return isinstance(entry, dict | list) and not entry.fa.flow_style()  # type: ignore[union-attr]
+
+
+def _plain(entry: Any) -> Any:
+    """A key that has lost its last entry has the empty text for its value."""
+    if isinstance(entry, dict):
+        return {key: _plain(each) for key, each in entry.items()} or ""
+    return [_plain(each) for each in entry] or "" if isinstance(entry, list) else entry
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.Resolver, yaml.preserve_quotes, yaml.width = _TextResolver, True, 100_000
+    return yaml
+
+
+def _load(lines: list[str]) -> Any:
+    return _yaml().load("\n".join(lines))
+
+
+def _inline(value: Any) -> str:
     yaml, text = YAML(), io.StringIO()
-    yaml.default_flow_style, yaml.width = True, 10_000
-    yaml.dump(dict(values), text)
-    return text.getvalue().strip()
+    yaml.default_flow_style, yaml.width = True, 100_000
+    yaml.dump({"v": value}, text)  # A scalar by itself would get a document's end mark.
+    return text.getvalue().strip().removeprefix("{v: ")[:-1]

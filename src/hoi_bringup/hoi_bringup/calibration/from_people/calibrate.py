@@ -1,13 +1,13 @@
 """`hoi calibrate --from-people`: watches, places, and writes the site file."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
 from hoi_bringup.calibration import files, reporting
-from hoi_bringup.calibration.from_people.alone import ADULT_HEIGHT_M, Scale
-from hoi_bringup.calibration.from_people.placing import NOT_ON_THE_MAP, Layout, place_cameras
+from hoi_bringup.calibration.from_people.alone import Scale
+from hoi_bringup.calibration.from_people.placing import NOT_ON_THE_MAP, place_cameras
+from hoi_bringup.calibration.from_people.result import result_of
 from hoi_bringup.calibration.from_people.watching import LIVE_S, watch
 from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.util.addresses import is_path
@@ -53,12 +53,9 @@ def calibrate_from_people(
     layout = place_cameras(
         footage, names, poses, scale, tie_points if points else None, has_map=bool(site.map)
     )
-    for key in layout.placed:
-        _report(key, layout, scale, is_tied=bool(points))
-    if placed := layout.placed:
-        lenses = {key: each.intrinsics for key, each in placed.items() if each.is_focal_fitted}
-        reporting.save_and_print(path, {key: each.pose for key, each in placed.items()}, lenses)
-    for key, each in placed.items():
+    if layout.placed:
+        reporting.save_and_print(path, result_of(layout, scale, is_tied=bool(points)))
+    for key, each in layout.placed.items():
         image = footage[key].emptiest
         reporting.draw_floor(out, key, image, each.intrinsics, each.pose, tie_points[:, :2])
     if layout.refused:
@@ -75,36 +72,3 @@ def _placed_and_watchable(site: Site, names: list[str], is_live: bool) -> dict[s
         if name not in names and camera.pose and not camera.is_topic
         if is_path(camera.source) != is_live
     }
-
-
-def _report(name: str, layout: Layout, scale: Scale, is_tied: bool) -> None:
-    placement = layout.placed[name]
-    errors, intrinsics = placement.errors, placement.intrinsics
-    reporting.print_pose(name, placement.pose)
-    up_x, up_y, _ = placement.pose.rotation[2]
-    roll_deg = math.degrees(math.atan2(-up_x, -up_y))
-    view_deg = math.degrees(2 * math.atan(intrinsics.size[0] / 2 / intrinsics.matrix[0, 0]))
-    print(
-        f"  It is rolled {roll_deg:.0f}° and sees {view_deg:.0f}° across,"
-        f" from {placement.people_s:.0f} s of people and {placement.lines} straight lines."
-    )
-    focal = f" {errors.focal:.0%} in focal length," * placement.is_focal_fitted
-    print(
-        f"  Error: up to {errors.vertical_deg:.1f}° in the vertical, {errors.height:.0%} in height,"
-        f"{focal} and {errors.floor_distances:.0%} in distances on the floor."
-    )
-    if name in layout.joins:
-        other, found = layout.joins[name]
-        print(
-            f"  It is in the frame of {other}: both saw a walker for {found.shared_s:.0f} s,"
-            f" and agree on the joints to {100 * found.gap_m:.0f} cm."
-        )
-    elif name in layout.set_aside:
-        print(
-            "  It saw no walker in common with a placed camera, so it is put well away from them."
-        )
-    if scale == Scale() and not is_tied and name not in layout.joins:
-        print(
-            f"  People are taken to be {ADULT_HEIGHT_M:g} m tall;"
-            " --person-height or --camera-height is more exact."
-        )

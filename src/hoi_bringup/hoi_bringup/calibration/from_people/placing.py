@@ -18,7 +18,7 @@ from hoi_perception.util.errors import UserError
 
 NOT_ON_THE_MAP = (
     "the site has a map, so the camera must be tied to it:"
-    " add two floor points that lie far apart, each as --point U,V=X,Y"
+    " add two floor points that lie far apart, by clicking them or each as --point U,V=X,Y"
 )
 
 
