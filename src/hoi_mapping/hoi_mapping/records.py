@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from hoi_mapping.floor.zones import Corners
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.records import Interaction, Interactions
@@ -18,6 +19,8 @@ class View:
     intrinsics: Intrinsics | None = None
     pose: Transform | None = None
     """The optical frame in `map`, at the frame's stamp."""
+    ignore: tuple[Corners, ...] = ()
+    """The camera's setting of that name. It watches no floor through these polygons."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,8 +82,8 @@ class Coverage:
     position_map: Floats
     """(3,): the camera's own."""
     footprint_map: Floats
-    """(corners, 2): a convex polygon in which a person's torso is in view, if no wall hides it.
-    It has no corners if the camera faces no such place."""
+    """(corners, 2): a polygon in which a person's torso is in view, if no wall hides it. It has
+    no corners if the camera faces no such place. Holes are joined to it by cuts of no width."""
     dismissed_ids: tuple[int, ...] = ()
     """The camera's ids of figures that cannot be people, such as those on a screen."""
 

@@ -3,7 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from hoi_mapping.floor.sight import ZoneSamples, seen_floor
 from hoi_mapping.floor.zones import contains
+from hoi_perception.geometry.turns import Turn
 from simulated_room import INTRINSICS, Camera, looking
 
 
@@ -38,3 +40,30 @@ def test_only_live_and_placed_cameras_cover_anything(run, cameras):
     for t in range(1, 5):
         run.together(cameras[1].view(t, [], False))
     assert (run.instants[-1].cameras, run.instants[-1].coverage) == (("b",), ())
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize("unit", ["pixels", "fractions"])
+def test_the_floor_behind_an_ignored_polygon_is_not_watched(run, turns, unit):
+    pose = looking((3, 0, 0.5), (0, 0, 2.5))
+    zones = {
+        name: ((x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1))
+        for name, (x, y) in {"private": (3, -0.5), "beside": (3, 1), "behind": (5, -0.5)}.items()
+    }
+    around = np.array([(2.8, -0.7, 1), (4.2, -0.7, 1), (4.2, 0.7, 1), (2.8, 0.7, 1)])
+    turn = Turn(turns, INTRINSICS.size)
+    corners = turn.points(INTRINSICS.project(pose.inverse().apply(around)))
+    polygon = tuple(map(tuple, corners / (turn.size if unit == "fractions" else 1)))
+    view = Camera("a", pose).view(0, [])
+    turned = replace(view.interactions, quarter_turns=turns)
+    run.together(replace(view, interactions=turned, ignore=(polygon,)))
+    (coverage,) = run.instants[-1].coverage
+    samples = ZoneSamples(zones)
+    seen = seen_floor(coverage.position_map, coverage.footprint_map, None)
+    assert samples.shares([samples.in_view(seen)]) == pytest.approx([0, 1, 1], abs=0.03)
+
+
+def test_a_camera_that_ignores_everything_watches_nothing(run, cameras):
+    run.together(replace(cameras[0].view(0, []), ignore=(((0, 0), (1, 0), (1, 1), (0, 1)),)))
+    (coverage,) = run.instants[-1].coverage
+    assert len(coverage.footprint_map) == 0

@@ -211,3 +211,11 @@ def test_the_size_and_the_pixel_aspect_may_change_in_a_stream(tmp_path):
     (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in (wide, squeezed, large)))
     with open_source(str(tmp_path / "a.ts")) as source:
         assert [frame.size for frame in source] == [(128, 72)] * 6 + [(256, 144)] * 3
+
+
+def test_ten_bits_in_a_16_bit_video_keep_their_brightness(tmp_path):
+    levels = np.full((48, 64), 512, np.uint16)
+    levels[0, :3] = 65535
+    frame = av.VideoFrame.from_ndarray(levels, "gray16le")
+    path = write_video(tmp_path / "infrared.mkv", [frame], codec="ffv1", pix_fmt="gray16le")
+    assert frames_of(path)[0].image[24, 32].tolist() == pytest.approx([128] * 3, abs=1)

@@ -71,6 +71,7 @@ class SiteParameters:
     def fusion(self) -> Parameters:
         placements = {
             name: camera.model_dump(include={"pose", "frame"}, exclude_unset=True)
+            | camera.perception.model_dump(include={"ignore"}, exclude_defaults=True)
             | ({"near": camera.source} if camera.is_topic else {})
             for name, camera in self.cameras.items()
         }

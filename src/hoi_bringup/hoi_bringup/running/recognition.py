@@ -116,11 +116,12 @@ class Recognition(AbstractContextManager["Recognition"]):
         return Step(results, *self.fusion.step(now_s), self.fusion.take_transitions())
 
     def _results(self, name: str) -> Iterator[Result]:
-        source, pose = self.sources[name], self._site.cameras[name].pose
-        fixed_pose, delay_s = pose and pose.transform(), self._delay_s(source)
+        source, camera = self.sources[name], self._site.cameras[name]
+        fixed_pose, delay_s = camera.pose and camera.pose.transform(), self._delay_s(source)
         frames = (replace(frame, time_s=frame.time_s + delay_s) for frame in source)
         for frame, interactions in self._pipelines[name].run(frames, live=source.is_live):
-            view = View(name, interactions, frame.intrinsics, fixed_pose or source.take_pose(frame))
+            pose = fixed_pose or source.take_pose(frame)
+            view = View(name, interactions, frame.intrinsics, pose, camera.perception.ignore)
             yield Result(frame, view)
 
     def _delay_s(self, source: Source) -> float:

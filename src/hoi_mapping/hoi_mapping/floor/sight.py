@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from hoi_mapping.floor.grid import FREE, Grid, Raster
+from hoi_mapping.floor.grid import Grid, Raster
 from hoi_mapping.floor.zones import Corners, Zones, contains
 from hoi_perception.util.arrays import Bools, Floats
 
@@ -14,15 +14,17 @@ MOUNT_M = 0.4
 """Nothing this near blocks the view: it is the wall on which the camera hangs."""
 MIN_SHARE, MIN_AREA_M2 = 0.1, 4.0
 """A zone is watched when either this share of it or this area is in view."""
+_OCCUPIED_FROM = 65
+"""Nav2's threshold. Cartographer publishes probabilities, with few cells at 0 or 100."""
 _RAYS = 720
 _SAMPLES_A_SIDE = 24
 
 
 def walls_of(floor: Raster) -> Raster:
     """1 where a view is blocked. Walls are thickened, so that no ray slips between two cells."""
-    occupied = cv2.dilate((floor.cells > FREE).view(np.uint8), np.ones((2, 2), np.uint8))
+    occupied = cv2.dilate((floor.cells >= _OCCUPIED_FROM).view(np.uint8), np.ones((2, 2), np.uint8))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(occupied)
-    extents = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)
+    extents = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
     is_wall = extents * floor.grid.resolution_m >= MIN_WALL_M
     is_wall[0] = False
     return Raster(floor.grid, is_wall.view(np.int8)[labels])
@@ -35,11 +37,20 @@ def seen_floor(camera_map: Floats, footprint_map: Floats, walls: Raster | None) 
     low = np.floor(corners.min(axis=0) / SIGHT_M) * SIGHT_M
     columns, rows = (np.ceil((corners.max(axis=0) - low) / SIGHT_M) + 1).astype(int).tolist()
     grid = Grid(SIGHT_M, (round(float(low[0]), 3), round(float(low[1]), 3)), (rows, columns))
-    cells = _filled(grid, footprint_map)
+    centres_map = grid.to_map(np.dstack(np.meshgrid(np.arange(columns), np.arange(rows))) + 0.5)
+    cells = contains(corners.tolist(), centres_map).view(np.uint8)
     if walls is not None:
         reach_m = float(np.linalg.norm(corners - camera_map, axis=1).max()) + 2 * MOUNT_M
         cells &= _filled(grid, _ends_of_rays(camera_map, reach_m, walls))
     return Raster(grid, cells.view(np.int8))
+
+
+def outlines_map(seen: Raster) -> list[Floats]:
+    """Of each part of the floor that is seen, and of each hole in it."""
+    contours, _ = cv2.findContours(
+        seen.cells.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )
+    return [seen.grid.to_map(cv2.approxPolyDP(each, 1.2, True)[:, 0] + 0.5) for each in contours]
 
 
 def _ends_of_rays(camera_map: Floats, reach_m: float, walls: Raster) -> Floats:
@@ -56,9 +67,8 @@ def _ends_of_rays(camera_map: Floats, reach_m: float, walls: Raster) -> Floats:
 
 def _filled(grid: Grid, corners_map: Floats) -> np.ndarray:
     cells = np.zeros(grid.shape, np.uint8)
-    if len(corners_map):
-        sixteenths = np.rint((grid.to_cells(corners_map) - 0.5) * 16).astype(np.int32)
-        cv2.fillPoly(cells, [sixteenths], (1,), shift=4)
+    sixteenths = np.rint((grid.to_cells(corners_map) - 0.5) * 16).astype(np.int32)
+    cv2.fillPoly(cells, [sixteenths], (1,), shift=4)
     return cells
 
 

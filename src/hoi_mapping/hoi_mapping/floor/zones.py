@@ -13,6 +13,14 @@ MAX_ZONE_SIDE_M = 1000
 WHOLE_SITE = "(whole site)"
 """Stands in for a zone's name in answers about everyone, with a position or without."""
 
+# The margins of zone events and of stored visits, so that neither flickers at a border.
+INSIDE_M, ENTER_S = 0.2, 0.4
+LINGER_S = 2.0
+"""Someone who stops just inside a zone enters it after this long."""
+OUTSIDE_M = 0.3
+MAX_GAP_S = 3.0
+"""How long someone stays in their zones without a position."""
+
 
 def _check_shape(corners: Corners) -> Corners:
     starts = np.array(corners) - corners[0]
@@ -71,9 +79,9 @@ def border_distances_m(corners: Corners, xy_map: Floats) -> Floats:
 
 def zones_at(zones: Zones, xy_map: Floats) -> list[tuple[str, ...]]:
     """The zones that hold each of (N, 2) points; none for a NaN point."""
-    found: list[tuple[str, ...]] = [()] * len(xy_map)
+    found, own = np.empty(len(xy_map), object), np.empty(1, object)
+    found.fill(())
     for name, corners in zones.items():
-        near = in_bounds(corners, xy_map[:, 0], xy_map[:, 1])
-        for index in near[contains(corners, xy_map[near])].tolist():
-            found[index] += (name,)
-    return found
+        near, own[0] = in_bounds(corners, xy_map[:, 0], xy_map[:, 1]), (name,)
+        found[near[contains(corners, xy_map[near])]] += own
+    return list(found.tolist())

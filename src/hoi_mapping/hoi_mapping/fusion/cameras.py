@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hoi_mapping.fusion.coverage import footprint_map, view_cone
+from hoi_mapping.fusion.coverage import footprint_map, ignored_rays, view_cone, without_ignored
 from hoi_mapping.fusion.durations import exceeds
 from hoi_mapping.fusion.figures import Figures
 from hoi_mapping.fusion.observations import CameraFrame
@@ -33,6 +33,8 @@ class Camera:
         self._moved_s = -math.inf
         self._matrix: Floats = np.zeros((3, 3))
         self._cone: Floats = np.zeros((1, 3))
+        self._ignored: dict[int, list[Floats]] = {}
+        """By the turn of the image. Pixels count in the first frame, as in the privacy mask."""
 
     @property
     def is_moving(self) -> bool:
@@ -42,7 +44,7 @@ class Camera:
         figures = self.figures.update([each.body for each in view.interactions.people], time_s)
         self.frame = CameraFrame(view, time_s, figures)
         self._learn_sizes()
-        self._update_coverage(self._dismiss_implausible())
+        self._update_coverage(view, self._dismiss_implausible())
 
     def _learn_sizes(self) -> None:
         if self.frame.positions:
@@ -65,7 +67,7 @@ class Camera:
             frame.leave_out(rows)
         return ids
 
-    def _update_coverage(self, dismissed_ids: tuple[int, ...]) -> None:
+    def _update_coverage(self, view: View, dismissed_ids: tuple[int, ...]) -> None:
         """A fixed camera keeps the same object, so that others can cache what they derive."""
         intrinsics, pose = self.frame.intrinsics, self.frame.pose
         if intrinsics is None or pose is None:
@@ -73,10 +75,14 @@ class Camera:
             return
         if not np.array_equal(intrinsics.matrix, self._matrix):
             self._matrix, self._cone, self.coverage = intrinsics.matrix, view_cone(intrinsics), None
+        turns = view.interactions.quarter_turns
+        if turns not in self._ignored:
+            self._ignored, self.coverage = {turns: ignored_rays(view, intrinsics)}, None
         if self._pose is not None and _has_moved(self._pose, pose):
             self._moved_s, self.coverage = self.frame.time_s, None
         if self.coverage is None:
-            self._pose, footprint = pose, footprint_map(self._cone, pose)
+            self._pose, in_view = pose, footprint_map(self._cone, pose)
+            footprint = without_ignored(in_view, intrinsics, pose, self._ignored[turns])
             self.coverage = Coverage(self.frame.camera, pose.translation, footprint)
         if self.coverage.dismissed_ids != dismissed_ids:
             self.coverage = replace(self.coverage, dismissed_ids=dismissed_ids)

@@ -3,8 +3,13 @@
 import cv2
 import numpy as np
 
+from hoi_mapping.floor.grid import Raster
+from hoi_mapping.floor.sight import outlines_map, seen_floor
+from hoi_mapping.floor.zones import contains
+from hoi_mapping.records import View
 from hoi_perception.geometry.intrinsics import Intrinsics
 from hoi_perception.geometry.transforms import Transform
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.util.arrays import Floats
 
 _TORSO_HEIGHTS_M = (0.7, 1.3)
@@ -36,3 +41,33 @@ def footprint_map(cone: Floats, pose: Transform) -> Floats:
     xy = np.concatenate(inside)[:, :2].astype(np.float32)
     corners = cv2.approxPolyDP(cv2.convexHull(xy), _SIMPLIFY_M, True)[:, 0] if len(xy) else xy
     return corners + pose.translation[:2] if len(corners) >= 3 else np.empty((0, 2))
+
+
+def ignored_rays(view: View, intrinsics: Intrinsics) -> list[Floats]:
+    """Each `ignore` polygon on the plane z = 1 of the optical frame."""
+    turn = Turn(view.interactions.quarter_turns, intrinsics.size)
+    polygons = [np.array(polygon) for polygon in view.ignore]
+    scale = turn.size if all(polygon.max() <= 1 for polygon in polygons) else 1
+    corners_px = (turn.inverse.points(np.clip(each * scale, 0, turn.size)) for each in polygons)
+    return [intrinsics.rays(each)[:, :2] for each in corners_px]
+
+
+def without_ignored(
+    footprint: Floats, intrinsics: Intrinsics, pose: Transform, ignored: list[Floats]
+) -> Floats:
+    """Leaves out the floor on which the middle of a torso is inside an ignored polygon."""
+    if not ignored:
+        return footprint
+    seen = seen_floor(pose.translation, footprint, None)
+    rows, columns = np.nonzero(seen.cells)
+    xy_map = seen.grid.to_map(np.column_stack([columns, rows]) + 0.5)
+    torsos = pose.inverse().apply(np.insert(xy_map, 2, np.mean(_TORSO_HEIGHTS_M), axis=1))
+    # A torso that is only partly in the image is seen at its edge.
+    low, high = intrinsics.rays(np.outer((0.02, 0.98), intrinsics.size))[:, :2]
+    rays = np.clip(torsos[:, :2] / np.maximum(torsos[:, 2:], 1e-6), low, high)
+    cells = seen.cells.copy()
+    cells[rows, columns] = ~np.any([contains(each.tolist(), rays) for each in ignored], axis=0)
+    rings = outlines_map(Raster(seen.grid, cells))
+    # Each cut from the first corner to a ring is followed both ways, so it encloses nothing.
+    path = [part for ring in rings for part in (ring, ring[:1], rings[0][:1])]
+    return np.vstack([np.empty((0, 2)), *path])

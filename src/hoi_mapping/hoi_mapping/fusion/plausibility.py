@@ -6,10 +6,10 @@ adult's, puts it at another place along the ray, and one place where a person ca
 
 import math
 
-import cv2
 import numpy as np
 
-from hoi_mapping.floor.grid import FREE, OCCUPIED, Raster
+from hoi_mapping.floor.grid import FREE, Raster
+from hoi_mapping.floor.sight import walls_of
 from hoi_mapping.fusion.single_view import Positions
 from hoi_perception.util.arrays import Bools, Floats
 
@@ -23,8 +23,6 @@ _TYPICAL_HIPS_M = (0.35, 1.1)
 _LOWEST_M = -0.35
 _BEYOND_WALL_M = np.where(_IS_ADULT, 0.6, -0.2)
 """A laser's map shows the front of a sofa or a bed as the wall."""
-_WALL_LENGTH_M = 3.0
-"""Anything shorter is furniture, which a camera may see over."""
 _DEPTH_TOLERANCE = 0.2
 
 
@@ -35,7 +33,7 @@ class Plausibility:
             self.use_floor(floor)
 
     def use_floor(self, floor: Raster) -> None:
-        self._floor, self._is_wall = floor, _walls(floor)
+        self._floor, self._is_wall = floor, walls_of(floor).cells > 0
 
     def can_be_a_person(self, positions: Positions, row: int, camera_map: Floats) -> bool:
         ranges_m = _SIZES * positions.adult_range_m[row]
@@ -61,18 +59,11 @@ class Plausibility:
         path = camera_map[:2] + steps_m[:, None] * offsets[-1] / max(distances_m[-1], 1e-6)
         rows, columns, is_mapped = floor.grid.locate(path)
         # A camera often hangs in a wall's cells, so walls count from the first free one.
-        is_indoors = np.logical_or.accumulate(is_mapped & (floor.cells[rows, columns] == FREE))
-        wall_m = steps_m[is_indoors & is_mapped & self._is_wall[rows, columns]].min(initial=np.inf)
+        is_wall = is_mapped & self._is_wall[rows, columns]
+        is_free = is_mapped & ~is_wall & (floor.cells[rows, columns] == FREE)
+        wall_m = steps_m[np.logical_or.accumulate(is_free) & is_wall].min(initial=np.inf)
         # What a map shows as a wall may be a counter, with an ordinary adult behind it.
         rows, columns, is_mapped = floor.grid.locate(hips_map[:, :2])
         is_ordinary = _IS_TYPICAL & is_mapped & (floor.cells[rows, columns] == FREE)
         is_ordinary &= hips_map[:, 2] == np.clip(hips_map[:, 2], *_TYPICAL_HIPS_M)
         return np.asarray((distances_m < wall_m + _BEYOND_WALL_M) | is_ordinary)
-
-
-def _walls(floor: Raster) -> Bools:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((floor.cells == OCCUPIED).view(np.uint8))
-    extents = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
-    is_long = extents * floor.grid.resolution_m >= _WALL_LENGTH_M
-    is_long[0] = False  # The background.
-    return np.asarray(is_long[labels])

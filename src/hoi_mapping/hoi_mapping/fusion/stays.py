@@ -7,19 +7,14 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from hoi_mapping.floor.zones import Zones
+from hoi_mapping.floor.zones import ENTER_S, INSIDE_M, LINGER_S, MAX_GAP_S, OUTSIDE_M, Zones
 from hoi_mapping.fusion.clocks import Timeline
 from hoi_mapping.fusion.durations import exceeds, reaches
 from hoi_mapping.records import Stay, Transition
 from hoi_perception.util.arrays import Floats
 
-_INSIDE_M, _ENTER_S = 0.2, 0.4
-_OUTSIDE_M, _LEAVE_S = 0.3, 1.0
-_LINGER_S = 2.0
-"""Someone who stops just inside a zone enters it after this long."""
+_LEAVE_S = 1.0
 _POSTURE_S = 1.0
-_UNPLACED_S = 3.0
-"""How long someone stays in their zones without a position."""
 
 
 @dataclass(slots=True)
@@ -77,7 +72,7 @@ class Stays:
             if position_map is not None:
                 person.position_map, person.placed_s = position_map, time_s
                 self._update_zones(person, position_map)
-            elif exceeds(time_s - person.placed_s, _UNPLACED_S):
+            elif exceeds(time_s - person.placed_s, MAX_GAP_S):
                 self._lose(person)
             if posture is not None:
                 self._update_posture(person, posture, elapsed_s)
@@ -104,7 +99,7 @@ class Stays:
             side = person.sides.get(name)
             if side is None or side.is_inside != (depth_m > 0):
                 side = person.sides[name] = _Side(depth_m > 0, time_s)
-            if -_OUTSIDE_M < depth_m < _INSIDE_M:
+            if -OUTSIDE_M < depth_m < INSIDE_M:
                 side.clear_since_s = None
             elif side.clear_since_s is None:
                 side.clear_since_s = time_s
@@ -113,8 +108,8 @@ class Stays:
             name
             for name, side in person.sides.items()
             if side.is_inside and name not in person.entered_s
-            if side.is_clear_for(_ENTER_S, time_s)
-            or (not behind and reaches(time_s - side.crossed_s, _LINGER_S))
+            if side.is_clear_for(ENTER_S, time_s)
+            or (not behind and reaches(time_s - side.crossed_s, LINGER_S))
         ]
         for name in behind:
             if entered or person.sides[name].is_clear_for(_LEAVE_S, time_s):

@@ -9,6 +9,7 @@ from pydantic import Field
 from std_msgs.msg import Header
 
 from hoi_mapping.floor.grid import Raster
+from hoi_mapping.floor.zones import Corners
 from hoi_mapping.fusion.observations import transform_warning
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.nodes.event_publisher import EventPublisher
@@ -41,6 +42,8 @@ class Placement(Settings):
     """The TF frame to ask for, in place of the one that the images name."""
     near: str | None = None
     """The camera's image topic, whose namespace may have a TF of its own."""
+    ignore: tuple[Corners, ...] = ()
+    """The floor behind these polygons does not count as watched."""
 
 
 class FusionNodeSettings(FusionSettings, FloorSettings):
@@ -126,9 +129,8 @@ class FusionNode(ManagedNode[FusionNodeSettings]):
         intrinsics, pose = self._intrinsics_by_camera.get(camera), self._poses.get(camera)
         if intrinsics and not pose:
             pose = self._pose_from_tf(camera, header.frame_id, interactions.time_s)
-        self._fusion.observe(
-            View(camera, interactions, intrinsics, pose), self.now_s, self._steady_s
-        )
+        view = View(camera, interactions, intrinsics, pose, self.settings.cameras[camera].ignore)
+        self._fusion.observe(view, self.now_s, self._steady_s)
         if self._fusion.is_due:
             self._step()
 

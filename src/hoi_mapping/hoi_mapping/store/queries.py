@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -64,8 +64,10 @@ def past_episodes(
         values += np.column_stack([corners.min(axis=0), corners.max(axis=0)]).ravel().tolist()
     earlier_maps = dict(store.select("SELECT id, map FROM runs WHERE map != ?", store.map))
     cursor = store.episodes(period, " AND ".join(conditions), *values)
-    while rows := cursor.fetchmany(_BATCH):
-        *columns, x, y, ids, cameras = zip(*rows, strict=True)
+    width = len(cursor.description)
+    # A flat list, because the garbage collector takes longer over kept rows than reading them does.
+    while values := list(chain.from_iterable(islice(cursor, _BATCH))):
+        *columns, x, y, ids, cameras = (values[first::width] for first in range(width))
         xy_map = np.array([x, y], dtype=float).T
         zones = zones_at(store.zones(), xy_map)
         for map_number in {earlier_maps[run] for run in earlier_maps.keys() & set(columns[0])}:
@@ -74,7 +76,6 @@ def past_episodes(
                 on_it, zones_at(store.zones(map_number), xy_map[on_it]), strict=True
             ):
                 zones[index] = names
-        ids = tuple(each or "" for each in ids)
         found = zip(*columns, *xy_map.T.tolist(), zones, ids, map(_names, cameras), strict=True)
         chosen = compress(found, (zone in names for names in zones)) if zone else found
         yield from map(partial(tuple.__new__, PastEpisode), chosen)  # Twice as quick as `_make`.

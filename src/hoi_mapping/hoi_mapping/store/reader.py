@@ -164,9 +164,9 @@ class Store:
     ) -> sqlite3.Cursor:
         """Run, person, verb, object, start, end, score, x, y, id and cameras, oldest first."""
         return self.connection.execute(
-            "SELECT run, person, verb, object, start_s, end_s, score, x_m, y_m, id, cameras"
-            " FROM episodes WHERE start_s < ?2 AND end_s >= ?1 AND start_s >= ?1 - (SELECT"
-            " max(longest_episode_s) + 1 FROM runs WHERE end_s + longest_episode_s >= ?1)"
+            "SELECT run, person, verb, object, start_s, end_s, score, x_m, y_m, ifnull(id, ''),"
+            " cameras FROM episodes WHERE start_s < ?2 AND end_s >= ?1 AND start_s >= ?1 -"
+            " (SELECT max(longest_episode_s) + 1 FROM runs WHERE end_s + longest_episode_s >= ?1)"
             f" AND {condition} AND {COUNTED} ORDER BY start_s",
             (period.since_s, period.until_s, *values),
         )

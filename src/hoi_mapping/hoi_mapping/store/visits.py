@@ -5,16 +5,21 @@ from typing import Self
 
 import numpy as np
 
-from hoi_mapping.floor.zones import Corners, border_distances_m, contains, in_bounds
+from hoi_mapping.floor.zones import (
+    ENTER_S,
+    INSIDE_M,
+    LINGER_S,
+    MAX_GAP_S,
+    OUTSIDE_M,
+    Corners,
+    border_distances_m,
+    contains,
+    in_bounds,
+)
 from hoi_mapping.store.reader import COUNTED, Store
 from hoi_mapping.store.schema import DAY_S, SEGMENT
 from hoi_perception.util.arrays import Bools, Floats, Ints
 
-# The same margins as fusion's zone events have, so that a visit does not flicker at a border.
-INSIDE_M, ENTER_S = 0.2, 0.4
-LINGER_S = 2.0
-OUTSIDE_M = 0.3
-MAX_GAP_S = 3.0
 FOLLOWED_S = 7 * DAY_S
 """How far past the day of its start a visit is followed."""
 _CONTEXT_S = 3600

@@ -17,7 +17,7 @@ from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
 from hoi_perception.records import Frame
-from hoi_perception.sources.pixels import check_size, tone_mapped
+from hoi_perception.sources.pixels import check_size, to_8_bits, tone_mapped
 from hoi_perception.sources.source import Source
 from hoi_perception.util.arrays import Image
 from hoi_perception.util.errors import UserError
@@ -145,6 +145,8 @@ class ColourConverter:
         self._reformatter = VideoReformatter()
 
     def __call__(self, frame: av.VideoFrame, width: int | None = None) -> Image:
+        if frame.format.name.startswith("gray16"):  # FFmpeg would keep only the upper 8 bits.
+            frame = av.VideoFrame.from_ndarray(to_8_bits(frame.to_ndarray()), "gray")
         try:
             shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
         except av.FFmpegError:

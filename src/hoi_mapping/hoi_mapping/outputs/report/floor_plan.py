@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from hoi_mapping.floor.grid import FREE, UNKNOWN, Grid, Raster
 from hoi_mapping.floor.layers import heat
+from hoi_mapping.floor.sight import outlines_map
 from hoi_mapping.floor.zones import Zones
 from hoi_mapping.outputs.palette import rgb
 from hoi_mapping.outputs.report.cameras import Camera
@@ -53,7 +54,7 @@ class Plan:
             *zones.values(),
             *(each.xy_map for each in cameras if each.xy_map),
         ]
-        outlines = {each.name: _outlines_map(each.seen) for each in cameras if each.seen}
+        outlines = {each.name: outlines_map(each.seen) for each in cameras if each.seen}
         if floor is None:
             points += [outline for each in outlines.values() for outline in each]
         low, high = _extent_m(floor, np.vstack(points))
@@ -125,13 +126,6 @@ class Plan:
         png = cv2.imencode(".png", bgra, [cv2.IMWRITE_PNG_COMPRESSION, 4])[1].tobytes()
         uri = f"data:image/png;base64,{b64encode(png).decode()}"
         return EmbeddedImage(uri, " ".join(f"{value:.6g}" for value in matrix), columns, rows)
-
-
-def _outlines_map(seen: Raster) -> list[Floats]:
-    contours, _ = cv2.findContours(
-        seen.cells.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-    )
-    return [seen.grid.to_map(cv2.approxPolyDP(each, 1.2, True)[:, 0] + 0.5) for each in contours]
 
 
 def _extent_m(floor: Raster | None, points: Floats) -> tuple[Floats, Floats]:
