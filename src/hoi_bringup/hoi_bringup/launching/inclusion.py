@@ -50,11 +50,11 @@ class Inclusion:
                 for name, _ in include.launch_arguments
             }
         # `ros2 launch` itself includes the file that it is given, and adds nothing else.
-        root = ancestors[-1]
+        root = next(a for a in reversed(ancestors) if isinstance(a, LaunchDescription))
         return cls(
             given={name: text for name, text in texts.items() if name in names},
             inherited={name: text for name, text in texts.items() if name not in names},
-            has_parent=not (isinstance(root, LaunchDescription) and root.entities == [include]),
+            has_parent=root.entities != [include],
         )
 
     def arguments(self, names: Collection[str]) -> dict[str, str]:
