@@ -60,9 +60,14 @@ def still(photo):
     return cv2.resize(cv2.imread(str(photo)), (400, 300), interpolation=cv2.INTER_AREA)
 
 
+def hand_held(image, count):
+    """On a fixed camera, a figure that never moves is a poster."""
+    return [np.roll(image, abs(index % 10 - 5) * 3, axis=1) for index in range(count)]
+
+
 def test_a_video_run_twice(still, tmp_path, capsys):
     times_s = [0, 0.1, 0.15, *np.arange(3, 30) / 10]
-    video, out = write_video(tmp_path / "a.mp4", [still] * 30, times_s), tmp_path / "out"
+    video, out = write_video(tmp_path / "a.mp4", hand_held(still, 30), times_s), tmp_path / "out"
     run_site(site_of(desk=video), out, overlay=True)
     frames, (episode,) = records(out / "frames.jsonl"), records(out / "events.jsonl")
     assert [frame["time_s"] for frame in frames] == pytest.approx(times_s)
@@ -143,7 +148,7 @@ def test_a_robots_depth_camera_places_people_from_a_bag(data, tmp_path):
 
 def test_an_interrupted_run_ends_its_episodes_and_leaves_whole_files(still, tmp_path):
     video, out = tmp_path / "long.ts", tmp_path / "out"
-    part = write_video(tmp_path / "part.ts", [still] * 50).read_bytes()
+    part = write_video(tmp_path / "part.ts", hand_held(still, 50)).read_bytes()
     video.write_bytes(part * 40)
     with hoi_run(video, "--out", out, "--overlay") as process:
         assert "starts drinking" in process.stdout.readline()

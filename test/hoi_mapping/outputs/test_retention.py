@@ -4,7 +4,7 @@ import time
 
 from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
-from hoi_mapping.outputs.retention import Retention
+from hoi_mapping.outputs.retention import Retention, expire_unused
 from hoi_mapping.records import Episode
 from hoi_mapping.settings.space import FileRetentionSettings
 from hoi_perception.records import Interactions
@@ -71,3 +71,16 @@ def test_a_run_that_never_stops_expires_its_own_lines(tmp_path, monkeypatch):
                 "".join(file.read_text() for file in tmp_path.rglob("*.jsonl")).count("\n")
                 == 2 * is_kept
             )
+
+
+def test_old_results_expire_while_no_camera_works(tmp_path):
+    for _ in range(2):
+        run(tmp_path, 1, is_live=True)
+    for path in tmp_path.rglob("frames.jsonl"):
+        os.utime(path, (time.time() - 31 * 86400,) * 2)
+    settings = FileRetentionSettings(retention_days=30)
+    with locked_output(tmp_path, ()):
+        expire_unused(tmp_path, settings)
+        assert len(frames_of(tmp_path, "live")) == 2
+    expire_unused(tmp_path, settings)
+    assert [path.name for path in tmp_path.rglob("*.jsonl")] == ["events.jsonl"] * 2

@@ -95,6 +95,11 @@ def test_other_floats_are_not_taken_for_depth(first, caplog, other):
     assert ("no depth is used" in caplog.text) == (other == "cost")
 
 
+def test_an_oak_cameras_stereo_topic_is_its_depth(first):
+    frame, _ = first(camera("/oak/rgb") | {"/oak/stereo/image_raw": floats(2)})
+    assert frame.depth_m[0, 0] == 2
+
+
 def test_two_depth_topics_that_fit_alike_need_a_choice(first):
     messages = camera("/cam/rgb") | {"/cam/depth_a": floats(1), "/cam/depth_b": floats(2)}
     with pytest.raises(UserError, match=r"several depth topics.*--depth.*depth_a, /cam/depth_b"):

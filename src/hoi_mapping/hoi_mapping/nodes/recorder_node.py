@@ -13,7 +13,7 @@ from hoi_mapping.nodes.topics import EVENTS, PEOPLE, TRANSITIONS
 from hoi_mapping.outputs.folder import locked_output
 from hoi_mapping.outputs.jsonl import ResultLines
 from hoi_mapping.outputs.open_episodes import OpenEpisodes
-from hoi_mapping.outputs.retention import Retention
+from hoi_mapping.outputs.retention import SWEEP_EVERY_S, Retention, expire_unused
 from hoi_mapping.records import Episode, People, Transition
 from hoi_mapping.settings.fusion import FusionSettings
 from hoi_mapping.settings.space import FileRetentionSettings
@@ -61,6 +61,8 @@ class RecorderNode(ManagedNode[RecorderSettings]):
         self.subscribe(EVENTS, self._on_episode, optional=True)
         self.subscribe(TRANSITIONS, self._on_transition, optional=True)
         self.every(1.0, lambda: self._write_and_save(self._open.take_abandoned()))
+        self.every(SWEEP_EVERY_S, self._expire_if_waiting)
+        self._expire_if_waiting()
 
     def deactivate(self) -> None:
         self._write_frames()
@@ -70,6 +72,10 @@ class RecorderNode(ManagedNode[RecorderSettings]):
             yield Problem(f"{self._lines.lost} lines could not be written to {self.settings.out}")
         if self._save_error:
             yield Problem(self._save_error)
+
+    def _expire_if_waiting(self) -> None:
+        if self._lines is None:
+            expire_unused(self.settings.out, self.settings)
 
     def _files(self, time_s: float) -> ResultLines:
         """Opened for the first result, so that a run that fails to start leaves `out` alone."""

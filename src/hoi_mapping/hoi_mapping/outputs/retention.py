@@ -5,12 +5,22 @@ import shutil
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
-from hoi_mapping.outputs.folder import EARLIER, LIVE_MARK, OVERLAYS, RESULTS, move, next_folder
+from hoi_mapping.outputs.folder import (
+    EARLIER,
+    LIVE_MARK,
+    OVERLAYS,
+    RESULTS,
+    locked_output,
+    move,
+    next_folder,
+)
 from hoi_mapping.outputs.jsonl import PER_FRAME, ResultLines
 from hoi_mapping.settings.space import FileRetentionSettings
 from hoi_mapping.store.schema import DAY_S
+from hoi_perception.util.errors import UserError
 
 PIECES = 16
 """Of the limit on size, or of the retention period. The oldest is deleted whole."""
@@ -29,9 +39,8 @@ class Retention:
         end_videos: Callable[[], None] = lambda: None,
     ) -> None:
         self._out, self._lines, self._is_live, self._end_videos = out, lines, is_live, end_videos
-        self._piece_bytes = settings.frames_mb * 1e6 / PIECES
-        self._keep_s = (settings.retention_days or float("inf")) * DAY_S
-        self._piece_s = min(self._keep_s / PIECES, DAY_S) if settings.retention_days else None
+        self._settings, self._piece_bytes = settings, settings.frames_mb * 1e6 / PIECES
+        self._piece_s = min((settings.retention_days or 0) / PIECES, 1) * DAY_S
         self._begun_s = time.time()
         self._next_sweep_s = self._next_try_s = 0.0
         if is_live:
@@ -48,7 +57,7 @@ class Retention:
         is_cutting = self._is_live and (is_old or self._lines.per_frame_bytes >= self._piece_bytes)
         try:
             if is_cutting or now_s >= self._next_sweep_s:
-                self._sweep()
+                _sweep(self._out, self._settings, ["report.html"])
                 self._next_sweep_s = now_s + SWEEP_EVERY_S
             if is_cutting:
                 self._cut(is_old)
@@ -74,25 +83,37 @@ class Retention:
             move(_matching(self._out, OVERLAYS), self._out, folder)
             self._begun_s = time.time()
 
-    def _sweep(self) -> None:
-        earlier = [each for each in (self._out / EARLIER).glob("*") if each.name.isdecimal()]
-        earlier.sort(key=lambda folder: -int(folder.name))
-        oldest_s = time.time() - self._keep_s
-        # Room is left for the piece that is being cut, its copy, and the next one.
-        room = self._piece_bytes * (PIECES - 3)
-        unwanted = [f for f in self._out.glob("report.html") if f.stat().st_mtime < oldest_s]
-        for folder in earlier:
-            is_live = (folder / LIVE_MARK).exists()
-            for file in _matching(folder, RESULTS):
-                status, is_bounded = file.stat(), is_live and file.stem in PER_FRAME
-                room -= status.st_size * is_bounded
-                is_expired = status.st_mtime < oldest_s and file.name != LIVE_MARK
-                if is_expired or (is_bounded and room < 0):
-                    unwanted.append(file)
-        for file in unwanted:
-            file.unlink()
-        for folder in earlier:
-            _remove_if_empty(folder)
+
+def expire_unused(out: Path, settings: FileRetentionSettings) -> None:
+    """For a run that has had no result yet. A folder that another run writes to is left to it."""
+    if settings.retention_days and out.is_dir():
+        with suppress(UserError, OSError), locked_output(out, ()):
+            _sweep(out, settings, RESULTS)
+
+
+def _sweep(out: Path, settings: FileRetentionSettings, closed: Iterable[str]) -> None:
+    """`closed` match the files of `out` itself that nothing is writing."""
+    earlier = [each for each in (out / EARLIER).glob("*") if each.name.isdecimal()]
+    earlier.sort(key=lambda folder: -int(folder.name))
+    oldest_s = time.time() - (settings.retention_days or inf) * DAY_S
+    # Room is left for the piece that is being cut, its copy, and the next one.
+    room = settings.frames_mb * 1e6 * (PIECES - 3) / PIECES
+    unwanted = [file for file in _matching(out, closed) if _is_expired(file, oldest_s)]
+    for folder in earlier:
+        is_live = (folder / LIVE_MARK).exists()
+        for file in _matching(folder, RESULTS):
+            is_bounded = is_live and file.stem in PER_FRAME
+            room -= file.stat().st_size * is_bounded
+            if _is_expired(file, oldest_s) or (is_bounded and room < 0):
+                unwanted.append(file)
+    for file in unwanted:
+        file.unlink()
+    for folder in earlier:
+        _remove_if_empty(folder)
+
+
+def _is_expired(file: Path, oldest_s: float) -> bool:
+    return file.name != LIVE_MARK and file.stat().st_mtime < oldest_s
 
 
 def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:

@@ -33,6 +33,8 @@ def days(store: Store, period: Period, with_earlier_visits: bool = False) -> Ite
         *(earliest, first, last, period.since_s),
     )
     layers = store.layer_names()
+    if store.has_other_zones and len(found) > _MANY_DAYS and not store.fresh_days:
+        _log.warning("going through %d days for these zones; a run stores them", len(found))
     for day, is_stale in found:
         if not (is_stale or store.has_other_zones):
             yield _load(store, day)

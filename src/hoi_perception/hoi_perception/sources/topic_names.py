@@ -4,6 +4,8 @@ import re
 
 _TRANSPORTS = ("zstd", "compressedDepth", "compressed", "ffmpeg", "foxglove")
 """The copies that image_transport publishes under a topic."""
+_OAK_DEPTH = "/stereo/image_raw"
+"""What the driver of Luxonis's cameras calls depth."""
 _NOT_DEPTH = {
     *("confidence", "conf", "disparity", "uncertainty", "variance", "noise", "error", "quality"),
     *("ir", "infra", "infrared", "amplitude", "intensity", "reflectivity", "thermal"),
@@ -34,7 +36,7 @@ def shared_namespaces(first: str, second: str) -> int:
 
 def names_depth(topic: str) -> bool:
     """Of the quantities that the name mentions, depth is the last: not `/depth/confidence`."""
-    return _last_quantity(topic) == "depth"
+    return _last_quantity(topic) == "depth" or base_topic(topic).endswith(_OAK_DEPTH)
 
 
 def names_other_than_depth(topic: str) -> bool:
