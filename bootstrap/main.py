@@ -18,6 +18,7 @@ PARTS = ("ros", "mediapipe", "yolo", "pain", "realsense", "test")
 NEEDS = {
     "demo": ["ros"],
     "launch": ["ros"],
+    "ui": ["ros"],
     "doctor": ["ros"],
     "exec": ["ros"],
     "bench": ["mediapipe", "yolo"],

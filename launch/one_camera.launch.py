@@ -8,6 +8,7 @@ from hoi_bringup.launching import (
     Field,
     Node,
     SiteParameters,
+    browser_page,
     launch_description,
     rviz,
 )
@@ -39,6 +40,7 @@ def nodes(arguments: Arguments) -> list[Node]:
         Node("map", namespace="hoi", parameters=site.map()),
         Node("markers", namespace="hoi", parameters=site.markers()),
         Node("robot", namespace="hoi", parameters=site.robots()["hoi"], needs="rules"),
+        browser_page(site, arguments),
         rviz(site.map_frame, arguments),
     ]
 

@@ -12,6 +12,7 @@ from hoi_bringup.launching import (
     Field,
     Node,
     SiteParameters,
+    browser_page,
     launch_description,
     rviz,
 )
@@ -56,6 +57,7 @@ def nodes(arguments: Arguments) -> list[Node]:
         Node("map", namespace="hoi", parameters=site.map()),
         Node("markers", namespace="hoi", parameters=site.markers()),
         Node("robot", namespace="hoi", parameters=site.robots()["hoi"], needs="rules"),
+        browser_page(site, arguments),
         rviz(site.map_frame, arguments),
     ]
 

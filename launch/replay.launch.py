@@ -7,7 +7,14 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from hoi_bringup.launching import CommonArguments, Field, Node, launch_description, rviz
+from hoi_bringup.launching import (
+    CommonArguments,
+    Field,
+    Node,
+    browser_page,
+    launch_description,
+    rviz,
+)
 from hoi_bringup.launching.replay import ReplayParameters
 from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.nodes.namespaces import BAG_NAMESPACE
@@ -45,6 +52,7 @@ def nodes(arguments: Arguments) -> Iterator[Node]:
     yield Node("recorder", namespace="hoi", parameters=site.recorder(), needs="out")
     yield Node("map", namespace="hoi", parameters=site.map())
     yield Node("markers", namespace="hoi", parameters=site.markers(), remappings=tf)
+    yield browser_page(site, arguments, arguments.site)
     yield rviz(site.map_frame, arguments, remappings=tf)
     for namespace, parameters in site.robots().items():
         if arguments.drive_robot:

@@ -11,6 +11,7 @@ from hoi_bringup.launching import (
     Field,
     Node,
     SiteParameters,
+    browser_page,
     chosen,
     launch_description,
     rviz,
@@ -54,6 +55,7 @@ def nodes(arguments: Arguments) -> Iterator[Node]:
     ]
     here = chosen("central node", arguments.central, CENTRAL)
     yield from (node for node in central if node.executable in here)
+    yield browser_page(site, arguments, arguments.site)
     yield rviz(site.map_frame, arguments)
 
 

@@ -10,6 +10,7 @@ from hoi_bringup.launching import (
     Field,
     Node,
     SiteParameters,
+    browser_page,
     launch_description,
     rviz,
 )
@@ -42,6 +43,7 @@ def nodes(arguments: Arguments) -> Iterator[Node]:
     yield Node("recorder", namespace="hoi", parameters=site.recorder(), needs="out")
     yield Node("map", namespace="hoi", parameters=site.map())
     yield Node("markers", namespace="hoi", parameters=site.markers())
+    yield browser_page(site, arguments)
     yield rviz(site.map_frame, arguments)
 
 

@@ -6,7 +6,7 @@ NAME = "hoi_bringup"
 SHARED = [path for top in ("launch", "config") for path in Path(top).rglob("*.*")]
 NODES = (
     *("bag", "camera", "pose", "detection", "features", "classifier"),
-    *("fusion", "recorder", "map", "markers", "robot"),
+    *("fusion", "recorder", "map", "markers", "robot", "ui"),
     *("replay", "simulated_robot", "narrator"),
 )
 

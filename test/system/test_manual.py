@@ -19,7 +19,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 OF_ROS = re.compile("(rcl_interfaces|lifecycle_msgs|type_description_interfaces)/")
 """The types of what every lifecycle node has."""
 OF_ALL = {"/diagnostics", "/hoi/ready", "/hoi/finished"}
-EXTRAS = ("bag", "replay", "simulated_robot", "narrator")
+EXTRAS = ("bag", "replay", "simulated_robot", "narrator", "ui")
 
 
 def rows(page, heading):

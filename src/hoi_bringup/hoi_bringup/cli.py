@@ -29,6 +29,7 @@ COMMANDS = {
     "run": "Recognise interactions in one source or a whole site, without ROS.",
     "teach": "Add a class from a camera or a recording.",
     "train": "Fit a model on labelled photos.",
+    "ui": "Start the graph with a browser page: to watch, to set a room up and to teach.",
 }
 
 

@@ -7,6 +7,7 @@ import typer
 
 from hoi_bringup.demo.plan import demo_plan
 from hoi_bringup.launching.launcher import run_plan
+from hoi_bringup.launching.server import ServerSettings
 from hoi_bringup.ros_installation import require_ros
 
 _INTRODUCTION = """\
@@ -21,10 +22,15 @@ def command(
     out: Annotated[
         Path, typer.Option(help="Folder for the results. Earlier ones move to OUT/earlier.")
     ] = Path("hoi_out/demo"),
+    ui: Annotated[
+        bool, typer.Option("--ui", help="Keep it running in the browser page, until Ctrl-C.")
+    ] = False,
+    *,
+    server: ServerSettings,
 ) -> None:
     require_ros()
     print(_INTRODUCTION, flush=True)
-    run_plan(demo_plan(out))
+    run_plan(demo_plan(out, server if ui else None))
     # Imported here, so that it does not hold up the first result.
     from hoi_mapping.outputs.report.page import write_report
 

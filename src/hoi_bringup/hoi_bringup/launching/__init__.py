@@ -7,6 +7,7 @@ try:
 
     from hoi_bringup.launching.arguments import CommonArguments, chosen
     from hoi_bringup.launching.launch_file import launch_description
+    from hoi_bringup.launching.page import browser_page
     from hoi_bringup.launching.parameters import SiteParameters
     from hoi_bringup.launching.plan import Node, rviz
 except ImportError as error:  # `ros2 launch` runs on the system's Python, which may lack libraries.
@@ -17,6 +18,7 @@ __all__ = [
     "Field",
     "Node",
     "SiteParameters",
+    "browser_page",
     "chosen",
     "launch_description",
     "rviz",

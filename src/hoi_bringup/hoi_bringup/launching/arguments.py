@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
 from hoi_bringup.launching.overrides import Overrides
+from hoi_bringup.launching.server import HOST, PORT, Host, Port
 from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_perception.nodes.base.parameter_values import as_setting
 from hoi_perception.nodes.settings import PaceSettings
@@ -27,6 +28,9 @@ class CommonArguments(PaceSettings, MapFrameSettings, PerceptionSettings):
         " share one set of models.",
     )
     rviz: bool = Field(default=False, description="Open rviz.")
+    ui: bool = Field(default=False, description="Serve the browser page.")
+    ui_host: Host = HOST
+    ui_port: Port = PORT
     autostart: bool = Field(default=True, description="Nodes configure and activate themselves.")
     use_sim_time: bool = Field(default=False, description="Take the time from /clock.")
     params_file: Path | None = Field(default=None, description="A ROS parameter file.")

@@ -129,7 +129,10 @@ def _has_an_end(nodes: Sequence[Node], players: Sequence[Node]) -> bool:
 
 def _process_name(node: Node, site: str, arguments: CommonArguments) -> str:
     name = {"host": site, "camera": node.namespace, "node": node.full_name}[arguments.processes]
-    if node.package != PACKAGE or (node.executable == "bag" and arguments.processes != "host"):
+    is_apart = node.executable == "ui" or (
+        node.executable == "bag" and arguments.processes != "host"
+    )
+    if node.package != PACKAGE or is_apart:
         name = node.full_name
     return name.strip("/").replace("/", ".")
 

@@ -88,14 +88,14 @@ class _DiagnosticsProbe(_DoctorNode):
         return set(filter(is_in_a_site, names)) - self._statuses.keys()
 
     def findings(self) -> Iterator[Finding]:
-        names = sorted({*self._statuses, *self.without_status()}, key=_place_in_flow)
+        names = sorted({*self._statuses, *self.without_status()}, key=place_in_flow)
         if not names:
             details = f"{advertised_image_topics(self, IMAGE_TYPES)}; {discovery_scope(self)}"
             yield Finding("note", self.subject, f"none is running; {details}")
             return
         alike: dict[Finding, list[str]] = {}
         for name in names:
-            alike.setdefault(_finding(self._statuses.get(name)), []).append(name)
+            alike.setdefault(finding_of(self._statuses.get(name)), []).append(name)
         for finding, (first, *others) in alike.items():
             yield finding._replace(subject=f"{first} and {len(others)} more" if others else first)
 
@@ -145,7 +145,7 @@ class _ImageProbe(_DoctorNode):
         self._newest = frame, header
 
 
-def _finding(status: DiagnosticStatus | None) -> Finding:
+def finding_of(status: DiagnosticStatus | None) -> Finding:
     if status is None:
         return Finding("error", "", f"no answer; it may be loading, or use {SHARED_MEMORY}")
     if status.level == DiagnosticStatus.OK:
@@ -154,7 +154,7 @@ def _finding(status: DiagnosticStatus | None) -> Finding:
     return Finding("warning" if is_warning else "error", "", status.message)
 
 
-def _place_in_flow(name: str) -> tuple[int, str]:
+def place_in_flow(name: str) -> tuple[int, str]:
     """The first problem in this order is the likeliest cause of the rest."""
     kinds = [*KINDS, kind := name.rpartition("/")[2]]
     return kinds.index(kind), name

@@ -20,6 +20,7 @@ KINDS = {
     "map": "hoi_mapping.nodes.map_node:MapNode",
     "markers": "hoi_mapping.nodes.marker_node:MarkerNode",
     "robot": "hoi_mapping.nodes.robot_node:RobotNode",
+    "ui": "hoi_bringup.nodes.ui_node:UiNode",
     "simulated_robot": "hoi_mapping.nodes.simulated_robot_node:SimulatedRobotNode",
     "narrator": "hoi_bringup.nodes.demo_nodes:NarratorNode",
 }

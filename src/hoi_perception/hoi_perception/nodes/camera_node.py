@@ -7,6 +7,7 @@ from functools import partial
 
 from std_msgs.msg import Header
 
+from hoi_perception.geometry.calibration.camera_info import load_intrinsics
 from hoi_perception.nodes.base.diagnostics import Problem, RateMonitor
 from hoi_perception.nodes.base.player import Player, ScheduledMessage
 from hoi_perception.nodes.base.pubsub import RecordPublisher
@@ -26,6 +27,7 @@ _PHOTO_FRAMES, _PHOTO_FPS = 20, 10
 
 class CameraNode(Player[CameraNodeSettings]):
     kind, settings_type = "camera", CameraNodeSettings
+    dynamic_parameters = frozenset({"calibration", "ignore", "rotate", "up"})
 
     def advertise(self) -> None:
         super().advertise()
@@ -40,6 +42,11 @@ class CameraNode(Player[CameraNodeSettings]):
         self._mask = PrivacyMask(self.settings)
         self._open()
         self.until_cleanup.callback(self._close)
+
+    def on_parameter_change(self, settings: CameraNodeSettings) -> None:
+        if settings.calibration:
+            self._source.intrinsics = load_intrinsics(settings.calibration, self._source.topic)
+        self._mask = PrivacyMask(settings)
 
     def activate(self) -> None:
         if self._source.is_live:

@@ -1,7 +1,7 @@
 """The topics of one camera, relative to its namespace."""
 
 from hoi_msgs import msg
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from hoi_perception.geometry.calibration.camera_info import intrinsics_from_camera_info
 from hoi_perception.nodes.base.pubsub import LATCHED, Topic
@@ -14,6 +14,10 @@ CAMERA_INFO = Topic(
     "camera_info", CameraInfo, images.encode_intrinsics, intrinsics_from_camera_info
 )
 ANNOTATED = Topic("annotated", Image, images.encode_image, decode_image, qos=1)
+PREVIEW = Topic("preview/compressed", CompressedImage, images.encode_jpeg, decode_image, qos=1)
+"""The annotated image, small and at a low rate."""
+STILL = Topic("still/compressed", CompressedImage, images.encode_jpeg, decode_image, qos=1)
+"""A whole frame with nothing drawn on it, once a second."""
 INTRINSICS = Topic(
     "lens", CameraInfo, images.encode_intrinsics, intrinsics_from_camera_info, LATCHED
 )

@@ -1,5 +1,7 @@
 """Grids drawn on a camera's image: of the floor to check a pose, of pixels to read points off."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -9,7 +11,9 @@ from hoi_perception.util.arrays import Floats, Image
 
 _REACH_M = 10
 _LABEL_REACH_M = 6
-_YELLOW, _RED, _GREEN, _MAGENTA = (0, 230, 255), (0, 0, 255), (0, 220, 0), (255, 0, 255)
+_METRES = np.arange(-_REACH_M, _REACH_M + 1)
+_YELLOW, _MAGENTA = (0, 230, 255), (255, 0, 255)
+_AXIS_COLOURS = {"x": (0, 0, 255), "y": (0, 220, 0)}
 
 
 def with_floor_grid(
@@ -17,28 +21,36 @@ def with_floor_grid(
 ) -> Image:
     """A line every metre, the map's x axis in red and its y axis in green, and the given points."""
     canvas, weight = image.copy(), _line_weight(image)
-    centre = np.rint(pose.translation[:2])
-    metres = np.arange(-_REACH_M, _REACH_M + 1)
-    along = np.linspace(-_REACH_M, _REACH_M, 40 * _REACH_M + 1)
-    for axis, axis_colour in enumerate((_RED, _GREEN)):
-        for offset in metres:
-            line_xy = centre + np.roll(
-                np.column_stack([along, np.full_like(along, offset)]), axis, 1
-            )
-            pixels = _visible_px(line_xy, intrinsics, pose)
-            pieces = np.stack([pixels[:-1], pixels[1:]], axis=1)
-            pieces = pieces[np.isfinite(pieces).all(axis=(1, 2))].round().astype(np.int32)
-            is_axis = line_xy[0, 1 - axis] == 0
-            colour, width = (axis_colour, 2 * weight) if is_axis else (_YELLOW, weight)
-            cv2.polylines(canvas, list(pieces), False, colour, width, cv2.LINE_AA)
-    offsets = np.stack(np.meshgrid(metres, metres), axis=-1).reshape(-1, 2)
-    crossings = centre + offsets[np.linalg.norm(offsets, axis=1) <= _LABEL_REACH_M]
-    for (x, y), pixel in zip(crossings, _visible_px(crossings, intrinsics, pose), strict=True):
-        if np.isfinite(pixel).all():
-            _label(canvas, f"{int(x)},{int(y)}", int(pixel[0]), int(pixel[1]))
+    for line_xy, axis in floor_lines(pose):
+        pixels = visible_px(line_xy, intrinsics, pose)
+        pieces = np.stack([pixels[:-1], pixels[1:]], axis=1)
+        pieces = pieces[np.isfinite(pieces).all(axis=(1, 2))].round().astype(np.int32)
+        colour, width = (_AXIS_COLOURS[axis], 2 * weight) if axis else (_YELLOW, weight)
+        cv2.polylines(canvas, list(pieces), False, colour, width, cv2.LINE_AA)
+    for text, pixel in floor_labels(intrinsics, pose):
+        _label(canvas, text, int(pixel[0]), int(pixel[1]))
     for u, v in points_px:
         cv2.circle(canvas, (round(u), round(v)), 5 * weight, _MAGENTA, weight, cv2.LINE_AA)
     return canvas
+
+
+def floor_lines(pose: Transform) -> Iterator[tuple[Floats, str]]:
+    """Points along each line of the grid around a camera, and `x` or `y` if it is that axis."""
+    along = np.linspace(-_REACH_M, _REACH_M, 40 * _REACH_M + 1)
+    for axis, name in enumerate("xy"):
+        for offset in _METRES:
+            line_xy = np.roll(np.column_stack([along, np.full_like(along, offset)]), axis, 1)
+            line_xy += np.rint(pose.translation[:2])
+            yield line_xy, name if line_xy[0, 1 - axis] == 0 else ""
+
+
+def floor_labels(intrinsics: Intrinsics, pose: Transform) -> Iterator[tuple[str, Floats]]:
+    """The coordinates and the pixel of each near crossing that is in view."""
+    offsets = np.stack(np.meshgrid(_METRES, _METRES), axis=-1).reshape(-1, 2)
+    crossings = np.rint(pose.translation[:2]) + offsets[np.hypot(*offsets.T) <= _LABEL_REACH_M]
+    for (x, y), pixel in zip(crossings, visible_px(crossings, intrinsics, pose), strict=True):
+        if np.isfinite(pixel).all():
+            yield f"{int(x)},{int(y)}", pixel
 
 
 def with_pixel_grid(image: Image) -> Image:
@@ -52,7 +64,7 @@ def with_pixel_grid(image: Image) -> Image:
     return canvas
 
 
-def _visible_px(floor_xy: Floats, intrinsics: Intrinsics, pose: Transform) -> Floats:
+def visible_px(floor_xy: Floats, intrinsics: Intrinsics, pose: Transform) -> Floats:
     """NaN for points out of view, which a distortion polynomial would fold back into it."""
     points = pose.inverse().apply(np.pad(floor_xy, ((0, 0), (0, 1))))
     ahead = np.flatnonzero(points[:, 2] > 0.05)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from sensor_msgs import msg
@@ -13,6 +14,11 @@ from hoi_perception.util.arrays import Floats, Image
 
 def encode_image(image: Image) -> msg.Image:
     return _encode_pixels(image, "bgr8")
+
+
+def encode_jpeg(image: Image) -> msg.CompressedImage:
+    jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
+    return msg.CompressedImage(format="bgr8; jpeg compressed bgr8", data=flat(jpeg, "B"))
 
 
 def encode_depth(depth_m: Floats) -> msg.Image:

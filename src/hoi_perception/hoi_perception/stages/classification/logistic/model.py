@@ -78,6 +78,8 @@ class Head(_Data):
     naming_weights: Matrix | None = None
     """A row for each of `objects`: guesses which one it is when the detector sees none."""
     is_taught: bool = False
+    uncorrected_weights: Matrix | None = None
+    """As they were before a false episode was learnt."""
     memory_s: tuple[PositiveFloat, ...] = ()
     """For each label, how long its score is averaged over, if not the usual time."""
 

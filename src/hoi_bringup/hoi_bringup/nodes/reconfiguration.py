@@ -1,0 +1,103 @@
+"""Gives running nodes new parameters, through their lifecycle where they need that."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from rcl_interfaces.srv import GetParameters, SetParametersAtomically
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter, parameter_value_to_python
+
+from hoi_bringup.launching.page import NodeParameters
+from hoi_perception.util.addresses import redact_secrets
+from hoi_perception.util.errors import UserError
+
+_TIMEOUT_S = 60.0
+"""A node may be loading its models."""
+_MATCHING_S = 0.3
+"""A service is found before it has found its client, and would lose its answer."""
+_SERVICES = {
+    "get_parameters": GetParameters,
+    "set_parameters_atomically": SetParametersAtomically,
+    "get_state": GetState,
+    "change_state": ChangeState,
+}
+_STEPS = {
+    "inactive": (["cleanup"], ["configure"]),
+    "active": (["deactivate", "cleanup"], ["configure", "activate"]),
+}
+"""From each state to `unconfigured`, and back."""
+
+
+def reconfigure(owner: Node, wanted: NodeParameters) -> None:
+    """Blocks, so call it on a thread. Nodes that are not running are left out."""
+    running = owner.get_fully_qualified_node_names()
+    if not (wanted := {name: values for name, values in wanted.items() if name in running}):
+        return
+    # With an executor of its own, since only the spinning thread may add clients to a node.
+    caller = Node(
+        "_reconfiguration",
+        context=owner.context,
+        use_global_arguments=False,
+        enable_rosout=False,
+        start_parameter_services=False,
+    )
+    executor, failures = SingleThreadedExecutor(context=owner.context), []
+    try:
+        remotes = {name: _Remote(caller, executor, name) for name in wanted}
+        time.sleep(_MATCHING_S)
+        for name, values in wanted.items():
+            try:
+                remotes[name].set(values)
+            except UserError as error:
+                failures.append(f"{name} {error}")
+    finally:
+        executor.shutdown()
+        caller.destroy_node()
+    if failures:
+        raise UserError("; ".join(failures))
+
+
+class _Remote:
+    def __init__(self, caller: Node, executor: SingleThreadedExecutor, name: str) -> None:
+        self._executor = executor
+        executor.add_node(caller)
+        self._clients = {
+            service: caller.create_client(kind, f"{name}/{service}")
+            for service, kind in _SERVICES.items()
+        }
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        held = map(parameter_value_to_python, self._call("get_parameters", names=[*values]).values)
+        changes = [
+            Parameter(name, value=value).to_parameter_msg()
+            for (name, value), old in zip(values.items(), held, strict=False)
+            if (redact_secrets(value) if isinstance(value, str) else value) != old
+        ]
+        if not changes or self._try_to_set(changes):
+            return
+        down, up = _STEPS.get(self._call("get_state").current_state.label, ([], []))
+        self._take(down)
+        self._try_to_set(changes)
+        self._take(up)
+
+    def _try_to_set(self, changes: list[Any]) -> bool:
+        return bool(self._call("set_parameters_atomically", parameters=changes).result.successful)
+
+    def _take(self, steps: list[str]) -> None:
+        for step in steps:
+            transition = Transition(id=getattr(Transition, f"TRANSITION_{step.upper()}"))
+            if not self._call("change_state", transition=transition).success:
+                raise UserError(f"could not {step} with the new settings")
+
+    def _call(self, service: str, **fields: Any) -> Any:
+        client = self._clients[service]
+        if client.wait_for_service(_TIMEOUT_S / 10):
+            answer = client.call_async(_SERVICES[service].Request(**fields))
+            self._executor.spin_until_future_complete(answer, _TIMEOUT_S)
+            if answer.done():
+                return answer.result()
+        raise UserError("does not answer")
