@@ -9,7 +9,7 @@ import numpy as np
 import yaml
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
-from hoi_msgs.msg import People
+from hoi_msgs.msg import InteractionEvent, People
 from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
 from tf2_msgs.msg import TFMessage
@@ -88,6 +88,7 @@ class Robot:
         probe = graph.probe
         probe.create_subscription(TFMessage, "/robot1/tf", self._on_tf, 5)
         probe.create_subscription(Twist, "/robot1/cmd_vel", self._on_command, 2)
+        self._events = graph.collect(InteractionEvent, "/robot1/hoi/events")
         self._keep_latest(People, "hoi/people", 1)
         self._keep_latest(OccupancyGrid, "global_costmap/costmap", LATCHED)
         self._keep_latest(GoalStatusArray, "navigate_to_pose/_action/status", LATCHED)
@@ -121,9 +122,10 @@ class Robot:
         wait_until(lambda: time.sleep(0.2) or text in self.log, repr(text))
 
     def reset(self):
-        """Until nobody is there and the robot stands still."""
+        """Until nobody is there, no episode could go on, and the robot stands still."""
         self.cameras.showing = ()
         wait_until(lambda: not (self._people() or self.is_navigating), "an empty office")
+        wait_until(lambda: not self._has_open_episodes(), "the end of every episode")
         self._read_to = len(self.launch.output)
 
     def place(self, x_m, y_m, yaw_rad=0.0):
@@ -140,7 +142,7 @@ class Robot:
 
     def show(self, camera, verb):
         """Returns where fusion puts the person."""
-        self.cameras.showing += (camera,)
+        self.cameras.show(camera)
 
         def found():
             doing = (who for who in self._people() if verb in {i.verb for i in who.interactions})
@@ -167,6 +169,10 @@ class Robot:
 
     def _people(self):
         return getattr(self._latest.get("hoi/people"), "people", ())
+
+    def _has_open_episodes(self):
+        kinds = {event.id: event.kind for event in self._events.copy()}
+        return InteractionEvent.STARTED in kinds.values()
 
     def _keep_latest(self, message_type, topic, qos):
         self.graph.probe.create_subscription(

@@ -73,6 +73,14 @@ class _Cameras:
         self.showing, self._feeds, self._count = (), feeds, 0
         node.create_timer(1 / RATE_HZ, self._publish)
 
+    def show(self, name):
+        """A recorded person gets a new track each time, as from a tracker."""
+        first_seen = stamp(time.time())
+        for message in self._feeds[name][1]:
+            for person in getattr(message, "people", ()):
+                person.body.first_seen = first_seen
+        self.showing += (name,)
+
     def _publish(self):
         self._count += 1
         for name, (publisher, messages, empty) in self._feeds.items():

@@ -81,7 +81,8 @@ class Scenarios:
 
 class TestOnRecordings(Scenarios):
     @pytest.fixture(scope="class")
-    def running(self, tmp_path_factory):
+    @classmethod
+    def running(cls, tmp_path_factory):
         with start_robot(tmp_path_factory.mktemp("nav2")) as robot:
             robot.cameras = recorded_cameras(robot.graph.probe, robot.graph.folder)
             yield robot
@@ -162,7 +163,8 @@ class TestOnRecordings(Scenarios):
 
 class TestOnFootage(Scenarios):
     @pytest.fixture(scope="class")
-    def running(self, tmp_path_factory, data):
+    @classmethod
+    def running(cls, tmp_path_factory, data):
         names = ["corridor", "sofa", "desk"]
         with start_robot(tmp_path_factory.mktemp("nav2"), ",".join(names)) as robot:
             robot.cameras = footage_cameras(robot.graph.probe, data, names)

@@ -35,6 +35,7 @@ def test_two_people_are_approached_in_turn():
 def test_a_busy_robot_is_reported_once_and_waited_for():
     scene = Scene(APPROACH)
     scene.waits_for = "it is busy"
+    scene.see(WORKER).see(person(1, (2, 3)))
     assert scene.see(WORKER, for_s=3).told == ["Cannot approach person 1 (working): it is busy"]
     scene.waits_for = ""
     assert len(scene.see(WORKER).goals) == 1

@@ -112,8 +112,9 @@ class RobotNode(ManagedNode[RobotNodeSettings]):
         self._markers.draw((), self.settings.map_frame)
 
     def problems(self) -> Iterator[Problem]:
-        settings = self.settings
-        yield from map(Problem, self._controller.problems())
+        settings, approach = self.settings, self._controller.approach
+        for text in self._controller.problems():
+            yield Problem(text, is_logged=text in (approach.blocked_reason, approach.failure))
         if not self._keepout.is_starting:
             yield from map(Problem, dict.fromkeys(self._controller.undelivered.values()))
         if self._quiet_error:

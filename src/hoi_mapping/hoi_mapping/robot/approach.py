@@ -51,6 +51,8 @@ class _Visit:
     claim: Claim | None = None
     offered_s: float = inf
     retry_s: float = -inf
+    logged_reason: str = ""
+    """Kept here, so that each pause in the person's activity does not repeat the warning."""
 
 
 class Approach:
@@ -96,14 +98,16 @@ class Approach:
                 or choose(activation)
             )
             if isinstance(goal, str):
-                blocked_reason = blocked_reason or f"Cannot approach {activation.reason}: {goal}"
+                reason = f"Cannot approach {activation.reason}: {goal}"
+                if reason != visit.logged_reason:
+                    self._log(logging.WARNING, reason)
+                blocked_reason, visit.logged_reason = blocked_reason or reason, reason
                 continue
+            visit.logged_reason = ""
             offered.append(activation)
             if self._wins(activation, robot_xy) and self._navigator.interrupt():
                 self._send(ActiveGoal(activation, activation.xy_map, goal))
         self._withdraw_offers(but=[] if self.active else offered)
-        if blocked_reason and blocked_reason != self.blocked_reason:
-            self._log(logging.WARNING, blocked_reason)
         self.blocked_reason = blocked_reason
 
     def cancel(self, reason: str) -> None:

@@ -25,6 +25,8 @@ class Problem:
     text: str
     is_error: bool = False
     """An error stops the node's output; with a warning it carries on."""
+    is_logged: bool = False
+    """The node has written it to the log itself."""
 
 
 class RateMonitor:
@@ -98,7 +100,7 @@ class DiagnosticsPublisher:
         """Logs each problem once while it lasts, even if the numbers in it change."""
         current = {re.sub(r"\d+", "", problem.text): problem for problem in problems}
         for kind, problem in current.items():
-            if kind in self._logged:
+            if kind in self._logged or problem.is_logged:
                 continue
             if problem.is_error:
                 self._node.get_logger().error(problem.text)
