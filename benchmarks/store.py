@@ -2,7 +2,7 @@
 
 ./hoi exec python benchmarks/store.py [FOLDER [DAYS]]
 
-The store is made once and kept in FOLDER, with its report. Ten years take 4 GB and five minutes.
+The store is made once and kept in FOLDER, with its report. Ten years take 4 GB and two minutes.
 """
 
 import os

@@ -121,6 +121,16 @@ def test_two_cameras_in_a_bag_line_up_by_their_stamps(still, tmp_path):
     assert {path.name for path in tmp_path.glob("out/overlay/*")} == {"early.mp4", "late.mp4"}
 
 
+def test_recordings_of_different_times_are_not_joined_in_silence(still, tmp_path, caplog):
+    frames = list(open_source(str(write_video(tmp_path / "a.mp4", [still]))))
+    bags = {
+        name: write_bag(tmp_path / name, camera_messages(frames, start_s=START_S + after_s))
+        for name, after_s in (("morning", 0), ("noon", 3 * 3600))
+    }
+    with Recognition(site_of(**bags)):
+        assert "noon is dated 180 min after morning" in caplog.text
+
+
 def test_a_robots_depth_camera_places_people_from_a_bag(data, tmp_path):
     rgbd = data / "rgbd"
     settings = SourceSettings(

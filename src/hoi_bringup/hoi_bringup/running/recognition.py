@@ -14,7 +14,7 @@ from hoi_bringup.site import Site
 from hoi_mapping.floor.nav2_map import load_map
 from hoi_mapping.fusion.stage import Fusion
 from hoi_mapping.records import Episode, People, Transition, View
-from hoi_mapping.store.recordings import Origin, identify
+from hoi_mapping.store.recordings import UNIX_TIMES_FROM_S, Origin, identify
 from hoi_perception.records import Frame
 from hoi_perception.sources.open import open_source
 from hoi_perception.sources.source import Source
@@ -22,6 +22,7 @@ from hoi_perception.util.errors import UserError
 
 _SAME_OCCASION_S = 3600.0
 """Bags that start further apart than this are taken to have clocks that were not set."""
+_SAME_START_S = 60.0
 _log = logging.getLogger(__name__)
 
 
@@ -65,6 +66,7 @@ class Recognition(AbstractContextManager["Recognition"]):
         origins = [
             Origin.of(site.cameras[name].source, each) for name, each in self.sources.items()
         ]
+        self._warn_of_other_starts()
         self.recording = None if self.is_live else identify(origins)
         """Identifies recordings in the store, and gives their events the same ids each time."""
         fingerprint = self.recording.fingerprint if self.recording else None
@@ -123,6 +125,20 @@ class Recognition(AbstractContextManager["Recognition"]):
             pose = fixed_pose or source.take_pose(frame)
             view = View(name, interactions, frame.intrinsics, pose, camera.perception.ignore)
             yield Result(frame, view)
+
+    def _warn_of_other_starts(self) -> None:
+        starts_s = {
+            name: start_s - self._delay_s(source)
+            for name, source in self.sources.items()
+            if (start_s := source.start_stamp_s or 0) >= UNIX_TIMES_FROM_S
+        }
+        names = sorted(starts_s, key=starts_s.__getitem__)
+        if names and (apart_s := starts_s[names[-1]] - starts_s[names[0]]) > _SAME_START_S:
+            _log.warning(
+                "%s is dated %.0f min after %s, but they are taken to start together;"
+                " if they did not, run them one at a time",
+                *(names[-1], apart_s / 60, names[0]),
+            )
 
     def _delay_s(self, source: Source) -> float:
         """Bags line up by their stamps. Other recordings are taken to start together."""

@@ -27,7 +27,7 @@ def walls_of(floor: Raster) -> Raster:
     extents = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
     is_wall = extents * floor.grid.resolution_m >= MIN_WALL_M
     is_wall[0] = False
-    return Raster(floor.grid, is_wall.view(np.int8)[labels])
+    return Raster(floor.grid, is_wall.view(np.int8)[np.asarray(labels, int)])
 
 
 def seen_floor(camera_map: Floats, footprint_map: Floats, walls: Raster | None) -> Raster:

@@ -1,10 +1,10 @@
 """What happened, and where it usually happens. Unknown positions are NaN."""
 
 import json
+import sqlite3
 from collections.abc import Iterator
-from functools import lru_cache, partial
-from itertools import chain, compress, islice
-from typing import NamedTuple
+from itertools import chain, compress, islice, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,28 +62,31 @@ def past_episodes(
         )
         conditions.append("x_m BETWEEN ? AND ? AND y_m BETWEEN ? AND ?")
         values += np.column_stack([corners.min(axis=0), corners.max(axis=0)]).ravel().tolist()
-    earlier_maps = dict(store.select("SELECT id, map FROM runs WHERE map != ?", store.map))
     cursor = store.episodes(period, " AND ".join(conditions), *values)
+    return chain.from_iterable(_batches(store, cursor, zone))
+
+
+def _batches(store: Store, cursor: sqlite3.Cursor, zone: str) -> Iterator[Iterator[Any]]:
+    """A month can have 100,000 episodes, so no Python code runs for each one."""
+    earlier_maps = dict(store.select("SELECT id, map FROM runs WHERE map != ?", store.map))
     width = len(cursor.description)
     # A flat list, because the garbage collector takes longer over kept rows than reading them does.
     while values := list(chain.from_iterable(islice(cursor, _BATCH))):
-        *columns, x, y, ids, cameras = (values[first::width] for first in range(width))
-        xy_map = np.array([x, y], dtype=float).T
+        runs, *columns, x, y, ids, cameras = (values[first::width] for first in range(width))
+        xy_map = np.array([np.fromiter(each, float, len(each)) for each in (x, y)]).T
+        if np.isnan(xy_map).any():
+            x, y = xy_map.T.tolist()
         zones = zones_at(store.zones(), xy_map)
-        for map_number in {earlier_maps[run] for run in earlier_maps.keys() & set(columns[0])}:
-            on_it = [i for i, run in enumerate(columns[0]) if earlier_maps.get(run) == map_number]
+        for map_number in {earlier_maps[run] for run in earlier_maps.keys() & runs}:
+            on_it = [i for i, run in enumerate(runs) if earlier_maps.get(run) == map_number]
             for index, names in zip(
                 on_it, zones_at(store.zones(map_number), xy_map[on_it]), strict=True
             ):
                 zones[index] = names
-        found = zip(*columns, *xy_map.T.tolist(), zones, ids, map(_names, cameras), strict=True)
+        names_of = {text: tuple(json.loads(text or "[]")) for text in set(cameras)}
+        found = zip(runs, *columns, x, y, zones, ids, map(names_of.get, cameras), strict=True)
         chosen = compress(found, (zone in names for names in zones)) if zone else found
-        yield from map(partial(tuple.__new__, PastEpisode), chosen)  # Twice as quick as `_make`.
-
-
-@lru_cache(1024)
-def _names(text: str | None) -> tuple[str, ...]:
-    return tuple(json.loads(text or "[]"))
+        yield map(tuple.__new__, repeat(PastEpisode), chosen)  # Twice as quick as `_make`.
 
 
 def usual_places(store: Store, period: Period, zone: str = "", activity: str = "") -> list[Place]:

@@ -68,10 +68,14 @@ def _load(store: Store, day: int) -> Day:
 
 
 def catch_up(path: Path, period: Period = ALWAYS) -> None:
-    """Stores the period's stale summaries, if it can, so that they need be made only once."""
+    """Stores the period's stale summaries, if it can, so that they need be made only once.
+
+    The first command after a migration stores them all, which fills the SQL views.
+    """
     with connect(path) as connection:
         [(_, _, file)] = connection.execute("PRAGMA database_list")
         if file:  # Otherwise this is a copy.
+            period = period if connection.execute("SELECT 1 FROM days").fetchone() else ALWAYS
             query = "SELECT count(*) FROM stale_days WHERE day BETWEEN ? AND ?"
             if (count := connection.execute(query, _numbers(period)).fetchone()[0]) > _MANY_DAYS:
                 _log.warning("summarising %d days of %s; this is needed only once", count, path)
