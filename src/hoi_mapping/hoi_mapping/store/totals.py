@@ -111,7 +111,7 @@ def _grouping(changes: bytes) -> tuple[Ints, Floats]:
 
 @lru_cache(64)
 def _picking(stored: tuple[str, ...], wanted: tuple[str, ...]) -> Floats:
-    return np.equal.outer(np.array(stored, object), np.array(wanted, object)).astype(float)
+    return np.asarray(np.equal.outer(np.array(stored, object), np.array(wanted, object)), float)
 
 
 def overall(occupancy: np.ndarray, axis: int = 0) -> np.ndarray:

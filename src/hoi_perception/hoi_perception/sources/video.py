@@ -146,7 +146,8 @@ class ColourConverter:
 
     def __call__(self, frame: av.VideoFrame, width: int | None = None) -> Image:
         if frame.format.name.startswith("gray16"):  # FFmpeg would keep only the upper 8 bits.
-            frame = av.VideoFrame.from_ndarray(to_8_bits(frame.to_ndarray()), "gray")
+            levels = np.asarray(frame.to_ndarray(), np.uint16)
+            frame = av.VideoFrame.from_ndarray(to_8_bits(levels), "gray")
         try:
             shown = self._reformatter.reformat(frame, width, format="bgr24", threads=1)
         except av.FFmpegError:
