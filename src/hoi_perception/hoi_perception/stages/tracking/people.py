@@ -65,7 +65,9 @@ class PeopleTracker:
         """Starts a track, unless the score is low and the box has no pose of its own."""
         xyxy, score = detections.people_xyxy[index], detections.people_scores[index]
         is_doubtful = score < detections.thresholds.certain_person
-        if is_doubtful and (score < detections.thresholds.new_person or self._is_legs(xyxy)):
+        # A magnified region is full of things that look a little like a person.
+        is_weak = score < detections.thresholds.new_person or detections.region_xyxy is not None
+        if is_doubtful and (is_weak or self._is_legs(xyxy)):
             return False
         track = Track(self._next_id, self._estimator.pose_tracker(), xyxy, detections.time_s)
         track.has_shown_life = frame.is_photo

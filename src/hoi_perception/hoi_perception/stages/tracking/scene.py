@@ -16,6 +16,8 @@ PERSON_MARGIN = 0.12
 """Of a box's size: loose clothes and held things move with their person."""
 CAMERA_MOTION_SHARE = 0.004
 """With more of the background changed than this, the camera may have moved."""
+CUT_SHARE = 0.4
+"""With more of it changed at once, the light was switched or the footage was cut."""
 MIN_CORNERS, MIN_SHIFT_PX = 8, 0.12
 MEMORY_S, MEMORY_STEP_S = 4.0, 0.5
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -47,10 +49,11 @@ class Scene:
             self.is_photo_on_repeat = np.array_equal(frame.image, self._image)
             self._image = frame.image if self.is_photo_on_repeat else self.thumbnail
         self.unexplained = np.asarray(cv2.absdiff(self.thumbnail, before) > CHANGED_LEVELS)
+        is_cut = np.count_nonzero(self.unexplained) > CUT_SHARE * before.size
         self.explain(people_xyxy)
         if np.count_nonzero(self.unexplained) > CAMERA_MOTION_SHARE * before.size:
             self._take_out_camera_motion(before, people_xyxy)
-        if self.camera_moved_s == frame.time_s:
+        if is_cut or self.camera_moved_s == frame.time_s:
             self.memory.clear()
         if not self.memory or frame.time_s - self.memory[-1][0] >= MEMORY_STEP_S:
             self.memory.append((frame.time_s, self.thumbnail))
