@@ -8,6 +8,7 @@ from math import atan2, cos, sin
 import numpy as np
 import yaml
 from action_msgs.msg import GoalStatus, GoalStatusArray
+from ament_index_python import get_package_share_path
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist
 from hoi_msgs.msg import InteractionEvent, People
 from nav_msgs.msg import OccupancyGrid
@@ -44,17 +45,22 @@ def write_site(folder):
     return folder / "site.yaml"
 
 
-def write_parameters(folder):
-    """Nav2's own, the shipped overlay as its comment says to use it, and one of ours."""
+def write_map(folder):
+    """As Nav2's map saver writes it by default."""
     saved = yaml.safe_load(OFFICE_MAP.read_text())
     saved |= {"image": str(OFFICE_MAP.with_name(saved["image"])), "free_thresh": 0.25}
     (folder / "map.yaml").write_text(json.dumps(saved))
-    overlay = (CONFIG / "nav2_overlay.yaml").read_text().replace("_topic: /", "_topic: /robot1/")
-    parameters = yaml.safe_load((NAV2 / "params.yaml").read_text())
-    _merge(parameters, yaml.safe_load(overlay))
-    parameters["map_server"]["ros__parameters"]["yaml_filename"] = str(folder / "map.yaml")
-    parameters["hoi"] = {"robot": {"ros__parameters": {"stale_s": 60.0}}}
-    (folder / "params.yaml").write_text(yaml.safe_dump({"robot1": parameters}))
+    return folder / "map.yaml"
+
+
+def write_parameters(folder):
+    """Nav2's stock file with the shipped overlay, topics under /robot1, and a parameter of ours."""
+    stock = get_package_share_path("nav2_bringup") / "params" / "nav2_params.yaml"
+    parameters = {"hoi": {"robot": {"ros__parameters": {"stale_s": 60.0}}}}
+    for file in stock, NAV2 / "params.yaml", CONFIG / "nav2_overlay.yaml":
+        _merge(parameters, yaml.safe_load(file.read_text()))
+    text = yaml.safe_dump(parameters).replace("topic: /", "topic: /robot1/")
+    (folder / "params.yaml").write_text(text)
     return folder / "params.yaml"
 
 
@@ -97,12 +103,12 @@ class Robot:
         self.launch = graph.run(
             *("ros2", "launch", NAV2 / "robot.launch.py", f"cameras:={camera_nodes}"),
             f"site:={write_site(graph.folder)}",
+            f"map:={write_map(graph.folder)}",
             f"params_file:={write_parameters(graph.folder)}",
         )
         self._read_to = 0
         self.place(11, 3.7)
-        for text in ("Configuring bt_navigator", "Managed nodes are active"):
-            self.wait_for_log(text)
+        wait_until(lambda: self.log.count("Managed nodes are active") == 2, "the map and Nav2")
 
     @property
     def log(self):

@@ -13,6 +13,7 @@ import pytest
 
 pytest.importorskip("launch_ros", reason="needs a ROS 2 installation with launch_ros")
 pytest.importorskip("nav2_loopback_sim", reason="needs Nav2 and its loopback simulator")
+pytest.importorskip("nav2_common", reason="needs Nav2's launch files")
 
 import numpy as np
 from action_msgs.msg import GoalStatus
