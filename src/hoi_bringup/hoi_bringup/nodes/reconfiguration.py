@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from lifecycle_msgs.msg import Transition
@@ -18,7 +19,8 @@ from hoi_perception.util.errors import UserError
 _TIMEOUT_S = 60.0
 """A node may be loading its models."""
 _MATCHING_S = 0.3
-"""A service is found before it has found its client, and would lose its answer."""
+"""For a new client and its service to find each other."""
+_TRIES, _TRY_S = 10, 1.5
 _SERVICES = {
     "get_parameters": GetParameters,
     "set_parameters_atomically": SetParametersAtomically,
@@ -71,7 +73,7 @@ class _Remote:
         }
 
     def set(self, values: Mapping[str, Any]) -> None:
-        held = map(parameter_value_to_python, self._call("get_parameters", names=[*values]).values)
+        held = self._get(list(values))
         changes = [
             Parameter(name, value=value).to_parameter_msg()
             for (name, value), old in zip(values.items(), held, strict=False)
@@ -93,11 +95,17 @@ class _Remote:
             if not self._call("change_state", transition=transition).success:
                 raise UserError(f"could not {step} with the new settings")
 
-    def _call(self, service: str, **fields: Any) -> Any:
-        client = self._clients[service]
-        if client.wait_for_service(_TIMEOUT_S / 10):
-            answer = client.call_async(_SERVICES[service].Request(**fields))
-            self._executor.spin_until_future_complete(answer, _TIMEOUT_S)
-            if answer.done():
-                return answer.result()
+    def _call(self, service: str, timeout_s: float = _TIMEOUT_S, **fields: Any) -> Any:
+        answer = self._clients[service].call_async(_SERVICES[service].Request(**fields))
+        self._executor.spin_until_future_complete(answer, timeout_s)
+        if not answer.done():
+            raise UserError("does not answer")
+        return answer.result()
+
+    def _get(self, names: list[str]) -> list[Any]:
+        """Asks until it is heard. `wait_for_service` fails while DDS remembers a killed node."""
+        for _ in range(_TRIES):
+            with suppress(UserError):
+                values = self._call("get_parameters", _TRY_S, names=names).values
+                return list(map(parameter_value_to_python, values))
         raise UserError("does not answer")

@@ -3,10 +3,13 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from hoi_bringup.launching.page import NodeParameters, PageSettings, editable_parameters
 from hoi_perception.util.errors import USER_ERRORS, UserError
+
+_CHECK_S, _RETRY_S = 0.5, 2.0
 
 
 class LiveSite:
@@ -32,36 +35,40 @@ class LiveSite:
         return self.settings.site
 
     def keep_in_step(self, stopped: threading.Event) -> None:
-        while not stopped.wait(0.5):
-            if self.is_due or self._modified_ns() != self._read_ns:
-                try:
+        while not stopped.wait(_RETRY_S if self.error else _CHECK_S):
+            if self.is_due or self.error or self._modified_ns() != self._read_ns:
+                with suppress(UserError):
                     self.apply()
-                except USER_ERRORS as error:
-                    self.error = f"the site file's changes are not in effect: {error}"
 
     def apply(self) -> None:
         """Returns once the nodes work with what the file says now."""
         with self._lock:
             self.is_due, self._read_ns = False, self._modified_ns()
-            site = self.settings.current_site()
-            if site.cameras.keys() != self.site.cameras.keys():
-                raise UserError("cameras were added or removed, which needs a new launch")
-            if site != self.site:
-                self.site, self.revision = site, self.revision + 1
-            wanted = editable_parameters(site, self._namespace)
-            # Only what has changed, or the file would undo the values of a `params_file`.
-            for node, values in wanted.items():
-                launched = self._launched.get(node, {})
-                names = {*values, *launched}
-                self._changed[node] |= {n for n in names if values.get(n) != launched.get(n)}
-            self._send(
-                {
-                    node: {name: values.get(name, "") for name in self._changed[node]}
-                    for node, values in wanted.items()
-                    if self._changed[node]
-                }
-            )
+            try:
+                self._send(self._changes())
+            except USER_ERRORS as error:
+                self.error = f"the site file's changes are not in effect yet: {error}"
+                raise UserError(self.error) from None
             self.error = None
+
+    def _changes(self) -> NodeParameters:
+        """Only what has changed, or the file would undo the values of a `params_file`."""
+        site = self.settings.current_site()
+        if site.cameras.keys() != self.site.cameras.keys():
+            raise UserError("cameras were added or removed, which needs a new launch")
+        if site != self.site:
+            self.site, self.revision = site, self.revision + 1
+        wanted = editable_parameters(site, self._namespace)
+        for node, values in wanted.items():
+            launched = self._launched.get(node, {})
+            self._changed[node] |= {
+                n for n in values | launched if values.get(n) != launched.get(n)
+            }
+        return {
+            node: {name: values.get(name, "") for name in self._changed[node]}
+            for node, values in wanted.items()
+            if self._changed[node]
+        }
 
     def _modified_ns(self) -> int:
         path = self.settings.site

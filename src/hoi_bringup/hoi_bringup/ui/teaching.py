@@ -1,5 +1,6 @@
 """Teaches from the running graph's features. `learning.teaching` does the fitting."""
 
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -146,8 +147,13 @@ class Teaching:
     def _changing(self, camera: str | None) -> Iterator[tuple[Model, Path]]:
         """A classifier reloads its own model. The first change also gives the site one."""
         folder, live = self._folder(camera), self._live
-        with FileLock(folder / ".lock"):
-            yield self._model(camera), folder
+        is_new = not folder.exists()
+        try:
+            with FileLock(folder / ".lock"):
+                yield self._model(camera), folder
+        finally:
+            if is_new and not model_file(folder).exists():
+                shutil.rmtree(folder, ignore_errors=True)
         if self._settings(camera).model:
             return
         if live.settings.site:

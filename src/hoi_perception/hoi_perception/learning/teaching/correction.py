@@ -65,6 +65,9 @@ def undo_corrections(label: Label, model: Model, folder: Path) -> None:
         return head.model_copy(update={"weights": weights})
 
     variants = {"geometry_only": model.geometry_only, "with_appearance": model.with_appearance}
+    heads = (head for each in variants.values() if each for head in each.heads)
+    if not any(label.names(v, h.objects) and is_corrected(h, v) for h in heads for v in h.labels):
+        raise UserError(f"'{label}' has no corrections to undo")
     changes = {name: _changed(each, label, restored) for name, each in variants.items() if each}
     save_model(model.model_copy(update=changes), folder)
 

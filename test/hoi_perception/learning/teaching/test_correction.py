@@ -1,0 +1,34 @@
+"""A built-in class is told that an episode was false, on features recorded from real clips."""
+
+import numpy as np
+
+import record_features
+from hoi_perception.classes import Label
+from hoi_perception.learning.teaching.correction import correct, undo_corrections
+from hoi_perception.stages.classification.logistic.model import load_model
+from hoi_perception.stages.classification.logistic.scoring import PersonScorer
+from hoi_perception.stages.features.stage import FeatureStage
+
+
+def people(clip):
+    stage = FeatureStage()
+    return [p for bodies in record_features.read(clip) if (p := stage.process(bodies).largest)]
+
+
+def reported(model, verb, seen):
+    scored = (PersonScorer(model.with_appearance).score(person) for person in seen)
+    return np.mean([verb in [each.verb for each in person.interactions] for person in scored])
+
+
+def test_a_false_episode_is_unlearnt_and_others_stay_until_it_is_undone(tmp_path):
+    wrong, elsewhere, call = map(people, ("subject3_adl15", "subject1_adl10", "subject3_adl20"))
+    half, model, label = len(wrong) // 2, load_model(None), Label("reading", "book")
+    correct(label, wrong[:half:3], [], model.extractor, model, tmp_path)
+    corrected = load_model(tmp_path)
+    assert reported(model, "reading", wrong[half:]) > 0.5
+    assert reported(corrected, "reading", wrong[half:]) < 0.1
+    assert reported(corrected, "reading", elsewhere) > 0.8 * reported(model, "reading", elsewhere)
+    assert reported(corrected, "calling", call) >= reported(model, "calling", call)
+
+    undo_corrections(label, corrected, tmp_path)
+    assert reported(load_model(tmp_path), "reading", wrong) == reported(model, "reading", wrong)
