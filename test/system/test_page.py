@@ -205,9 +205,12 @@ def test_points_place_the_camera_and_zones_are_drawn_on_its_image_and_on_the_pla
     assert page.locator("img").count() == 0
 
     # A process that is started again has the parameters of the launch, until the page sees it.
+    before = [each["id"] for each in wait_until(lambda: people(room.api), "the man")]
     os.kill(room.program.process_of("fusion"), signal.SIGKILL)
-    wait_until(lambda: not people(room.api), "fusion to fall silent")
-    wait_until(lambda: any(MARKUP in each["zones"] for each in people(room.api)), "the zone again")
+    wait_until(
+        lambda: any(p["id"] not in before and MARKUP in p["zones"] for p in people(room.api)),
+        "the new fusion to know the zone",
+    )
 
 
 def test_an_ignored_region_hides_the_man_until_it_is_removed(page, room):

@@ -119,6 +119,21 @@ OTHER_EDITS = {
         {("cameras", "desk", "ignore", 0): None},
         DESK + TV,
     ),
+    "the first item": (
+        DESK,
+        {("cameras", "desk", "ignore", 0): SQUARE},
+        f"{DESK}    ignore:\n      - {SQUARE}\n",
+    ),
+    "the last item removed from one line": (
+        f"{DESK}    ignore: [{SQUARE}]\n",
+        {("cameras", "desk", "ignore", 0): None},
+        f"{DESK}    ignore: []\n",
+    ),
+    "a zone in an empty mapping": (
+        f"zones: {{}}\n{DESK}",
+        {("zones", "a"): SQUARE},
+        f"zones:\n  a: {SQUARE}\n{DESK}",
+    ),
     "an item added to one line": (
         f"{DESK}    ignore: [{SQUARE}]\n",
         {("cameras", "desk", "ignore", 1): SQUARE},

@@ -4,10 +4,12 @@ import io
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedBase
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 
@@ -92,18 +94,18 @@ def _edited(lines: list[str], keys: Keys, value: Any) -> list[str]:
         start, new_lines = end, _new_entry(missing, value, _indent(lines[start]) + 2)
     else:
         # Without the comments after the entry, which would come to stand before a new key.
-        new_lines = _dumped_entry(_load(lines[:end] + lines[following:]), keys, value)
+        new_lines = _dumped_entry(_load(lines[:end] + lines[following:]), keys, value, depth)
     edited = lines[:start] + new_lines + lines[end:]
     return edited if _change(site, keys, value) and _plain(_load(edited)) == _plain(site) else []
 
 
-def _dumped_entry(site: Any, keys: Keys, value: Any) -> list[str]:
+def _dumped_entry(site: Any, keys: Keys, value: Any, depth: int) -> list[str]:
     yaml, dumped = _yaml(), io.StringIO()
     yaml.indent(mapping=site[keys[0]].lc.col if _is_block(site.get(keys[0])) else 2)
     _change(site, keys, value)
     yaml.dump(site, dumped)
     lines = dumped.getvalue().split("\n")
-    _, start, end, _ = _locate(_load(lines), lines, keys)
+    _, start, end, _ = _locate(_load(lines), lines, keys[:depth])
     return lines[start:end]
 
 
@@ -139,9 +141,9 @@ def _new_entry(keys: Keys, value: Any, column: int) -> list[str]:
 def _change(site: Any, keys: Keys, value: Any) -> bool:
     """False if other entries share the one that it changes."""
     entry, is_shared = site, False
-    for key in keys[:-1]:
+    for key, inner in pairwise(keys):
         if not isinstance(entry.get(key), dict | list):
-            entry[key] = _load(["{}"])
+            entry[key] = _load(["[]" if isinstance(inner, int) else "{}"])
         entry = entry[key]
         is_shared |= bool(entry.anchor.value)
     if value is None:
@@ -169,7 +171,7 @@ def _entry(site: Any, keys: Keys) -> Any:
 
 
 def _is_block(entry: Any) -> bool:
-    return isinstance(entry, dict | list) and not entry.fa.flow_style()  # type: ignore[union-attr]
+    return isinstance(entry, CommentedBase) and bool(entry) and not entry.fa.flow_style()
 
 
 def _plain(entry: Any) -> Any:

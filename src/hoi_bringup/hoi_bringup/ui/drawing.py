@@ -36,9 +36,11 @@ class Drawing:
         if not are_fractions(camera):
             new = np.rint(new * turn.size).astype(int)
         entry = "cameras", request.camera
-        changes: dict[Keys, Any] = {(*entry, "ignore"): [*polygons, new.tolist()]}
-        if camera.ignore:
-            changes = {(*entry, "ignore", len(polygons)): new.tolist()}
+        polygons.append(new.tolist())
+        changes: dict[Keys, Any] = {
+            (*entry, "ignore", index): polygons[index]
+            for index in range(len(camera.ignore), len(polygons))
+        }
         # The mask is laid before the people in the image can tell which way is up.
         if turn.quarters and camera.perception.rotate is None:
             changes[*entry, "rotate"] = 90 * turn.quarters

@@ -105,15 +105,9 @@ class Teaching:
         if not recent.samples:
             raise UserError("that episode was too short to learn from")
         label, camera = Label(recent.episode.verb, recent.episode.object), min(recent.samples)[0]
-        others = [
-            sample
-            for each in self._episodes.by_id.values()
-            if each is not recent and not each.is_wrong and each.extractor == recent.extractor
-            for sample in each.samples.values()
-        ]
         with self._changing(camera) as (model, folder):
             wrong = list(recent.samples.values())
-            correction.correct(label, wrong, others, recent.extractor, model, folder)
+            correction.correct(label, wrong, recent.extractor, model, folder)
         recent.is_wrong = True
         return {"message": f"Learnt that moments like this are not “{label.verb}”."}
 

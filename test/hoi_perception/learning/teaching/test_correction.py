@@ -23,7 +23,7 @@ def reported(model, verb, seen):
 def test_a_false_episode_is_unlearnt_and_others_stay_until_it_is_undone(tmp_path):
     wrong, elsewhere, call = map(people, ("subject3_adl15", "subject1_adl10", "subject3_adl20"))
     half, model, label = len(wrong) // 2, load_model(None), Label("reading", "book")
-    correct(label, wrong[:half:3], [], model.extractor, model, tmp_path)
+    correct(label, wrong[:half:3], model.extractor, model, tmp_path)
     corrected = load_model(tmp_path)
     assert reported(model, "reading", wrong[half:]) > 0.5
     assert reported(corrected, "reading", wrong[half:]) < 0.1

@@ -20,35 +20,30 @@ from hoi_perception.stages.classification.logistic.scoring import InputReader
 from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
-MARGIN = 1.0
+MARGIN = 2.0
 """The false moments end this far below the threshold, in log odds."""
 EPISODE_WEIGHT = 60
-"""Of the false episode, and of all others together, in background samples."""
+"""The false episode's, in background samples."""
 RIDGE = 5.0
 
 
 def correct(
-    label: Label,
-    wrong: Sequence[PersonFeatures],
-    others: Sequence[PersonFeatures],
-    extractor: str,
-    model: Model,
-    folder: Path,
+    label: Label, wrong: Sequence[PersonFeatures], extractor: str, model: Model, folder: Path
 ) -> None:
-    """The scores of `others`, from the same room, and of the background people change least."""
+    """The scores of the background people change as little as they can."""
     variant = model.variant(extractor)
     background = [each.features for each in load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)]
 
     def corrected(head: Head, row: int) -> Head:
         reader = InputReader(head.inputs, variant.captions)
-        vectors = np.array([reader.vector(each) for each in (*wrong, *others, *background)])
+        vectors = np.array([reader.vector(each) for each in (*wrong, *background)])
         logits = vectors[: len(wrong)] @ head.weights.T
         log_odds = logits[:, row] - np.logaddexp.reduce(np.delete(logits, row, axis=1), axis=1)
         excess = log_odds - np.log(variant.threshold / (1 - variant.threshold)) + MARGIN
         if excess.max() <= 0:
             raise UserError(f"the model no longer takes these moments for '{label}'")
         weights = head.weights.copy()
-        weights[row] -= _smallest_change(head, vectors, excess.clip(0), len(others))
+        weights[row] -= _smallest_change(head, vectors, excess.clip(0))
         before = head.weights if head.uncorrected_weights is None else head.uncorrected_weights
         return head.model_copy(update={"weights": weights, "uncorrected_weights": before})
 
@@ -86,15 +81,14 @@ def _changed(variant: Variant, label: Label, change: Callable[[Head, int], Head]
     return variant.model_copy(update={"heads": tuple(heads)})
 
 
-def _smallest_change(head: Head, vectors: Floats, excess: Floats, others: int) -> Floats:
+def _smallest_change(head: Head, vectors: Floats, excess: Floats) -> Floats:
     """Weights that give about `excess` for the first vectors, and about 0 for the rest."""
     count = len(excess)
     lengths = [part.length for part in head.inputs.parts]
-    variances = np.split(vectors[count + others :, :-1].var(axis=0), np.cumsum(lengths)[:-1])
+    variances = np.split(vectors[count:, :-1].var(axis=0), np.cumsum(lengths)[:-1])
     gains = np.repeat([max(each.sum(), 1e-2) ** -0.5 for each in variances], lengths)
     weights = np.ones(len(vectors))
     weights[:count] = EPISODE_WEIGHT / count
-    weights[count : count + others] = min(EPISODE_WEIGHT / max(others, 1), EPISODE_WEIGHT / count)
     targets = np.pad(excess, (0, len(vectors) - count))
     fitted = Ridge(RIDGE).fit(vectors[:, :-1] * gains, targets, weights)
     change = np.append(fitted.coef_ * gains, fitted.intercept_)
