@@ -10,7 +10,6 @@ from hoi_bringup.launching.parameters import SiteParameters
 from hoi_bringup.launching.plan import Node
 from hoi_bringup.launching.server import ServerSettings
 from hoi_bringup.site import Camera, Site, load_site
-from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_perception.nodes.base.parameter_values import as_parameter
 from hoi_perception.nodes.namespaces import SITE_NAMESPACE
 from hoi_perception.settings import PerceptionSettings
@@ -20,7 +19,7 @@ NodeParameters = dict[str, dict[str, Any]]
 _EDITABLE = {"calibration", "cameras", "ignore", "model", "rotate", "up", "zones"}
 
 
-class PageSettings(ServerSettings, MapFrameSettings):
+class PageSettings(ServerSettings):
     site: Path | None = Field(
         default=None, description="The site file. Without one, the page cannot set the room up."
     )
@@ -52,7 +51,6 @@ def browser_page(
         "site": file and file.absolute(),
         "cameras": list(site.cameras),
         "perception": arguments.given(PerceptionSettings),
-        "map_frame": site.map_frame,
         **{key: value for key, value in site.map().items() if key in ("store", "map_topic")},
     }
     if arguments.ui:
