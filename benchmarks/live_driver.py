@@ -30,7 +30,7 @@ class Camera:
     """Sends images, and records each result's latency and number of people."""
 
     def __init__(self, node: Node, name: str) -> None:
-        self.topic = f"/driver/{name}/image_raw"
+        self.name, self.topic = name, f"/driver/{name}/image_raw"
         self.answers: list[tuple[float, float, int]] = []
         self._publisher = node.create_publisher(Image, self.topic, 1)
         node.create_subscription(Interactions, f"/hoi/{name}/interactions", self._note, 100)
@@ -79,7 +79,11 @@ def family(pid: int) -> list[Path]:
 
 
 def cpu_s(pid: int) -> float:
-    fields = [(each / "stat").read_text().rpartition(")")[2].split() for each in family(pid)]
+    return used_s(family(pid))
+
+
+def used_s(processes: list[Path]) -> float:
+    fields = [(each / "stat").read_text().rpartition(")")[2].split() for each in processes]
     return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
 
 

@@ -7,7 +7,6 @@ Images are made 640x480 and sent at 30 Hz. The page is closed and opened in turn
 
 import argparse
 import json
-import os
 import shutil
 import socket
 import tempfile
@@ -19,15 +18,10 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from hoi_perception.nodes.messages.images import encode_image
-from live_driver import Camera, family, launched, play, spinning_node, warm_up
+from live_driver import Camera, family, launched, play, spinning_node, used_s, warm_up
 from live_graph import RATE_HZ, images
 
 ROUNDS = 3
-
-
-def used_s(processes: list[Path]) -> float:
-    fields = [(each / "stat").read_text().rpartition(")")[2].split() for each in processes]
-    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
 
 
 def main() -> None:
