@@ -13,6 +13,7 @@ from hoi_perception.geometry.turns import Turn
 from hoi_perception.pipeline import Pipeline
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.util.errors import UserError
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,18 @@ def test_an_ignored_person_is_neither_found_nor_drawn(call):
     results = run(call[:6], ignore=[[(x0, y0), (x1, y0), (x1, y1), (x0, y1)]])
     assert not any(found.people for _, found in results)
     assert not np.ptp(results[-1][0].image[int(y0) + 1 : int(y1), int(x0) + 1 : int(x1)])
+
+
+def test_ignored_regions_of_a_rolled_camera_are_never_guessed(call):
+    with pytest.raises(UserError, match="set `rotate` to 270"):
+        run(call[:1], Turn(1, call[0].size).image, ignore=[[(0, 0), (9, 0), (9, 9)]])
+
+
+def test_someone_who_appears_when_the_light_goes_on_is_a_person(call):
+    dark = [replace(frame, image=np.zeros_like(frame.image)) for frame in call[:3]]
+    later = [replace(f, time_s=f.time_s + 2, image=f.image // 3) for f in call[3:]]
+    (person,) = run(dark + later)[-1][1].people
+    assert not person.body.awaits_life
 
 
 def test_a_small_person_in_a_large_image_is_found(call):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hoi_bringup.running.recognition import Recognition, Step
 from hoi_bringup.site import Site
-from hoi_mapping.records import People
+from hoi_mapping.records import Episode, People, View
 from hoi_perception.learning.evaluation.classes import Classes
 from hoi_perception.learning.evaluation.recordings import RecordingScorer, Span, evaluate_recordings
 from hoi_perception.learning.evaluation.report import Report
@@ -39,7 +39,9 @@ def evaluate_intervals(
                     f"{its_intervals[0].place}: {file.name} is not a recording. Labels of photos"
                     " have no times; --fps makes a recording of a folder of frames"
                 )
-            for done in _collect(recognition, scorer):
+            collector = Collector(scorer)
+            for done, step in enumerate(_steps(recognition), 1):
+                collector.add([each.view for each in step.results], step.people, step.episodes)
                 share = min(done / source.frame_count, 1) if source.frame_count else 0
                 on_progress((len(recordings) + share) / len(by_file))
             scorer.frames_unreadable = sum(each.skipped for each in recognition.sources.values())
@@ -48,22 +50,25 @@ def evaluate_intervals(
     return evaluate_recordings(recordings, classes)
 
 
-def _collect(recognition: Recognition, scorer: RecordingScorer) -> Iterator[int]:
-    """Yields the number of steps so far."""
-    announced_s: dict[str, float] = {}
-    latest: dict[str, Interactions] = {}
-    for done, step in enumerate(_steps(recognition), 1):
-        latest |= {result.view.camera: result.view.interactions for result in step.results}
-        if step.results:
-            scorer.add_frame(_fused(latest, step.people))
-        scorer.add_people(step.people.time_s, (person.id for person in step.people.people))
-        for episode in step.episodes:
+class Collector:
+    """Hands fusion's results for one recording to its scorer."""
+
+    def __init__(self, scorer: RecordingScorer) -> None:
+        self._scorer = scorer
+        self._announced_s: dict[str, float] = {}
+        self._latest: dict[str, Interactions] = {}
+
+    def add(self, views: Sequence[View], people: People, episodes: Sequence[Episode]) -> None:
+        self._latest |= {view.camera: view.interactions for view in views}
+        if views:
+            self._scorer.add_frame(_fused(self._latest, people))
+        self._scorer.add_people(people.time_s, (person.id for person in people.people))
+        for episode in episodes:
             if episode.end_s is None:
-                announced_s[episode.id] = step.people.time_s
+                self._announced_s[episode.id] = people.time_s
             else:
-                span = Span(episode.start_s, episode.end_s, announced_s.pop(episode.id))
-                scorer.add_episode(episode.verb, episode.object, span, episode.person)
-        yield done
+                span = Span(episode.start_s, episode.end_s, self._announced_s.pop(episode.id))
+                self._scorer.add_episode(episode.verb, episode.object, span, episode.person)
 
 
 def _fused(latest: Mapping[str, Interactions], people: People) -> Interactions:

@@ -22,7 +22,7 @@ def as_text(report: Report) -> str:
     parts = list(_coverage(report))
     samples = "frames" if report.kind == "recordings" else "people"
     if report.activities and report.activities.classes:
-        parts += _activities(report.activities)
+        parts += activity_tables(report.activities)
     if report.interactions:
         parts += _interactions(report.interactions, samples)
     if posture := report.posture:
@@ -68,7 +68,7 @@ def _class_rows(classes: Mapping[str, ClassMetrics]) -> list[list[object]]:
     ]
 
 
-def _activities(metrics: ActivityMetrics) -> Iterator[str]:
+def activity_tables(metrics: ActivityMetrics) -> Iterator[str]:
     false = metrics.false_per_hour
     spread = "" if math.isnan(false.low) else f" ({false.low:.0f} to {false.high:.0f})"
     yield (

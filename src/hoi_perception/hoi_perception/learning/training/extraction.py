@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import joblib
 import numpy as np
@@ -27,6 +28,7 @@ from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
 from hoi_perception.util.terminal import with_progress
 
+Entry = TypeVar("Entry")
 ViewMaker = Callable[[Image, Floats, np.random.Generator], degradation.View]
 Extracted = tuple[Bodies, Floats] | UserError
 """The tracked bodies and the labelled person's box, or why the photo cannot be read."""
@@ -51,15 +53,27 @@ class Example:
     """None if the labelled person was missed."""
 
 
-class PhotoFeatures:
-    """`cache` keeps coordinates and appearance vectors between runs."""
+class FeatureCache:
+    """Keeps coordinates and appearance vectors between runs, if it has a folder."""
 
+    def __init__(self, settings: FeatureSettings, folder: Path | None) -> None:
+        self._cached = joblib.Memory(folder, verbose=0).cache(_compute, ignore=["compute"])
+        self._method = (
+            settings.model_dump(include=set(FeatureSettings.model_fields)),
+            _code_digest(),
+        )
+
+    def get(self, file: Path, details: tuple[object, ...], compute: Callable[[], Entry]) -> Entry:
+        entry: Entry = self._cached(
+            (file.name, assets.hash_of(file), details, self._method), compute
+        )
+        return entry
+
+
+class PhotoFeatures:
     def __init__(self, settings: FeatureSettings, cache: Path | None = None) -> None:
-        self._settings = settings
+        self._settings, self._cache = settings, FeatureCache(settings, cache)
         self._stages = threading.local()
-        self._cached = joblib.Memory(cache, verbose=0).cache(_compute, ignore=["compute"])
-        networks = settings.detector, settings.detector_pixels, settings.appearance, settings.pose
-        self._method = *networks, _code_digest()
 
     def examples(
         self, people: Sequence[LabelledPerson], view: str, make_view: ViewMaker | None = None
@@ -81,8 +95,9 @@ class PhotoFeatures:
             pool.shutdown(cancel_futures=True)
 
     def _example(self, person: LabelledPerson, make_view: ViewMaker, view: str) -> Example | None:
-        key = person.file.name, assets.hash_of(person.file), person.xyxy, view, self._method
-        seen = self._cached(key, lambda: self._detect(person, make_view, view))
+        seen = self._cache.get(
+            person.file, (person.xyxy, view), lambda: self._detect(person, make_view, view)
+        )
         if isinstance(seen, UserError):
             log.warning("skipped a photo: %s", seen)
             return None
@@ -109,7 +124,7 @@ class PhotoFeatures:
         return self._stages.appearance.process(frame, self._stages.pose.process(frame)), xyxy
 
 
-def _compute(key: tuple[object, ...], compute: Callable[[], Extracted]) -> Extracted:
+def _compute(key: tuple[object, ...], compute: Callable[[], Entry]) -> Entry:
     return compute()
 
 
@@ -118,7 +133,7 @@ def _code_digest() -> int:
     package = Path(__file__).parents[2]
     parts = (
         *("networks/**/*.py", "networks/*/*.safetensors", "records.py", "util/images.py"),
-        *("sources/photos.py", "sources/image_files.py", "sources/pixels.py", "geometry/*.py"),
+        *("sources/*.py", "geometry/*.py", "pipeline.py"),
         *("stages/*.py", "stages/detection/*.py", "stages/tracking/*.py"),
         *("learning/training/degradation.py", "learning/training/copy_paste.py"),
     )

@@ -66,16 +66,22 @@ class Design:
         self.plan = plan
         self.inputs = plan.inputs(people)
         self.embeddings = {text: caption(text) for row in self.inputs.captions for text in row}
-        reader = InputReader(self.inputs, self.embeddings)
+        self._reader = reader = InputReader(self.inputs, self.embeddings)
         self.vectors: Floats = np.array([reader.vector(person) for person in people])
         self.has_object: Bools = np.array(
             [not plan.least_object_score or bool(reader.pairs(p, plan.objects)) for p in people]
         )
         """False for those whom the head will not score, because no object was detected."""
 
+    def extend(self, people: Sequence[PersonFeatures]) -> Floats:
+        """Adds people after the others, and gives their vectors."""
+        added = np.array([self._reader.vector(person) for person in people])
+        self.vectors = np.vstack([self.vectors, added])
+        return added
+
     def fit(self, targets: Ints, weights: Floats, classes: int | None = None) -> Floats:
-        """Weights for targets from 0 to `classes` - 1. People of weight 0 are left out."""
-        used = weights > 0
+        """For the first people's targets, from 0 to `classes` - 1. Weight 0 leaves one out."""
+        used = np.flatnonzero(weights)
         vectors, targets = self.vectors[used, :-1], targets[used]
         matrix = np.zeros((classes or len(self.plan.labels) + 1, vectors.shape[1] + 1), np.float32)
         matrix[:, -1] = NEVER

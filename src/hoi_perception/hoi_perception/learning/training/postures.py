@@ -8,19 +8,22 @@ import numpy as np
 from hoi_perception.classes import Label
 from hoi_perception.geometry import boxes
 from hoi_perception.learning.labels.files import Interval
+from hoi_perception.learning.training.clips import ClipSamples, track
 from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.fitting import Design, HeadPlan
 from hoi_perception.learning.training.labelled_people import OTHER_POSTURE
-from hoi_perception.pipeline import BodyPipeline
 from hoi_perception.records import FeatureGroups, PersonFeatures
 from hoi_perception.settings import FeatureSettings
-from hoi_perception.sources.open import open_source
 from hoi_perception.stages.classification.logistic.model import Head
+from hoi_perception.stages.classification.logistic.scoring import softmax
 from hoi_perception.stages.features.stage import FeatureStage
 
 NONE, SITTING, STANDING, WALKING, LYING = range(5)
 SLOW_MOTIONS = (1, 2, 3)
 """The recording's people walk briskly. Slower copies give examples of slow walking."""
+PHOTO_WEIGHT = 0.2
+LOOKS_LYING = 0.25
+"""Video labels no other posture, so of its idle frames only those with this score are used."""
 MOTION_GROUPS = ("motion", "d_s")
 
 _CLASSES = {OTHER_POSTURE: NONE, Label("sitting"): SITTING, Label("standing"): STANDING}
@@ -35,9 +38,7 @@ class Motions:
 
 def extract_motions(intervals: Sequence[Interval], settings: FeatureSettings) -> Motions:
     """From one recording with intervals of standing and of walking."""
-    with open_source(str(intervals[0].file)) as source:
-        tracked = BodyPipeline(settings.model_copy(update={"appearance": "none"}), lambda: False)
-        frames = [bodies for _, bodies in tracked.run(source)]
+    frames = track(intervals[0].file, settings.model_copy(update={"appearance": "none"}))
     seen: dict[str, list[FeatureGroups]] = {"standing": [], "walking": []}
     for slowing in SLOW_MOTIONS:
         stage = FeatureStage()
@@ -68,7 +69,7 @@ def posture_class(example: Example) -> int | None:
 
 
 def fit_posture(
-    plan: HeadPlan, examples: Sequence[Example], motions: Motions
+    plan: HeadPlan, examples: Sequence[Example], motions: Motions, video: ClipSamples | None
 ) -> tuple[Head, Design]:
     """Pairs each person with still and walking motion. Only upright people count as walking."""
     random = np.random.default_rng(0)
@@ -81,4 +82,11 @@ def fit_posture(
             people.append(with_motion(example.features, pool, random))
             targets.append(its_target)
     design = Design(plan, people)
-    return design.head(design.fit(np.array(targets), np.full(len(targets), 0.2))), design
+    weights = np.full(len(targets), PHOTO_WEIGHT)
+    matrix = design.fit(np.array(targets), weights)
+    if video:
+        scores = softmax(design.extend(video.people) @ matrix.T)
+        more, their_weights = video.targets(lambda label: LYING * (label.verb == "lying"), scores)
+        their_weights *= (more == LYING) | (scores[:, LYING] > LOOKS_LYING)
+        matrix = design.fit(np.append(targets, more), np.append(weights, their_weights))
+    return design.head(matrix), design

@@ -21,7 +21,7 @@ OTHER_ACTIVITIES = (
 )
 """Negative captions. Naming a similar activity here stops it from scoring as a default class."""
 
-NO_POSTURE = ("kneeling", "crawling", "squatting")
+NO_POSTURE = ("kneeling", "crawling", "squatting", "bending down", "leaning over a table")
 
 
 _GROUPS = tuple(dict.fromkeys(group for verb in VERBS.values() for group in verb.captions))

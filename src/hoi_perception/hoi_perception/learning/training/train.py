@@ -1,5 +1,6 @@
-"""From labelled photos to a model folder."""
+"""From labelled photos and video to a model folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import numpy as np
 from hoi_perception.classes import Label
 from hoi_perception.learning.labels.files import Interval, read_labels
 from hoi_perception.learning.training import copy_paste, recipes
-from hoi_perception.learning.training.extraction import Example, PhotoFeatures
+from hoi_perception.learning.training.clips import Clip, ClipSamples, read_clips
+from hoi_perception.learning.training.extraction import Example, FeatureCache, PhotoFeatures
 from hoi_perception.learning.training.feature_augmentation import swapped
 from hoi_perception.learning.training.labelled_people import (
     MODEL_LABELLED,
@@ -26,6 +28,7 @@ from hoi_perception.stages.classification.logistic.model import Model, save_mode
 from hoi_perception.stages.detection.detector import create_detector
 from hoi_perception.util.errors import UserError
 
+VIDEO_LABELS = ("homes/labels.csv", "lab/labels.csv")
 FAR_EVERY = 2
 IDLE = frozenset(map(Label, ("applauding", "smoking", "watching tv", "waving")))
 """Actions beside which a laptop or a bottle is plainly not in use."""
@@ -37,28 +40,31 @@ WALKING_SHARE = 0.2
 @dataclass(frozen=True)
 class TrainingSet:
     examples: list[Example]
-    motions: Motions | None
+    motions: Motions | None = None
+    clips: Sequence[Clip] = ()
 
 
 def gather(data: Path, settings: FeatureSettings, cache: Path | None, augment: bool) -> TrainingSet:
-    """`data` is a table of labelled photos, or a folder with `photos`, `vcoco` and `room`."""
+    """`data` is a table of labelled photos, or the folder of public data."""
     people = _people(data)
     photo_features = PhotoFeatures(settings, cache)
     examples = photo_features.examples(people, "near")
     if augment:
         examples += _augmented(photo_features, examples)
     if not data.is_dir():
-        return TrainingSet(examples, None)
+        return TrainingSet(examples)
     rows = read_labels(MODEL_LABELLED / "room.csv", data / "room")
-    return TrainingSet(
-        examples, extract_motions([r for r in rows if isinstance(r, Interval)], settings)
-    )
+    motions = extract_motions([row for row in rows if isinstance(row, Interval)], settings)
+    tables = VIDEO_LABELS if augment and settings.appearance != "none" else ()
+    store = FeatureCache(settings, cache)
+    clips = [clip for table in tables for clip in read_clips(data / table, settings, store)]
+    return TrainingSet(examples, motions, clips)
 
 
 def _people(data: Path) -> list[LabelledPerson]:
     if not data.is_dir():
         return read_people(data)
-    for needed in ("photos/train.csv", "vcoco/images.json", "room/one-by-one.mp4"):
+    for needed in ("photos/train.csv", "vcoco/images.json", "room/one-by-one.mp4", *VIDEO_LABELS):
         if not (data / needed).is_file():
             raise UserError(f"{data} has no {needed}. For photos of your own, name their CSV file.")
     return stanford_people(data / "photos") + vcoco_people(data / "vcoco", ("train", "val"))
@@ -109,7 +115,7 @@ def train(
         recipe = recipes.WITH_APPEARANCE
         if extractor != FINGERPRINT:  # Captions can only be compared with SigLIP's vectors.
             recipe = recipe.without("captions")
-        fits["with appearance"] = fit_variant(recipe, training_set.examples, training_set.motions)
+        fits["with appearance"] = fit_with_appearance(recipe, training_set)
     full = fits["with appearance"].variant if extractor else None
     save_model(
         Model(extractor=extractor, with_appearance=full, geometry_only=geometry.variant), folder
@@ -117,6 +123,11 @@ def train(
     if extractor and training_set.motions:
         save_samples(folder / BACKGROUND_FILE, _background(training_set))
     return fits
+
+
+def fit_with_appearance(recipe: recipes.Recipe, training_set: TrainingSet) -> Fit:
+    video = ClipSamples(training_set.clips) if training_set.clips else None
+    return fit_variant(recipe, training_set.examples, training_set.motions, video=video)
 
 
 def _background(training_set: TrainingSet) -> list[Sample]:

@@ -4,11 +4,13 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hoi_perception.classes import VERBS, Label
+from hoi_perception.learning.training.clips import ClipSamples
 from hoi_perception.learning.training.extraction import Example
 from hoi_perception.learning.training.fitting import Design, HeadPlan
 from hoi_perception.learning.training.postures import Motions, fit_posture
@@ -47,6 +49,7 @@ def fit_variant(
     examples: Sequence[Example],
     motions: Motions | None = None,
     least_object_score: float = 0,
+    video: ClipSamples | None = None,
 ) -> Fit:
     """With no `motions` there is no posture head."""
     found = np.array([example.features is not None for example in examples])
@@ -54,7 +57,7 @@ def fit_variant(
     plans = [p for p in recipe.plans(least_object_score) if not _allowed(p, usable)[:, 0].all()]
     if not plans:
         raise UserError("no built-in class is among the labels: `hoi teach` adds new ones")
-    fitters = [_HeadFitter(plan, usable) for plan in plans]
+    fitters = [_HeadFitter(plan, usable, video) for plan in plans]
     scores = np.full((len(examples), sum(len(plan.labels) for plan in plans)), np.nan)
     scores[found] = np.hstack([fitter.held_out_scores() for fitter in fitters])
     choices = [_allowed(plan, examples) for plan in plans]
@@ -67,7 +70,7 @@ def fit_variant(
     embeddings = {text: vector for f in fitters for text, vector in f.design.embeddings.items()}
     posture = None
     if motions is not None:
-        posture, design = fit_posture(recipe.posture_plan, usable, motions)
+        posture, design = fit_posture(recipe.posture_plan, usable, motions, video)
         embeddings |= design.embeddings
     is_for_video = "captions" in recipe.interactions
     variant = Variant(
@@ -119,7 +122,9 @@ def _allowed(plan: HeadPlan, examples: Sequence[Example]) -> Bools:
 
 
 class _HeadFitter:
-    def __init__(self, plan: HeadPlan, examples: Sequence[Example]) -> None:
+    def __init__(
+        self, plan: HeadPlan, examples: Sequence[Example], video: ClipSamples | None
+    ) -> None:
         self.design = Design(plan, [example.features for example in examples if example.features])
         self._allowed = _allowed(plan, examples)
         self._objects = [object_index(plan, example.person.labels) for example in examples]
@@ -134,13 +139,20 @@ class _HeadFitter:
                 for e, person in zip(examples, persons, strict=True)
             ]
         )
+        self._vectors = self.design.vectors
+        self._video_targets, self._video_weights = np.zeros(0, dtype=np.intp), np.zeros(0)
+        if video:
+            scores = softmax(self.design.extend(video.people) @ self._fit(self._weights).T)
+            self._video_targets, self._video_weights = video.targets(
+                partial(_class_of, plan), scores
+            )
 
     def held_out_scores(self) -> Floats:
         scores = np.zeros(self._allowed.shape)
         for fold in range(FOLDS):
             held_out = self._folds == fold
             weights = self._fit(self._weights * ~held_out)
-            scores[held_out] = softmax(self.design.vectors[held_out] @ weights.T)
+            scores[held_out] = softmax(self._vectors[held_out] @ weights.T)
         return np.asarray(scores[:, 1:] * self.design.has_object[:, None])
 
     def head(self) -> Head:
@@ -155,11 +167,17 @@ class _HeadFitter:
         """A first fit on the unambiguous examples pseudo-labels the ambiguous ones."""
         is_sure = self._allowed.sum(axis=1) == 1
         weights = weights * self.design.has_object
-        matrix = self.design.fit(self._allowed.argmax(axis=1), weights * is_sure)
-        if is_sure.all():
-            return matrix
-        logits = np.where(self._allowed, self.design.vectors @ matrix.T, -np.inf)
-        return self.design.fit(logits.argmax(axis=1), weights)
+        targets = self._allowed.argmax(axis=1)
+        if not is_sure.all():
+            logits = self._vectors @ self.design.fit(targets, weights * is_sure).T
+            targets = np.where(self._allowed, logits, -np.inf).argmax(axis=1)
+        return self.design.fit(
+            np.append(targets, self._video_targets), np.append(weights, self._video_weights)
+        )
+
+
+def _class_of(plan: HeadPlan, label: Label) -> int:
+    return allowed_classes(plan, [label])[0]
 
 
 def allowed_classes(plan: HeadPlan, labels: Collection[Label]) -> tuple[int, ...]:

@@ -35,8 +35,17 @@ def create_classifier(settings: ClassifierSettings) -> Classifier:
 
 
 def select_reported(candidates: Iterable[Interaction], threshold: float) -> tuple[Interaction, ...]:
-    """The best class if it reaches `threshold`, then any other above 80%."""
+    """The best class if it reaches `threshold`, then any other above 80%.
+
+    The same verb with another object, as with a phone and a cup, needs only the threshold.
+    """
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
     if not ranked or ranked[0].score < threshold:
         return ()
-    return (ranked[0], *(other for other in ranked[1:] if other.score > SIMULTANEOUS_SCORE))
+    best, *others = ranked
+    return best, *(
+        other
+        for other in others
+        if other.score > SIMULTANEOUS_SCORE
+        or (other.verb == best.verb and other.score >= threshold)
+    )

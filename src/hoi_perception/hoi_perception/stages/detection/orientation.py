@@ -11,6 +11,7 @@ from hoi_perception.networks.siglip import embedder
 from hoi_perception.records import Frame
 from hoi_perception.settings import ViewSettings
 from hoi_perception.stages.upright import known_quarters
+from hoi_perception.util.errors import UserError
 from hoi_perception.util.images import network_input
 
 PROBE_FILE = embedder.NETWORK.folder / "orientation.safetensors"
@@ -39,6 +40,11 @@ class Orientation:
             self._quarters = self._judged(frame, 0) or 0
         elif abs(frame.time_s - self._checked_s) >= self._wait_s:
             self._check(frame)
+        if known is None and self._quarters and self._settings.ignore:
+            raise UserError(
+                f"{frame.source} does not look upright, so it is unclear where `ignore` lies: set"
+                f" `rotate` to {90 * self._quarters}, or to 0 if the image is upright"
+            )
         return Turn(self._quarters, frame.size)
 
     def _check(self, frame: Frame) -> None:

@@ -10,7 +10,7 @@ from hoi_perception.geometry.landmarks import HIPS, SHOULDERS
 from hoi_perception.records import Body
 from hoi_perception.stages.tracking.scene import PERSON_MARGIN, Scene
 from hoi_perception.stages.tracking.track import Track
-from hoi_perception.util.arrays import Bools, Floats
+from hoi_perception.util.arrays import Bools, Floats, Image
 
 GRACE_S = 1.0
 """A figure in the first frames has had no time to move, and counts as a person this long."""
@@ -56,16 +56,20 @@ class LifeCheck:
         has_travelled = boxes.iou(xyxy[None], track.first_xyxy[None]).item() < MOVED_IOU
         if has_travelled and scene.camera_moved_s < track.first_seen_s and track.pose is not None:
             return scene.has_changed(xyxy, scene.memory[0][1])
-        changed = self._changed(xyxy)
+        # The older thumbnail shows slow moves. The newer serves for someone who was just revealed.
+        older, newer = scene.memory[0], scene.memory[max(len(scene.memory) - 2, 0)]
+        return any(self._has_stirred(xyxy, *since, is_new) for since in (older, newer))
+
+    def _has_stirred(self, xyxy: Floats, then_s: float, earlier: Image, is_new: bool) -> bool:
+        scene, changed = self._scene, self._changed(xyxy, then_s, earlier)
         inside = np.count_nonzero(changed[scene.window(xyxy)])
         around = np.count_nonzero(changed[scene.window(xyxy, 2 * PERSON_MARGIN)]) - inside
         # A shadow or a passer-by comes from outside the figure. So does a newcomer.
         return bool(inside >= MIN_CELLS and (is_new or around <= inside / 10))
 
-    def _changed(self, xyxy: Floats) -> Bools:
+    def _changed(self, xyxy: Floats, then_s: float, earlier: Image) -> Bools:
         """What has changed about the box, other than by light, noise or a known person."""
         scene = self._scene
-        then_s, earlier = scene.memory[0]
         window = scene.window(xyxy, 2 * PERSON_MARGIN)
         is_clear = self._occupied_s[window] < then_s
         changed = np.zeros(earlier.shape, dtype=bool)

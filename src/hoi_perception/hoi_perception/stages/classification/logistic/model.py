@@ -81,7 +81,7 @@ class Head(_Data):
     uncorrected_weights: Matrix | None = None
     """As they were before a false episode was learnt."""
     memory_s: tuple[PositiveFloat, ...] = ()
-    """For each label, how long its score is averaged over, if not the usual time."""
+    """For each label, how long its score takes to fade, if not the time that it takes to rise."""
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:

@@ -1,5 +1,6 @@
 """Builds each head's input vector, scores a person's classes, and smooths the scores over time."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -86,16 +87,20 @@ def softmax(logits: Floats) -> Floats:
 
 @dataclass(slots=True)
 class _MovingAverage:
-    """An exponentially weighted moving average."""
+    """An exponentially weighted moving average, which may fall more slowly than it rises."""
 
-    memory_s: Floats | float
+    rise_s: float
+    fall_s: Floats | float
     value: Floats | None = None
-    weight: Floats | float = 0
+    rise_weight: float = 0
+    fall_weight: Floats | float = 0
 
     def update(self, value: Floats, elapsed_s: float) -> Floats:
-        self.weight = self.weight * np.exp(-elapsed_s / self.memory_s) + 1
+        self.rise_weight = self.rise_weight * math.exp(-elapsed_s / self.rise_s) + 1
+        self.fall_weight = self.fall_weight * np.exp(-elapsed_s / self.fall_s) + 1
         before = value if self.value is None else self.value
-        self.value = before + (value - before) / self.weight
+        weight = np.where(value > before, self.rise_weight, self.fall_weight)
+        self.value = before + (value - before) / weight
         return self.value
 
 
@@ -103,8 +108,8 @@ class HeadScorer:
     def __init__(self, head: Head, variant: Variant, memory_s: float) -> None:
         self._head = head
         self._reader = InputReader(head.inputs, variant.captions)
-        self._scores = _MovingAverage(np.array(head.memory_s) if head.memory_s else memory_s)
-        self._name_votes = _MovingAverage(NAME_MEMORY_S)
+        self._scores = _MovingAverage(memory_s, np.array(head.memory_s or memory_s))
+        self._name_votes = _MovingAverage(NAME_MEMORY_S, NAME_MEMORY_S)
         self._person: PersonFeatures | None = None
 
     def candidates(self, person: PersonFeatures, elapsed_s: float) -> list[Interaction]:
