@@ -19,6 +19,7 @@ from hoi_mapping.nodes.map_node import MapNode
 from hoi_mapping.nodes.marker_node import MarkerNode
 from hoi_mapping.nodes.robot_node import RobotNode
 from hoi_mapping.records import Activity
+from hoi_perception.classes import POSTURES, VERBS
 from hoi_perception.nodes.base.pubsub import LATCHED
 from simulated_room import FIGURE_M
 
@@ -84,7 +85,12 @@ def test_every_display_of_the_config_has_a_publisher_that_it_matches(graph, tmp_
     manager = yaml.safe_load((CONFIG / "hoi.rviz").read_text())["Visualization Manager"]
     assert manager["Global Options"]["Fixed Frame"] == "map"
     displays = [each for top in manager["Displays"] for each in top.get("Displays", [top])]
-    unrecorded = {"Reading", "Drinking", "Holding", "Walking", "Nav2's plan"}
+    layers = {
+        each["Topic"]["Value"] for top in manager["Displays"] for each in top.get("Displays", ())
+    }
+    assert layers == {f"hoi/layers/{name}" for name in ("presence", *VERBS, *POSTURES)}
+    unrecorded = {name.title() for name in (*VERBS, *POSTURES)} | {"Nav2's plan"}
+    unrecorded -= {"Calling", "Working", "Sitting", "Standing"}
     displays = [each for each in displays if "Topic" in each and each["Name"] not in unrecorded]
     assert len(displays) == 11
     for display in displays:

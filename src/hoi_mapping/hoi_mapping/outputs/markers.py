@@ -48,8 +48,8 @@ def people_shapes(people: People) -> Iterator[Shape]:
         colour = rgb(person.interactions[0].verb if person.interactions else PRESENCE)
         skeleton = _skeleton(person, person.position_map)
         yield Shape("skeletons", "LINE_LIST", skeleton, 0.045, colour)
-        above = np.append(person.position_map[:2], skeleton[:, 2].max() + 0.3)
-        yield _label("people", above, f"{person.id} {person.posture or ''}".strip(), INK)
+        above = np.append(person.position_map[:2], skeleton[:, 2].max() + 0.45)
+        yield _label("people", above, f"#{person.id} {person.posture or ''}".strip(), INK)
         for index, activity in enumerate(person.interactions):
             yield from _interaction(
                 person, activity, skeleton, above + UP * 1.5 * TEXT_M * (index + 1)
@@ -62,7 +62,7 @@ def zone_shapes(zones: Zones) -> Iterator[Shape]:
         yield Shape("zones", "LINE_STRIP", points, 0.03, BLUE)
         # Off the centre, where people and their labels tend to be.
         nearest = points[points.sum(axis=1).argmin()]
-        yield _label("zone names", (nearest + points[1:].mean(axis=0)) / 2, name, BLUE)
+        yield _label("zone names", 0.7 * nearest + 0.3 * points[1:].mean(axis=0), name, BLUE)
 
 
 def camera_shapes(name: str, frame: str, intrinsics: Intrinsics | None) -> Iterator[Shape]:
