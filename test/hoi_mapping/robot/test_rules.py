@@ -89,10 +89,15 @@ def test_lying_as_an_activity_is_a_taught_class_or_the_posture(who):
 def test_a_rule_that_could_never_fire_gets_a_suggestion():
     rules = (
         Rule(do="keep_away", activity="calling", object="cell phone"),
-        Rule(do="keep_away", activity="Calling"),
+        Rule(do="keep_away", activity="caling"),
         Rule(do="keep_away", activity="calling", object="phone"),
         Rule(do="prefer_quiet"),
     )
     verb, thing = unknown_class_warnings(rules)
     assert "rule 2" in verb and "did you mean 'calling'?" in verb
     assert "rule 3" in thing and "did you mean 'cell phone'?" in thing
+
+
+def test_a_class_may_be_named_in_any_case():
+    assert len(Scene(APPROACH | {"activity": "Working"}).see(WORKER).goals) == 1
+    assert Rule(do="keep_away", activity="calling", object="Cell_Phone").object == "cell phone"

@@ -216,7 +216,8 @@ class Approach:
 
 
 def _episode(activation: RuleActivation) -> tuple[int, str] | None:
-    return activation.activity and (activation.person.id, episode_id(activation.activity))
+    activity = activation.activity
+    return (activation.person.id, episode_id(activity)) if activity else None
 
 
 def _barred_reason(activation: RuleActivation, keep_away: KeepAway) -> str:

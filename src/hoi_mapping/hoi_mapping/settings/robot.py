@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from hoi_mapping.floor.zones import Zones
-from hoi_perception.classes import POSTURES, Posture
+from hoi_perception.classes import POSTURES, Posture, normalise_text
 from hoi_perception.settings import Settings
 from hoi_perception.util.errors import unknown_name
 
@@ -25,6 +25,7 @@ CALL_S = 120.0
 AFTER_LEAVING_S = 30.0
 NAMESPACE_PATTERN = r"^(/[A-Za-z]\w*)*$"
 
+_ClassName = Annotated[str, AfterValidator(normalise_text), Field(min_length=1)]
 _EVENTS = ("enters", "leaves", "becomes")
 _ABOUT_A_PERSON = {"object", "pause_s", "lasts_s", *_EVENTS}
 _KEYS_OF_ACTION = {
@@ -40,8 +41,8 @@ class Rule(Settings):
     """Left empty, these would widen the rule, so the YAML reader hands them on to be refused."""
 
     do: Action = Field(description="What the robot is told.")
-    activity: str | None = Field(default=None, description="A verb: `calling`.")
-    object: str | None = Field(default=None, description="Only with this object: `laptop`.")
+    activity: _ClassName | None = Field(default=None, description="A verb: `calling`.")
+    object: _ClassName | None = Field(default=None, description="Only with this object: `laptop`.")
     posture: Posture | None = Field(default=None, description="Only in this posture.")
     zone: str | None = Field(default=None, description="Only in this zone.")
     enters: str | None = Field(default=None, description="From when someone enters this zone.")
