@@ -1,6 +1,6 @@
 """Real people, our launch file and the real Nav2, wherever Nav2 and `ros2 launch` are installed.
 
-Every scenario runs on pixel-free recordings. The first two also run from the footage itself.
+Every scenario runs on pixel-free recordings. The first four also run from the footage itself.
 """
 
 import os
@@ -79,6 +79,20 @@ class Scenarios:
         assert near.max() == pytest.approx(0.3 * TOP_SPEED_M_S)
         assert commands[:, 2].max() == pytest.approx(TOP_SPEED_M_S)
 
+    def test_a_robot_inside_a_keep_away_area_gets_out(self, robot):
+        caller = robot.show("corridor", "calling")
+        robot.place(caller[0] + 0.5, caller[1])
+        wait_until(lambda: 85 < robot.cost_at(caller) < 100, "an area that is only costly")
+        finish(go(robot, caller[0] + 2.2, caller[1]))
+        wait_until(lambda: robot.cost_at(caller) == 100, "the area to close behind the robot")
+
+    def test_a_caller_at_the_only_door_does_not_shut_the_robot_in(self, robot):
+        robot.place(9.2, 6.3, -pi / 2)
+        caller = robot.show("door", "calling")
+        wait_until(lambda: 85 < robot.cost_at(caller) < 100, "an area that is only costly")
+        finish(go(robot, 7.3, 3.5, pi))
+        assert robot.nearest_m(caller) < KEEP_AWAY_M, "it had another way out"
+
 
 class TestOnRecordings(Scenarios):
     @pytest.fixture(scope="class")
@@ -100,20 +114,6 @@ class TestOnRecordings(Scenarios):
         wait_until(lambda: robot.cost_at(caller) == 100, "a closed area")
         robot.reset()
         wait_until(lambda: robot.cost_at(caller) < 50, "the area to open")
-
-    def test_a_robot_inside_a_keep_away_area_gets_out(self, robot):
-        caller = robot.show("corridor", "calling")
-        robot.place(caller[0] + 0.5, caller[1])
-        wait_until(lambda: 85 < robot.cost_at(caller) < 100, "an area that is only costly")
-        finish(go(robot, caller[0] + 2.2, caller[1]))
-        wait_until(lambda: robot.cost_at(caller) == 100, "the area to close behind the robot")
-
-    def test_a_caller_at_the_only_door_does_not_shut_the_robot_in(self, robot):
-        robot.place(9.2, 6.3, -pi / 2)
-        caller = robot.show("door", "calling")
-        wait_until(lambda: 85 < robot.cost_at(caller) < 100, "an area that is only costly")
-        finish(go(robot, 7.3, 3.5, pi))
-        assert robot.nearest_m(caller) < KEEP_AWAY_M, "it had another way out"
 
     @pytest.mark.parametrize(
         ("action_type", "action"),
@@ -166,7 +166,7 @@ class TestOnFootage(Scenarios):
     @pytest.fixture(scope="class")
     @classmethod
     def running(cls, tmp_path_factory, data):
-        names = ["corridor", "sofa", "desk"]
+        names = ["corridor", "sofa", "desk", "door"]
         with start_robot(tmp_path_factory.mktemp("nav2"), ",".join(names)) as robot:
             robot.cameras = footage_cameras(robot.graph.probe, data, names)
             yield robot
