@@ -269,3 +269,8 @@ def test_what_follows_an_exit(source, code, was_restarted, action):
 def test_a_host_that_fuses_other_hosts_cameras_outlasts_its_recording(write, central, is_finite):
     site = write("site.yaml", {"cameras": {"a": {"source": "a.mp4"}, "b": {"source": "b.mp4"}}})
     assert plan("site", site=site, cameras="a", central=central).is_finite is is_finite
+
+
+def test_the_log_level_reaches_the_nodes(graph):
+    launch = graph.launch("site", site=OFFICE, cameras="none", central="markers", log_level="debug")
+    launch.wait_for_text("rcl: ")

@@ -33,6 +33,9 @@ class CommonArguments(PaceSettings, MapFrameSettings, PerceptionSettings):
     ui_port: Port = PORT
     autostart: bool = Field(default=True, description="Nodes configure and activate themselves.")
     use_sim_time: bool = Field(default=False, description="Take the time from /clock.")
+    log_level: Literal["debug", "info", "warn", "error"] = Field(
+        default="info", description="With `warn`, the log has no line for each episode."
+    )
     params_file: Path | None = Field(default=None, description="A ROS parameter file.")
     namespace: str = Field(
         default="",

@@ -82,6 +82,7 @@ class _Supervisor:
             exec_name=process.name,
             namespace=process.namespace,
             arguments=list(process.arguments),
+            ros_arguments=list(self._plan.ros_arguments),
             parameters=[process.params_file],
             remappings=process.remappings,
             prefix=self._prefix,

@@ -26,7 +26,7 @@ _LOG_FORMAT = {"RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
 
 def run_plan(plan: Plan) -> None:
     """Returns when the recordings have played. Whatever ends it, no process is left behind."""
-    commands = {process.name: _command(process) for process in plan.processes}
+    commands = {process.name: _command(process, plan) for process in plan.processes}
     launcher = _Launcher(commands)
     try:
         for process in plan.processes:
@@ -37,7 +37,7 @@ def run_plan(plan: Plan) -> None:
             launcher.stop()
 
 
-def _command(process: Process) -> list[str]:
+def _command(process: Process, plan: Plan) -> list[str]:
     program = [process.executable]
     if process.package == PACKAGE:
         kind = [] if process.executable == "nodes" else program
@@ -49,7 +49,7 @@ def _command(process: Process) -> list[str]:
     rules = [("__ns", process.namespace), *process.remappings]
     return [
         *(*END_WITH_LAUNCHER, *program, *process.arguments),
-        *("--ros-args", "--params-file", process.params_file),
+        *("--ros-args", "--params-file", process.params_file, *plan.ros_arguments),
         *(word for rule in rules for word in ("-r", ":=".join(rule))),
     ]
 

@@ -91,7 +91,8 @@ def plan(listed: Iterable[Node], arguments: CommonArguments) -> Plan:
     for node in nodes:
         cued = replace(node, parameters={**cues, **node.parameters}) if node in players else node
         groups.setdefault(_process_name(node, site, arguments), []).append(cued)
-    return Plan(tuple(_process(name, each, site) for name, each in groups.items()), is_finite)
+    processes = tuple(_process(name, each, site) for name, each in groups.items())
+    return Plan(processes, is_finite, ("--log-level", arguments.log_level))
 
 
 def _placed(node: Node, arguments: CommonArguments) -> Node:

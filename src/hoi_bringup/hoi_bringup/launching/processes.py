@@ -62,6 +62,8 @@ class Plan:
     processes: tuple[Process, ...]
     is_finite: bool
     """Every source is a recording, so the graph ends when they have played."""
+    ros_arguments: tuple[str, ...]
+    """For every process."""
 
     def after_exit(self, code: int, was_restarted: bool) -> ExitAction:
         """A live graph restarts any process, unless it failed at start-up with a user error."""
