@@ -17,6 +17,15 @@ def test_a_click_on_a_drawn_crossing_is_that_place_however_the_image_is_turned(q
     assert view.to_floor(list(labels.values())) == pytest.approx(np.array(places), abs=0.02)
 
 
+def test_a_zone_in_view_is_outlined_all_round():
+    view = CameraView(Turn(0, INTRINSICS.size), INTRINSICS, looking((2, 1.5, 0), (0.5, -1, 2.2)))
+    corners = (1.5, 1), (2.5, 1), (2.5, 2), (1.5, 2)
+    [outline] = view.floor({"a": corners})["zones"]["a"]
+    assert view.to_floor([outline[0], outline[-1]]) == pytest.approx(
+        np.tile((1.5, 1), (2, 1)), 0.02
+    )
+
+
 def test_a_click_above_the_horizon_is_refused():
     view = CameraView(Turn(0, INTRINSICS.size), INTRINSICS, looking((5, 0, 1), (0, 0, 1.2)))
     with pytest.raises(UserError, match="horizon"):

@@ -94,7 +94,7 @@ class Placing:
                     frame = Frame(key, 0, result.time_s, still, intrinsics=intrinsics)
                     footage[key].add(frame, result)
             seen_s = len(footage[name].samples) * SAMPLE_S
-            text = f"Walk all over the floor in view. Seen from head to foot for {seen_s:.0f} s"
+            text = f"Walk all over the floor. Seen from head to foot for {seen_s:.0f} s"
             self._jobs.say(text, left_s)
         return footage
 

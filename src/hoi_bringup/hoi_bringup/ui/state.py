@@ -18,7 +18,7 @@ from hoi_bringup.ui.plan import floor_plan
 from hoi_bringup.ui.teaching import Teaching
 from hoi_bringup.ui.views import CameraView
 from hoi_mapping.outputs.palette import colour
-from hoi_mapping.records import FusedPerson
+from hoi_mapping.records import Coverage, FusedPerson
 from hoi_mapping.store.schema import PRESENCE
 from hoi_perception.classes import Label
 from hoi_perception.geometry import boxes
@@ -35,6 +35,7 @@ class State:
     ) -> None:
         self._live, self._feeds = live, feeds
         self._kept: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._coverage: dict[str, Coverage] = {}
         self.parts: dict[str, Callable[[], Any]] = {
             "site": lambda: self._unless_unchanged("site", (), self._site),
             "plan": self._plan,
@@ -70,7 +71,9 @@ class State:
     def _plan(self) -> Json:
         site, floor, people = self._live.site, self._feeds.floor, self._feeds.people.latest()
         coverage = [c for c in (people.coverage if people else ()) if c.camera in site.cameras]
-        fixed = [each for each in coverage if site.cameras[each.camera].pose]
+        # Remembered, so that the plan keeps its scale while a camera is silent.
+        self._coverage |= {each.camera: each for each in coverage}
+        fixed = [each for name, each in self._coverage.items() if site.cameras[name].pose]
         # A camera that moves only widens a plan that has no map, and in steps.
         moving = [
             c.position_map[:2] for c in coverage if not (floor or site.cameras[c.camera].pose)

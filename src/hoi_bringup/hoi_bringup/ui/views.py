@@ -86,5 +86,7 @@ def are_fractions(camera: Camera) -> bool:
 
 
 def _along_edges(corners: Corners) -> Floats:
-    edges = np.linspace(corners, np.roll(corners, -1, axis=0), _STEPS_AN_EDGE, axis=1)
+    """Stops just short of the first corner, or `approxPolyDP` would drop the last edge."""
+    ends = np.roll(corners, -1, axis=0)
+    edges = np.linspace(corners, ends, _STEPS_AN_EDGE, endpoint=False, axis=1)
     return np.asarray(edges.reshape(-1, 2))

@@ -13,7 +13,7 @@ from hoi_perception.nodes.topics import ANNOTATED, INTERACTIONS, PREVIEW, STILL
 from hoi_perception.records import Frame, Interactions
 from hoi_perception.stages.overlay import draw
 
-_PREVIEW_S, _PREVIEW_SIDE_PX = 0.09, 800
+_PREVIEW_S, _PREVIEW_SIDE_PX = 0.11, 800
 _STILL_S = 1.0
 
 

@@ -3,7 +3,7 @@ import { h, s, show } from "./dom.js";
 import { surface } from "./drawing.js";
 
 const WIDTH = 1000;
-const FRAME_MS = 100;
+const FRAME_MS = 125;
 const RETRY_MS = 1000;
 
 export class Feed {

@@ -48,8 +48,10 @@ function showPeople() {
   showRows($("people"), people.map((each) => row(...each)), ifNone);
 }
 
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+
 function showHealth() {
-  const finding = ({ level, subject, text }) => row({ class: `swatch ${level}` }, subject, capital(text));
+  const finding = ({ level, subject, text }) => row({ class: `swatch ${level}` }, subject, withCode(text));
   const healthy = state.health.filter(({ level }) => level === "ok");
   showRows($("problems"), problems().map(finding), state.health.length ? "No problems." : "Waiting for the nodes.");
   $("healthy-count").textContent = `${counted(healthy.length, "node")} working`;

@@ -12,7 +12,7 @@ function showJob() {
   $("job").hidden = !job;
   $("stop").hidden = !job?.left_s;
   $("job-left").textContent = job?.left_s ?? "";
-  $("job-text").textContent = job ? `${job.text}…` : "";
+  $("job-text").textContent = job ? job.text + (job.left_s ? "." : "…") : "";
 }
 
 function open() {

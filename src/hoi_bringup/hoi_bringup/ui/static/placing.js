@@ -65,8 +65,9 @@ export class Placing {
   #changed() {
     const version = ++this.#version, points = this.#complete();
     const { position } = state.site.cameras.find(({ name }) => name === this.#camera);
+    const isTying = position && points.length === 2 && this.matches.length === 2;
     this.#showDraft(null);
-    if (this.#tool !== "points" || !(points.length >= 4 || (position && points.length === 2))) return;
+    if (this.#tool !== "points" || !(points.length >= 4 || isTying)) return;
     show($("draft"), h("p", {}, "Fitting…"));
     // One fit at a time, and only for the newest points.
     this.#fitting = this.#fitting.then(async () => {

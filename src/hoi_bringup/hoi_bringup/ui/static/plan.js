@@ -17,8 +17,10 @@ function toMap([u, v]) {
 
 export class Plan {
   #floor = s("g");
+  #seen = s("g");
   #things = s("g");
   #svg = s("svg", { class: "plan", role: "img", "aria-label": "Floor plan" }, this.#floor, this.#things);
+  #watched;
   #key = h("p", { class: "key" });
 
   /** `onPick` gets a click in metres. */
@@ -35,7 +37,7 @@ export class Plan {
     show(this.#floor,
       floor && s("image", { class: "cells", href: floor.uri, width: floor.width, height: floor.height, transform: `matrix(${floor.matrix})` }),
       metres(!floor),
-      Object.values(plan.views).map((d) => s("path", { class: "seen", d })),
+      this.#seen,
       Object.entries(site.zones).map(([name, corners]) => zone(name, corners.map(toPlan))),
       placed.map(({ name, position }) => camera(name, position)));
     show(this.#key, Object.keys(plan.views).length
@@ -46,6 +48,10 @@ export class Plan {
   showThings(...more) {
     const { people = [], coverage = {} } = state.people ?? {};
     const moving = state.site.cameras.filter(({ name, position }) => !position && Object.hasOwn(coverage, name));
+    const watching = Object.entries(state.plan.views).filter(([name]) => Object.hasOwn(coverage, name));
+    if (this.#watched !== (this.#watched = `${watching}`)) {
+      show(this.#seen, watching.map(([, d]) => s("path", { class: "seen", d })));
+    }
     show(this.#things,
       moving.map(({ name }) => [
         coverage[name].footprint.length > 0 && path("seen", [coverage[name].footprint.map(toPlan)], "Z"),
