@@ -60,6 +60,12 @@ def write_site(folder, data):
     return folder / "site.yaml"
 
 
+def robot_poses(messages):
+    """People are on /tf too."""
+    transforms = (each for message in messages for each in message.transforms)
+    return [each.transform for each in transforms if each.child_frame_id == "base_link"]
+
+
 def test_the_robot_goes_around_a_caller_and_reaches_a_reader(graph, data, tmp_path):
     frames = graph.collect(TFMessage, "/tf")
     site = write_site(tmp_path, data)
@@ -67,8 +73,8 @@ def test_the_robot_goes_around_a_caller_and_reaches_a_reader(graph, data, tmp_pa
     space.wait_for_text("away from person")
     graph.nodes("simulated_robot", map=OFFICE_MAP, start=list(START), speed_m_s=1.5)
     space.wait_for_text("(reading) reached")
-    seen = len(frames)
-    wait_until(lambda: len(frames) > seen + 1, "the robot's last pose")
+    seen = len(robot_poses(frames))
+    wait_until(lambda: len(robot_poses(frames)) > seen + 1, "the robot's last pose")
     space.stop()
 
     with read_store(tmp_path / "out") as store:
@@ -76,7 +82,7 @@ def test_the_robot_goes_around_a_caller_and_reaches_a_reader(graph, data, tmp_pa
             np.array(usual_places(store, ALWAYS, activity=verb)[0][:2])
             for verb in ("calling", "reading")
         )
-    poses = [message.transforms[0].transform for message in frames]
+    poses = robot_poses(frames)
     track = np.array([(pose.translation.x, pose.translation.y) for pose in poses])
 
     def nearest_m(points):
