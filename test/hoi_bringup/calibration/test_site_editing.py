@@ -25,6 +25,10 @@ EDITS = {
         "cameras:\n desk:\n  pose:\n   xyz:\n   - 1\n   - 2\n   - 3  # high\n   # turn\n"
         "   quaternion_xyzw: [0, 0, 0, 1]\n# end\n",
     ),
+    "mixed line ends, and a space from a web page": (
+        "cameras:\r\n desk:\n  source:\u00a00\r",
+        f"cameras:\r\n desk:\r\n  source: 0\r\n  pose: {NEW}\r\n",
+    ),
     "an empty key": (
         "cameras:\n desk:\n  pose:  # to do\n  source: 0\n",
         f"cameras:\n desk:\n  pose: {NEW} # to do\n  source: 0\n",

@@ -1,6 +1,7 @@
 """Changes values in a site file. All other lines stay as they are, and the old file is kept."""
 
 import io
+import re
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -31,6 +32,7 @@ class _TextResolver(VersionedResolver):
 
 def save_site(path: Path, changes: Changes, other_files: Mapping[Path, str] = {}) -> None:
     """Writes nothing unless the result is a valid site."""
+    load_site(path)  # Names any mistake that is in it already.
     content = edited_site(path, changes)
     with atomic_write(path) as temporary:
         temporary.touch(0o600)  # It may hold a camera's password.
@@ -59,10 +61,10 @@ def _back_up(site: Path, files: list[Path]) -> None:
 
 def edited_site(path: Path, changes: Changes) -> bytes:
     with suppress(UnicodeDecodeError, LookupError, YAMLError):
-        text = path.read_bytes().decode()
+        text = path.read_bytes().decode().replace("\N{NO-BREAK SPACE}", " ")
         newline = "\r\n" if "\r\n" in text else "\n"
         bom = "\ufeff" * text.startswith("\ufeff")
-        lines = text.removeprefix(bom).split(newline)
+        lines = re.split(r"\r\n|\r|\n", text.removeprefix(bom))
         for keys, value in changes.items():
             lines = lines and _edited(lines, keys, value)
         if lines:
