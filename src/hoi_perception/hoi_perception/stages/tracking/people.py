@@ -1,5 +1,6 @@
 """Gives each person an id, and keeps it through short occlusions."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,6 +28,7 @@ class PeopleTracker:
     def __init__(self, estimator: PoseEstimator) -> None:
         self._estimator = estimator
         self._next_id = 1
+        self._origin_s = math.inf
         self._tracks: list[Track] = []
 
     @property
@@ -43,6 +45,7 @@ class PeopleTracker:
     def correct(self, frame: Frame, detections: Detections) -> bool:
         """Returns whether a likely person was detected who has no track yet."""
         time_s, region = detections.time_s, detections.region_xyxy
+        self._origin_s = min(self._origin_s, time_s)
         self._tracks = [t for t in self._tracks if t.is_visible or time_s - t.posed_s <= FORGET_S]
         owners = self._match(detections)
         for track in self.visible:
@@ -69,7 +72,8 @@ class PeopleTracker:
         is_weak = score < detections.thresholds.new_person or detections.region_xyxy is not None
         if is_doubtful and (is_weak or self._is_legs(xyxy)):
             return False
-        track = Track(self._next_id, self._estimator.pose_tracker(), xyxy, detections.time_s)
+        pose_tracker = self._estimator.pose_tracker()
+        track = Track(self._next_id, pose_tracker, xyxy, detections.time_s, self._origin_s)
         track.has_shown_life = frame.is_photo
         self._confirm(track, frame, detections, index)
         is_apart = not self._is_inside_someone(xyxy) and not _shares_pose(track, self.visible)

@@ -24,8 +24,9 @@ _NO_POSE = Pose(*(np.zeros(shape, dtype=np.float32) for shape in ((33, 2), 33, (
 
 class Track:
     def __init__(
-        self, identity: int, pose_tracker: PoseTracker, xyxy: Floats, time_s: float
+        self, identity: int, pose_tracker: PoseTracker, xyxy: Floats, time_s: float, origin_s: float
     ) -> None:
+        """`origin_s` is the time of the stream's first frame."""
         self.id = identity
         self.pose: Pose | None = None
         self.colours: Floats | None = None
@@ -38,7 +39,7 @@ class Track:
         self.is_small = False
         """Too small for a search of the whole image."""
         self.has_shown_life = False
-        self._pose_tracker = pose_tracker
+        self._pose_tracker, self._origin_s = pose_tracker, origin_s
         self._xyxy = xyxy
         self._velocity = np.zeros(2)
         self._history: deque[tuple[float, Body]] = deque()
@@ -61,9 +62,8 @@ class Track:
     def follow(self, frame: Frame) -> None:
         if self.pose is not None:
             # At a low frame rate a quick move outruns the region, but seldom the box.
-            pose = self._pose_tracker.follow(frame.image, frame.time_s) or self._pose_tracker.find(
-                frame.image, frame.time_s, self._xyxy
-            )
+            pose = self._pose_tracker.follow(frame.image, self._stream_time_s(frame))
+            pose = pose or self._find_pose(frame, self._xyxy)
             xyxy = self._moved(self._xyxy, self.pose, pose, frame) if pose else self._xyxy
             elapsed_s = frame.time_s - self.posed_s
             if elapsed_s < JUMP_S and boxes.iou(xyxy[None], self._xyxy[None]) < JUMP_IOU:
@@ -89,7 +89,7 @@ class Track:
             if (fit := then.fit(xyxy)) >= DRIFTED_FIT:
                 self._xyxy = self._moved(xyxy, then, self.pose, frame)
         if fit < DRIFTED_FIT:
-            self.pose = self._pose_tracker.find(frame.image, frame.time_s, xyxy)
+            self.pose = self._find_pose(frame, xyxy)
             self.posed_s = frame.time_s
         self._remember(frame)
 
@@ -98,7 +98,7 @@ class Track:
         self._xyxy, self.first_xyxy = np.array([self._xyxy, self.first_xyxy]) * np.tile(scale, 2)
         self._velocity, self.posed_thumbnail = self._velocity * scale, None
         if self.pose is not None:
-            self.pose = self._pose_tracker.find(frame.image, frame.time_s, self._xyxy)
+            self.pose = self._find_pose(frame, self._xyxy)
         self._history.clear()
         self._remember(frame)
 
@@ -116,6 +116,13 @@ class Track:
             xyxy + after.extent(frame.size) - before.extent(frame.size), frame.size
         )
         return moved if boxes.sizes(moved).min() >= 2 else xyxy
+
+    def _find_pose(self, frame: Frame, xyxy: Floats) -> Pose | None:
+        return self._pose_tracker.find(frame.image, self._stream_time_s(frame), xyxy)
+
+    def _stream_time_s(self, frame: Frame) -> float:
+        """As a `Timeline` gives it. The pose network would amplify a Unix time's rounding."""
+        return round(frame.time_s - self._origin_s, 6)
 
     def _remember(self, frame: Frame) -> None:
         history = self._history
