@@ -13,7 +13,7 @@ from hoi_bringup.calibration.from_people.alone import Scale
 from hoi_bringup.calibration.from_people.placing import place_cameras
 from hoi_bringup.calibration.from_people.watching import watch
 from hoi_bringup.commands.calibrate import command
-from hoi_bringup.site import load_site
+from hoi_bringup.site import Camera, Site, load_site
 from hoi_perception.util.errors import UserError
 from simulated_walk import FIGURE_HEIGHT_M, film, random_camera, walk
 
@@ -95,6 +95,19 @@ def test_real_cameras_against_their_true_poses(lab, with_intrinsics):
     alone, together = benchmark.real_errors(footage, poses, with_intrinsics)
     assert (alone < (1.5, 0.08, 0.1)).all()
     assert (together < (0.3, 5)).all()
+
+
+def test_a_fit_that_puts_two_cameras_in_one_spot_is_not_taken(data):
+    site = load_site(data / "multiview/two_people/site.yaml")
+    site = site.model_copy(update={"cameras": {n: site.cameras[n] for n in ("cam01", "cam02")}})
+    placed = place_cameras(watch(site), list(site.cameras)).placed
+    found = [placed[name].pose for name in site.cameras]
+    assert benchmark.pair_errors(found, [c.pose.transform() for c in site.cameras.values()])[1] < 5
+
+
+def test_a_level_camera_that_faces_a_wall_needs_more_than_a_walk_across_it(data):
+    site = Site(cameras={"a": Camera(source=str(data / "clips/subject1_adl10.mp4"))})
+    assert "cannot decide" in place_cameras(watch(site), ["a"]).refused["a"]
 
 
 def test_the_command_places_one_camera_and_then_another_in_its_frame(

@@ -146,7 +146,10 @@ def _errors(
             )
         )
     vertical_deg, height, focal, floor = np.quantile(changes, 0.9, axis=0).tolist()
-    scale_sigma = math.hypot(_LANDMARK_SIGMA, 0 if scale.person_height_m else _ADULT_SIGMA)
+    adult_sigma = 0 if scale.person_height_m else _ADULT_SIGMA
+    scale_sigma = math.hypot(
+        _LANDMARK_SIGMA, adult_sigma, statures.disagreement(best.up, best.focal)
+    )
     scale_error = 0 if scale.camera_height_m else _NINE_IN_TEN * scale_sigma
     lens_error = _NINE_IN_TEN * _MODEL_FOCAL_SIGMA * is_focal_fitted
     return Errors(

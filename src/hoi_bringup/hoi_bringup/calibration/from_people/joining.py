@@ -33,7 +33,7 @@ _MAX_GAP_M = 0.08
 _MAX_APART_M = 0.4
 _SCALE_SIGMA = 0.05
 _MAX_PAIRS = 200
-_SAME_WALLS_RAD = 0.14
+_SAME_WALLS_RAD = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +96,14 @@ def join(ours: Sightings, theirs: Sightings, may_scale: bool) -> Join | None:
                 square = _refine(
                     ours, theirs, shared, replace(move, yaw_rad=yaw_rad), may_scale, False
                 )
-                move = square if _gap_m(ours, theirs, own, square) < 1.25 * gap_m else move
-            joins.append(Join(move, len(shared) * SAMPLE_S, gap_m))
+                fits = _gap_m(ours, theirs, own, square) < max(1.25 * gap_m, _ACROSS_SIGMA_M)
+                move = square if fits else move
+            # All rays meet if both cameras are in one spot, which can draw a fit there.
+            first_m, last_m = (
+                math.dist(each.apply(ours.camera_map), theirs.camera_map) for each in (start, move)
+            )
+            if last_m > first_m / 2 - _MAX_APART_M:
+                joins.append(Join(move, len(shared) * SAMPLE_S, gap_m))
     joins = [each for each in joins if each.gap_m < _MAX_GAP_M]
     return max(joins, key=lambda each: each.quality, default=None)
 

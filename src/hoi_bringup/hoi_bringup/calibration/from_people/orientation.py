@@ -21,6 +21,8 @@ _VERTICALS = 4
 _DISTINCT_RAD = 0.035
 _STEP = 0.006
 _DRAWS = 200
+_SHARED_FOCAL_ERROR = 2.5
+"""Lines give the focal length by how they converge, and a real lens bends them all alike."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,8 @@ class _Problem:
             if count:
                 curvatures, directions = np.linalg.eigh(self._hessian(optimum))
                 sigmas = np.maximum(curvatures, _FOCAL_SIGMA**-2) ** -0.5
+                if self._lines is not None and self._focal is None:
+                    sigmas[np.abs(directions[-1] * sigmas).argmax()] *= _SHARED_FOCAL_ERROR
                 offsets = random.normal(size=(int(count), len(sigmas))) * sigmas @ directions.T
                 draws += [optimum.at(offset) for offset in offsets @ self._free]
         return draws

@@ -29,10 +29,18 @@ class Statures:
 
     def camera_height(self, up: Floats, focal: float) -> float:
         """The middle half of the people decide, which leaves out a child among adults."""
-        statures = np.array([np.median(_statures(each, up, focal)) for each in self._joints])
+        statures = self._of_each(up, focal)
         order = statures.argsort()
         shares = np.cumsum(np.append(0, self._weights[order])) / self._weights.sum()
         return 1 / float(np.average(statures[order], weights=np.diff(shares.clip(0.25, 0.75))))
+
+    def disagreement(self, up: Floats, focal: float) -> float:
+        """The standard error of the scale, as a share, from how the people's heights differ."""
+        sizes, shares = np.log(self._of_each(up, focal)), self._weights / self._weights.sum()
+        return float(np.sqrt(shares @ (sizes - shares @ sizes) ** 2 * (shares @ shares)))
+
+    def _of_each(self, up: Floats, focal: float) -> Floats:
+        return np.array([np.median(_statures(each, up, focal)) for each in self._joints])
 
 
 def _planted_chains_px(track: Sequence[Sample]) -> Floats:
