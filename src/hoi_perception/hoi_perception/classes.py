@@ -56,10 +56,10 @@ class Verb:
     """Its names in V-COCO and HICO-DET."""
     start_after_s: float = START_AFTER_S
     """How long it lasts to become an episode."""
-    memory_s: float = MEMORY_S
-    """Its score fades over about this long, which bridges the pause between two sips or bites."""
+    fade_s: float = MEMORY_S
+    """A score that fades slowly bridges the pause between two sips or bites."""
     bias: float = 0.0
-    """Added to the fitted log odds, because video scores lower than the posed photos do."""
+    """Added to the fitted log odds, to trade missed episodes against false ones on video."""
 
 
 PHONE = ObjectGroup(("cell phone",), context=("remote",))
@@ -94,28 +94,30 @@ VERBS = {
         synonyms={"texting message": "holding cell phone"},
         benchmark_verbs=("hold_obj", "hold", "text_on"),
         start_after_s=1.0,
-        memory_s=1.5,
+        fade_s=1.5,
     ),
     "calling": Verb(
         "#d6453d",
         {PHONE: ("talking on the phone", "holding a mobile phone to their ear")},
         synonyms={"phoning": "calling"},
         benchmark_verbs=("talk_on_phone_instr", "talk_on"),
-        bias=0.5,
+        start_after_s=0.3,
+        fade_s=1.2,
+        bias=0.25,
     ),
     "reading": Verb(
         "#8250c4",
         {BOOK: ("reading a book", "reading a newspaper", "looking down at an open book")},
         benchmark_verbs=("read_obj", "read"),
         start_after_s=1.0,
-        memory_s=2.0,
+        fade_s=2.0,
         bias=0.5,
     ),
     "drinking": Verb(
         "#d9820b",
         {DRINK: ("drinking from a bottle", "drinking from a cup", "drinking a glass of water")},
         benchmark_verbs=("drink_instr", "drink_with", "sip"),
-        memory_s=2.5,
+        fade_s=2.5,
     ),
     "working": Verb(
         "#12897e",
@@ -129,13 +131,13 @@ VERBS = {
         synonyms={"using a computer": "working"},
         benchmark_verbs=("work_on_computer_instr", "type_on"),
         start_after_s=1.0,
-        memory_s=2.0,
+        fade_s=2.0,
         bias=0.5,
     ),
     "eating": Verb(
         "#8f8f14",
         {FOOD: ("eating", "eating a sandwich", "eating a snack", "eating with a spoon")},
-        memory_s=2.5,
+        fade_s=2.5,
         bias=0.5,
     ),
     "writing": Verb(
@@ -143,13 +145,16 @@ VERBS = {
         {PEN: ("writing with a pen", "writing in a notebook", "doing homework with a pencil")},
         synonyms={"writing on a book": "writing"},
         start_after_s=1.0,
-        memory_s=2.0,
+        fade_s=2.0,
         bias=0.5,
     ),
     "waving": Verb(
         "#1596b8",
         {BARE_HAND: ("waving", "waving hello with one hand", "raising a hand")},
         synonyms={"waving hands": "waving"},
+        start_after_s=0.3,
+        fade_s=1.2,
+        bias=-0.5,
     ),
 }
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from hoi_perception.records import Bodies, Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
-from hoi_perception.stages.appearance import AppearanceStage, Looks
+from hoi_perception.stages.appearance import AppearanceStage, Embeddings
 from hoi_perception.stages.classification.classifier import create_classifier
 from hoi_perception.stages.detection.stage import DetectionStage
 from hoi_perception.stages.features.stage import FeatureStage
@@ -31,15 +31,15 @@ class BodyPipeline:
         self._appearance = AppearanceStage(settings)
 
     def process(self, frame: Frame) -> tuple[Frame, Bodies]:
-        frame, bodies, looks = self._start(frame)
-        return frame, self._appearance.finish(bodies, looks)
+        frame, bodies, embeddings = self._start(frame)
+        return frame, self._appearance.finish(bodies, embeddings)
 
     def run(self, frames: Iterable[Frame], live: bool = False) -> Iterator[tuple[Frame, Bodies]]:
         """For a recording, a faster `process`. Live, the large networks never hold a frame up."""
         self._appearance.live = live
         return self._run_live(frames) if live else self._run_recording(frames)
 
-    def _start(self, frame: Frame) -> tuple[Frame, Bodies, Looks]:
+    def _start(self, frame: Frame) -> tuple[Frame, Bodies, Embeddings]:
         frame = self._mask.apply(frame)
         bodies = self._track(frame, self._detection.process(frame))
         return frame, bodies, self._appearance.start(frame, bodies)
@@ -55,14 +55,14 @@ class BodyPipeline:
         decoded = read_ahead(frames, lambda frame: 4 * _share_of_look_ahead(frame))
         started = read_ahead(map(self._start, decoded), lambda it: _share_of_look_ahead(it[0]))
         try:
-            for frame, bodies, looks in started:
-                yield frame, self._appearance.finish(bodies, looks)
+            for frame, bodies, embeddings in started:
+                yield frame, self._appearance.finish(bodies, embeddings)
         finally:
             started.close()
             decoded.close()
 
     def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
-        running: Future[Detections] | None = None
+        running: Future[Detections | None] | None = None
         with ThreadPoolExecutor(1, "detection") as pool:
             for frame in map(self._mask.apply, frames):
                 if running is None and (request := self._detection.schedule.next(frame)):

@@ -91,6 +91,10 @@ class DetectionRequest:
     region_xyxy: Floats | None = None
 
 
+WHOLE = DetectionRequest()
+"""Asks for a search of the whole image."""
+
+
 @dataclass(frozen=True, slots=True)
 class Body:
     """One tracked person: coordinates only, so it may leave the camera's machine."""

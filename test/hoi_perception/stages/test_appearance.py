@@ -8,7 +8,7 @@ import pytest
 from drawn_people import body, scene
 from hoi_perception.records import Frame
 from hoi_perception.settings import AppearanceSettings
-from hoi_perception.stages.appearance import CAMERA_HZ, AppearanceStage, NoAppearance
+from hoi_perception.stages.appearance import CAMERA_BURST, CAMERA_HZ, AppearanceStage, NoAppearance
 
 IMAGE = np.zeros((480, 640, 3), np.uint8)
 
@@ -49,4 +49,4 @@ def test_constant_motion_is_held_to_the_budget(looks_s):
 def test_a_crowd_shares_the_cameras_budget_evenly(looks_s):
     crowd = looks_s(lambda t: [replace(restless(t), id=number) for number in range(16)], 10)
     counts = [len(times_s) for times_s in crowd.values()]
-    assert max(counts) - min(counts) <= 1 and sum(counts) <= 16 + 10 * CAMERA_HZ
+    assert max(counts) - min(counts) <= 1 and sum(counts) <= 16 + 10 * CAMERA_HZ + CAMERA_BURST

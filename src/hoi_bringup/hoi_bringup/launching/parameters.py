@@ -11,7 +11,7 @@ from hoi_mapping.settings.frame import MapFrameSettings
 from hoi_mapping.settings.space import FloorSettings, RetentionSettings
 from hoi_perception.nodes import settings
 from hoi_perception.nodes.namespaces import SITE_NAMESPACE, camera_namespace
-from hoi_perception.settings import ClassifierSettings, PerceptionSettings, Settings
+from hoi_perception.settings import PerceptionSettings, Settings
 from hoi_perception.util import addresses
 from hoi_perception.util.errors import UserError
 
@@ -66,7 +66,7 @@ class SiteParameters:
         return self._perception(camera, settings.DetectionNodeSettings)
 
     def classifier(self, camera: str) -> Parameters:
-        return self._perception(camera, ClassifierSettings)
+        return self._perception(camera, settings.ClassifierNodeSettings)
 
     def fusion(self) -> Parameters:
         placements = {

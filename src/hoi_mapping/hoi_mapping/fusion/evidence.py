@@ -92,7 +92,8 @@ def combine(observations: Sequence[Observation], time_s: float) -> Evidence:
         Interaction(verb, vote.object, vote.weighted_scores / vote.weights)
         for (verb, _), vote in votes.items()
     )
-    return Evidence(candidates, select_reported(candidates, threshold), threshold, cameras)
+    body = min((each.person.body for each in observations), key=lambda body: body.awaits_life)
+    return Evidence(candidates, select_reported(candidates, threshold, body), threshold, cameras)
 
 
 def posture(observations: Sequence[Observation], time_s: float) -> str | None:

@@ -12,18 +12,19 @@ from hoi_perception.nodes.base.pubsub import RecordPublisher, channel
 from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.inputs.frame_input import FrameInput
 from hoi_perception.nodes.messages.vision import Detections2DPublisher
+from hoi_perception.nodes.settings import ClassifierNodeSettings
 from hoi_perception.nodes.topics import INTERACTIONS, NEEDS_OBJECTS, PAIR_FEATURES
 from hoi_perception.records import Frame, PairFeatures
-from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.classifier import create_classifier
+from hoi_perception.stages.privacy import PrivacyMask
 
 WAITING_FRAMES = 16
 """Frames are buffered, because their features arrive later by the pose node's latency."""
 MAX_LAG_S = 0.1
 
 
-class ClassifierNode(ManagedNode[ClassifierSettings]):
-    kind, settings_type = "classifier", ClassifierSettings
+class ClassifierNode(ManagedNode[ClassifierNodeSettings]):
+    kind, settings_type = "classifier", ClassifierNodeSettings
     dynamic_parameters = frozenset({"model"})
 
     def advertise(self) -> None:
@@ -36,14 +37,15 @@ class ClassifierNode(ManagedNode[ClassifierSettings]):
     def configure(self) -> None:
         self.on_parameter_change(self.settings)
 
-    def on_parameter_change(self, settings: ClassifierSettings) -> None:
+    def on_parameter_change(self, settings: ClassifierNodeSettings) -> None:
         self._stage = create_classifier(settings)
         self._announce_needs()
 
     def activate(self) -> None:
         self._worker: FrameWorker[PairFeatures] | None = None
         if self._stage.needs_image:
-            self._frames.open(lambda frame, _: self._waiting.append(frame))
+            mask = PrivacyMask(self.settings)
+            self._frames.open(lambda frame, _: self._waiting.append(mask.apply(frame)))
             # Features from another process come on the executor, and would queue behind PAIN.
             if not channel(self, PAIR_FEATURES.name).has_local_publisher:
                 self._worker = FrameWorker(self, self._classify)

@@ -34,7 +34,7 @@ from hoi_perception.util.stamps import seconds
 
 _DETECTION_TIMEOUT_S = 8.0
 _STALE_APPEARANCE_S = 2.0
-_LAP_S = 1.0
+_LOOP_S = 1.0
 """A detection result further ahead than this is from a looping bag's previous pass."""
 
 
@@ -109,7 +109,7 @@ class PoseNode(ManagedNode[PoseNodeSettings]):
         if self.settings.lossless:
             with self._detected:
                 self._detected.wait_for(
-                    lambda: 0 <= self._detected_s - seconds(header.stamp) < _LAP_S,
+                    lambda: 0 <= self._detected_s - seconds(header.stamp) < _LOOP_S,
                     _DETECTION_TIMEOUT_S,
                 )
         if not _is_same(frame.intrinsics, self._intrinsics):

@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import Field
 
 from hoi_perception.settings import (
+    ClassifierSettings,
     DetectionSettings,
     PoseSettings,
     Settings,
@@ -63,6 +64,10 @@ class BagNodeSettings(PlayerSettings):
 
 
 class DetectionNodeSettings(LosslessSettings, DetectionSettings):
+    pass
+
+
+class ClassifierNodeSettings(ClassifierSettings, ViewSettings):
     pass
 
 

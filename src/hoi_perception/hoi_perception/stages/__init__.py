@@ -1,1 +1,1 @@
-"""One camera's stages, in order: detection, appearance, tracking, features, classification."""
+"""One camera's stages: detection, tracking (pose), appearance, features, classification."""

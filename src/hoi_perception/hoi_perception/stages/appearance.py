@@ -19,17 +19,17 @@ from hoi_perception.stages.budget import Budget
 from hoi_perception.util.arrays import Floats, Image
 
 QUICK, USUAL, STILL = 0.4, 0.94, 2.05
-"""In keyframe intervals: the wait for the next look after a big move, a small one, and none."""
+"""In keyframe intervals: the wait for an embedding after a big move, a small one, and none."""
 BIG_MOVE, SMALL_MOVE = 0.35, 0.1
 """Of a hand or the head, in shoulder widths."""
 CHANGED_LEVELS = 16
-LOOKS_PER_INTERVAL, BURST = 1.1, 4
-CAMERA_HZ = 12
+EMBEDDINGS_PER_INTERVAL, BURST = 1.1, 4
+CAMERA_HZ, CAMERA_BURST = 12, 6
 """For all people together. In a crowd, those who have waited longest go first."""
 LIVE_JOBS = 1
 """Live, no more are under way at once, so a slow machine renews everyone less often."""
 
-Looks = tuple[Future[Floats], ...]
+Embeddings = tuple[Future[Floats], ...]
 """One for each person, finished or not."""
 
 
@@ -46,7 +46,7 @@ class NoAppearance:
 
 
 class _Person:
-    """The looks at one person, and how they were at the latest."""
+    """The embeddings of one person, and how they looked at the latest."""
 
     gesture: Floats
     xyxy: Floats
@@ -57,14 +57,14 @@ class _Person:
 
     def __init__(self, interval_s: float) -> None:
         self.interval_s = interval_s
-        self.budget = Budget(LOOKS_PER_INTERVAL / interval_s, BURST)
-        self.looked_s = -math.inf
+        self.budget = Budget(EMBEDDINGS_PER_INTERVAL / interval_s, BURST)
+        self.embedded_s = -math.inf
         self.count = 0
-        self.looks: Looks = ()
+        self.embeddings: Embeddings = ()
         """The latest, after the one before it."""
 
     def is_due(self, body: Body, frame: Frame) -> bool:
-        waited = abs(frame.time_s - self.looked_s) / self.interval_s
+        waited = abs(frame.time_s - self.embedded_s) / self.interval_s
         if waited < QUICK or not self.budget.has(frame.time_s):
             return False
         if waited >= STILL:
@@ -75,9 +75,9 @@ class _Person:
             self.has_changed = self.moved > SMALL_MOVE or change > CHANGED_LEVELS
         return self.moved > BIG_MOVE or (self.has_changed and waited >= USUAL)
 
-    def note_look(self, body: Body, frame: Frame, look: Future[Floats]) -> None:
-        self.looks, self.count = (*self.looks[-1:], look), self.count + 1
-        self.looked_s, self.gesture, self.xyxy = frame.time_s, _gesture(body), body.xyxy
+    def note_embedding(self, body: Body, frame: Frame, embedding: Future[Floats]) -> None:
+        self.embeddings, self.count = (*self.embeddings[-1:], embedding), self.count + 1
+        self.embedded_s, self.gesture, self.xyxy = frame.time_s, _gesture(body), body.xyxy
         self.patch = _patch(frame.image, body.xyxy)
         self.checked, self.moved, self.has_changed = body, 0.0, False
         self.budget.spend()
@@ -110,43 +110,52 @@ class AppearanceStage:
         self._networks = threading.local()
         self._fingerprint = self._network().fingerprint
         self._pool = ThreadPoolExecutor(STREAMS, "appearance")
-        self._budget = Budget(CAMERA_HZ, CAMERA_HZ / 2)
+        self._budget = Budget(CAMERA_HZ, CAMERA_BURST)
         self._people: dict[int, _Person] = {}
-        self._finished: tuple[Looks, Floats] = (), np.empty((0, 0), dtype=np.float32)
+        self._finished: tuple[Embeddings, Floats] = (), np.empty((0, 0), dtype=np.float32)
 
     def process(self, frame: Frame, bodies: Bodies) -> Bodies:
         return self.finish(bodies, self.start(frame, bodies))
 
-    def start(self, frame: Frame, bodies: Bodies) -> Looks:
+    def start(self, frame: Frame, bodies: Bodies) -> Embeddings:
         interval_s = self._settings.keyframe_interval_s
         people = [self._people.get(body.id) or _Person(interval_s) for body in bodies.people]
         pairs = list(zip(people, bodies.people, strict=True))
         self._people = {body.id: person for person, body in pairs}
-        for person, body in sorted(pairs, key=lambda pair: pair[0].looked_s):
-            must = not person.looks or self._settings.every_frame
+        for person, body in sorted(pairs, key=lambda pair: pair[0].embedded_s):
+            must = not person.embeddings or self._settings.every_frame
             if must or (self._has_room(frame.time_s) and person.is_due(body, frame)):
-                self._look(person, body, frame, Turn(bodies.quarter_turns, frame.size))
-        self.oldest_s = max((frame.time_s - person.looked_s for person in people), default=0)
-        is_patient = not self.live or self._settings.every_frame
-        return tuple(p.looks[-1 if is_patient or p.looks[-1].done() else 0] for p in people)
+                self._submit(person, body, frame, Turn(bodies.quarter_turns, frame.size))
+        self.oldest_s = max((frame.time_s - person.embedded_s for person in people), default=0)
+        blocks = not self.live or self._settings.every_frame
+        return tuple(p.embeddings[-1 if blocks or p.embeddings[-1].done() else 0] for p in people)
 
-    def finish(self, bodies: Bodies, looks: Looks) -> Bodies:
-        if looks != self._finished[0]:
-            vectors = [look.result() for look in looks]
-            self._finished = looks, np.array(vectors) if vectors else np.empty((0, 0), np.float32)
+    def finish(self, bodies: Bodies, embeddings: Embeddings) -> Bodies:
+        if embeddings != self._finished[0]:
+            vectors = [embedding.result() for embedding in embeddings]
+            self._finished = (
+                embeddings,
+                np.array(vectors) if vectors else np.empty((0, 0), np.float32),
+            )
         return replace(bodies, appearance=self._finished[1], extractor=self._fingerprint)
 
     def _has_room(self, time_s: float) -> bool:
         if self.live:
-            latest = (look for person in self._people.values() for look in person.looks[-1:])
-            if sum(not look.done() for look in latest) >= LIVE_JOBS:
+            latest = (
+                embedding
+                for person in self._people.values()
+                for embedding in person.embeddings[-1:]
+            )
+            if sum(not embedding.done() for embedding in latest) >= LIVE_JOBS:
                 return False
         return self._budget.has(time_s)
 
-    def _look(self, person: _Person, body: Body, frame: Frame, turn: Turn) -> None:
-        # Every other look is mirrored, so that the classifier's average over time has two views.
-        look = self._pool.submit(self._embed, frame.image, body.xyxy, turn, person.count % 2 == 1)
-        person.note_look(body, frame, look)
+    def _submit(self, person: _Person, body: Body, frame: Frame, turn: Turn) -> None:
+        # Every other crop is mirrored, so that the classifier's average over time has two views.
+        embedding = self._pool.submit(
+            self._embed, frame.image, body.xyxy, turn, person.count % 2 == 1
+        )
+        person.note_embedding(body, frame, embedding)
         self._budget.spend()
 
     def _embed(self, image: Image, xyxy: Floats, turn: Turn, is_mirrored: bool) -> Floats:

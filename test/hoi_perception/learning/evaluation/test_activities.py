@@ -4,18 +4,20 @@ import pytest
 from hoi_perception.learning.evaluation.activities import (
     ClassRecord,
     Record,
-    Stretch,
+    TimeRange,
     activity_metrics,
     posture_runs,
 )
 
 TIMES_S = np.arange(0.5, 60)
-BOTH_ALL_ALONG = {1: Stretch(0, 60), 2: Stretch(0, 60)}
+BOTH_ALL_ALONG = {1: TimeRange(0, 60), 2: TimeRange(0, 60)}
 
 
 def measured(sure, episodes, unsure=(), scores=0 * TIMES_S):
-    calls = ClassRecord(scores, *([Stretch(*s) for s in each] for each in (sure, unsure, episodes)))
-    record = Record("a", TIMES_S, [Stretch(0, 60)], {"calling": calls}, BOTH_ALL_ALONG)
+    calls = ClassRecord(
+        scores, *([TimeRange(*s) for s in each] for each in (sure, unsure, episodes))
+    )
+    record = Record("a", TIMES_S, [TimeRange(0, 60)], {"calling": calls}, BOTH_ALL_ALONG)
     return activity_metrics([record])
 
 
@@ -43,4 +45,4 @@ def test_a_label_that_names_a_person_is_not_found_by_another():
 
 
 def test_a_posture_must_last_a_second():
-    assert posture_runs([1, 1.5, 2.2, 9, 9.5]) == [Stretch(1, 2.2)]
+    assert posture_runs([1, 1.5, 2.2, 9, 9.5]) == [TimeRange(1, 2.2)]

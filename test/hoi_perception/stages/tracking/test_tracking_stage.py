@@ -67,8 +67,10 @@ def test_a_late_detection_counts_unless_time_jumped_meanwhile(frame_times_s, peo
         lambda t: ROOM,
         lambda t: (ROOM * (1 - 0.04 * t)).astype(np.uint8),
         lambda t: with_patch(500 + int(10 * t), 200),
+        lambda t: (ROOM * min(0.6 + t, 1.4)).clip(0, 245).astype(np.uint8),
+        lambda t: WIDE_ROOM[:, 3 * (t > 0.4) :][:, :640],
     ],
-    ids=["noise", "fading light", "motion elsewhere"],
+    ids=["noise", "fading light", "motion elsewhere", "exposure settling", "a bump"],
 )
 def test_a_poster_is_never_a_person_who_does_something(image_at):
     results, _ = play(image_at, 8)
@@ -87,6 +89,22 @@ def test_whoever_has_moved_once_stays_however_still():
 def test_one_photo_on_repeat_keeps_its_people():
     results, _ = play(lambda t: ROOM, 3, noise=False)
     assert [body.awaits_life for body in results[-1].people] == [False]
+
+
+def test_a_repeated_first_frame_gives_a_poster_no_life():
+    results, _ = play(lambda t: ROOM + NOISES[round(10 * t) % 3] * (t > 0.15), 3, noise=False)
+    assert not results[-1].people
+
+
+def test_a_camera_that_drives_off_counts_whoever_was_still():
+    results, _ = play(lambda t: WIDE_ROOM[:, round(100 * max(t - 2, 0)) :][:, :640], 4)
+    assert not results[19].people
+    assert [body.awaits_life for body in results[-1].people] == [False]
+
+
+def test_someone_on_the_floor_stays_without_ever_moving():
+    results, _ = play(lambda t: ROOM, 5, np.array([[100.0, 300, 400, 400]]))
+    assert len(results[-1].people) == 1
 
 
 def test_a_still_room_asks_for_nothing_and_a_newcomer_at_once():

@@ -20,13 +20,13 @@ POSTURE_RUN_S = 1.0
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class TimeRange:
     start_s: float
     end_s: float
     person: str | int | None = None
     """A label's name for them, or an episode's id of them."""
 
-    def overlap_s(self, other: "Stretch") -> float:
+    def overlap_s(self, other: "TimeRange") -> float:
         """Negative for a gap."""
         return min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
 
@@ -36,26 +36,26 @@ class ClassRecord:
     """One class in one recording."""
 
     scores: Floats
-    sure: list[Stretch]
-    unsure: list[Stretch]
-    episodes: list[Stretch]
+    sure: list[TimeRange]
+    unsure: list[TimeRange]
+    episodes: list[TimeRange]
 
 
 @dataclass(frozen=True)
 class Record:
     subject: str
     times_s: Floats
-    footage: list[Stretch]
+    footage: list[TimeRange]
     classes: dict[str, ClassRecord]
-    presences: dict[int, Stretch]
+    presences: dict[int, TimeRange]
     """When each person was first and last seen."""
 
 
-def posture_runs(times_s: Iterable[float]) -> list[Stretch]:
-    runs: list[Stretch] = []
+def posture_runs(times_s: Iterable[float]) -> list[TimeRange]:
+    runs: list[TimeRange] = []
     for time_s in times_s:
         goes_on = runs and time_s - runs[-1].end_s <= POSTURE_RUN_S
-        runs.append(Stretch(runs.pop().start_s if goes_on else time_s, time_s))
+        runs.append(TimeRange(runs.pop().start_s if goes_on else time_s, time_s))
     return [run for run in runs if run.end_s - run.start_s >= POSTURE_RUN_S]
 
 
@@ -76,9 +76,9 @@ def names_of_people(record: Record) -> dict[object, object]:
     return dict(names.items())
 
 
-def _inside(times_s: Floats, stretches: Iterable[Stretch], margin_s: float = 0) -> Bools:
+def _inside(times_s: Floats, ranges: Iterable[TimeRange], margin_s: float = 0) -> Bools:
     inside = np.zeros(len(times_s), dtype=bool)
-    for each in stretches:
+    for each in ranges:
         inside |= (times_s >= each.start_s - margin_s) & (times_s <= each.end_s + margin_s)
     return inside
 
@@ -102,7 +102,7 @@ class _Tally:
     def _of(record: Record, its: ClassRecord) -> tuple[list[int], Bools, Floats]:
         times_s, allowed, names = record.times_s, its.sure + its.unsure, names_of_people(record)
 
-        def fits(episode: Stretch, label: Stretch, slack_s: float = 0) -> bool:
+        def fits(episode: TimeRange, label: TimeRange, slack_s: float = 0) -> bool:
             is_theirs = None in (label.person, episode.person)
             is_theirs = is_theirs or names.get(episode.person) == label.person
             return is_theirs and episode.overlap_s(label) >= -slack_s

@@ -13,7 +13,7 @@ from hoi_perception.geometry import boxes
 from hoi_perception.learning.evaluation.activities import (
     ClassRecord,
     Record,
-    Stretch,
+    TimeRange,
     activity_metrics,
     posture_runs,
 )
@@ -134,8 +134,8 @@ class RecordingScorer:
         self._times_s: list[float] = []
         self._predictions: list[Prediction] = []
         self._episodes: defaultdict[int, list[Span]] = defaultdict(list)
-        self._own_episodes: defaultdict[int, list[Stretch]] = defaultdict(list)
-        self._presences: dict[int, Stretch] = {}
+        self._own_episodes: defaultdict[int, list[TimeRange]] = defaultdict(list)
+        self._presences: dict[int, TimeRange] = {}
         self._is_lying: list[bool] = []
 
     def add_frame(self, interactions: Interactions) -> None:
@@ -148,14 +148,14 @@ class RecordingScorer:
     def add_people(self, time_s: float, ids: Iterable[int]) -> None:
         for person in ids:
             first_s = self._presences[person].start_s if person in self._presences else time_s
-            self._presences[person] = Stretch(first_s, time_s)
+            self._presences[person] = TimeRange(first_s, time_s)
 
     def add_episode(
         self, verb: str, name: str | None, span: Span, person: int | None = None
     ) -> None:
         index = self._classes.index(verb, name)
         self._episodes[index].append(span)
-        self._own_episodes[index].append(Stretch(span.start_s, span.end_s, person))
+        self._own_episodes[index].append(TimeRange(span.start_s, span.end_s, person))
 
     def check_labels(self) -> None:
         length_s = self._length_s()
@@ -179,13 +179,13 @@ class RecordingScorer:
         rows, classes = self._intervals, self._classes
         times_s, length_s = np.array(self._times_s), self._length_s()
         scores = np.nan_to_num([each.scores for each in self._predictions])
-        footage = [Stretch(r.start_s, r.end_s) for r in rows if r.label == FOOTAGE and r.is_sure]
-        ignored = [Stretch(r.start_s, r.end_s) for r in rows if r.label.verb == IGNORE]
+        footage = [TimeRange(r.start_s, r.end_s) for r in rows if r.label == FOOTAGE and r.is_sure]
+        ignored = [TimeRange(r.start_s, r.end_s) for r in rows if r.label.verb == IGNORE]
         is_exhaustive = any(row.label.verb in (NOTHING, FOOTAGE.verb) for row in rows)
 
-        def of(own: list[Interval], scores: Floats, episodes: list[Stretch]) -> ClassRecord:
+        def of(own: list[Interval], scores: Floats, episodes: list[TimeRange]) -> ClassRecord:
             sure, unsure = (
-                [Stretch(r.start_s, r.end_s, r.person) for r in own if r.is_sure == is_sure]
+                [TimeRange(r.start_s, r.end_s, r.person) for r in own if r.is_sure == is_sure]
                 for is_sure in (True, False)
             )
             return ClassRecord(scores, sure, unsure + ignored, episodes)
@@ -202,7 +202,9 @@ class RecordingScorer:
             own, runs = [r for r in rows if r.label == LYING], posture_runs(times_s[self._is_lying])
             records[LYING.verb] = of(own, np.array(self._is_lying, dtype=float), runs)
         subject = rows[0].subject or str(rows[0].file)
-        return Record(subject, times_s, footage or [Stretch(0, length_s)], records, self._presences)
+        return Record(
+            subject, times_s, footage or [TimeRange(0, length_s)], records, self._presences
+        )
 
     @property
     def may_show_lying(self) -> bool:

@@ -23,6 +23,7 @@ from hoi_perception.sources.photos import read_photo
 from hoi_perception.stages.appearance import AppearanceStage
 from hoi_perception.stages.detection.detector import FrameDetector
 from hoi_perception.stages.features.stage import FeatureStage
+from hoi_perception.stages.privacy import PrivacyMask
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
@@ -119,7 +120,7 @@ class PhotoFeatures:
         whole = (0, 0, image.shape[1], image.shape[0])
         random = np.random.default_rng(zlib.crc32(f"{person.file.name} {view}".encode()))
         image, xyxy = make_view(image, np.array(person.xyxy or whole, dtype=float), random)
-        frame = Frame("", 0, 0.0, image, is_photo=True)
+        frame = PrivacyMask(self._settings).apply(Frame("", 0, 0.0, image, is_photo=True))
         self._stages.pose.observe(self._stages.detector.detect(frame, near_xyxy=xyxy))
         return self._stages.appearance.process(frame, self._stages.pose.process(frame)), xyxy
 

@@ -90,9 +90,7 @@ def _for_video(head: Head) -> Head:
     verbs = [VERBS[label] for label in head.labels]
     weights = head.weights.copy()
     weights[1:, -1] += [verb.bias for verb in verbs]
-    return head.model_copy(
-        update={"weights": weights, "memory_s": tuple(v.memory_s for v in verbs)}
-    )
+    return head.model_copy(update={"weights": weights, "fade_s": tuple(v.fade_s for v in verbs)})
 
 
 def best_threshold(scores: Floats, truth: Bools, known: Bools) -> float:

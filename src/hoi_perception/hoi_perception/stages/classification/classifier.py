@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pkgutil import resolve_name
 from typing import Protocol
 
-from hoi_perception.records import Frame, Interaction, Interactions, PairFeatures, ScoredClass
+from hoi_perception.records import Body, Frame, Interaction, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import CLASSIFIERS, ClassifierSettings
 
 SIMULTANEOUS_SCORE = 0.8
@@ -34,13 +34,16 @@ def create_classifier(settings: ClassifierSettings) -> Classifier:
     return classifier
 
 
-def select_reported(candidates: Iterable[Interaction], threshold: float) -> tuple[Interaction, ...]:
+def select_reported(
+    candidates: Iterable[Interaction], threshold: float, body: Body | None = None
+) -> tuple[Interaction, ...]:
     """The best class if it reaches `threshold`, then any other above 80%.
 
-    The same verb with another object, as with a phone and a cup, needs only the threshold.
+    The same verb with another object, as with a phone and a cup, needs only the threshold. A `body`
+    that may be a poster does nothing.
     """
     ranked = sorted(candidates, key=lambda candidate: -candidate.score)
-    if not ranked or ranked[0].score < threshold:
+    if not ranked or ranked[0].score < threshold or (body and body.awaits_life):
         return ()
     best, *others = ranked
     return best, *(

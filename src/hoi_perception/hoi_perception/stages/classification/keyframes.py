@@ -1,17 +1,15 @@
-"""The keyframe rule: detect often while the image changes, seldom while it does not."""
+"""When PAIN runs: often while the image changes, seldom while it does not."""
 
 import cv2
 import numpy as np
 
 from hoi_perception.records import Frame
 from hoi_perception.settings import KeyframeSettings
+from hoi_perception.stages.tracking.scene import CHANGED_LEVELS, thumbnail_of
 from hoi_perception.util.arrays import Image
 
 STILL_INTERVAL_S = 2.0
 """Someone who reads or types barely moves, so a static scene gets keyframes too."""
-THUMBNAIL = (80, 60)
-CHANGED_LEVELS = 12
-"""A thumbnail pixel averages 16 samples, which puts sensor noise well under this."""
 
 
 class KeyframeRule:
@@ -25,7 +23,7 @@ class KeyframeRule:
         self._was_changing = True
 
     def accepts(self, frame: Frame) -> bool:
-        """Whether to detect on `frame`, which then counts as the last keyframe."""
+        """Whether to run on `frame`, which then counts as the last keyframe."""
         if self._every_frame:
             return True
         elapsed_s = frame.time_s - self._time_s
@@ -33,7 +31,7 @@ class KeyframeRule:
         is_new_scene = frame.is_photo or went_back or frame.size != self._size
         if elapsed_s < self.interval_s and not is_new_scene:
             return False
-        thumbnail = _thumbnail(frame.image)
+        thumbnail = thumbnail_of(frame.image)
         is_changing = (
             is_new_scene
             or self._thumbnail is None
@@ -45,9 +43,3 @@ class KeyframeRule:
         self._time_s, self._size, self._thumbnail = frame.time_s, frame.size, thumbnail
         self._was_changing = is_changing
         return True
-
-
-def _thumbnail(image: Image) -> Image:
-    width, height = THUMBNAIL
-    samples = cv2.resize(image, (width * 2, height * 2))
-    return np.asarray(cv2.resize(samples, THUMBNAIL))

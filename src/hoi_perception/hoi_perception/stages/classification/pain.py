@@ -127,9 +127,13 @@ class PainClassifier:
         interactions, threshold = self._postures.process(features), self._network.card.threshold
         people = []
         for person in interactions.people:
-            theirs = () if person.body.awaits_life else self._candidates.get(person.body.id, ())
+            theirs = self._candidates.get(person.body.id, ())
             people.append(
-                replace(person, interactions=select_reported(theirs, threshold), candidates=theirs)
+                replace(
+                    person,
+                    interactions=select_reported(theirs, threshold, person.body),
+                    candidates=theirs,
+                )
             )
         return replace(interactions, threshold=threshold, people=tuple(people))
 

@@ -39,8 +39,7 @@ class Selection:
                 for each in person.candidates
                 if (each.verb, each.object) in by_name
             )
-            reported = () if person.body.awaits_life else candidates
-            interactions = select_reported(reported, result.threshold)
+            interactions = select_reported(candidates, result.threshold, person.body)
             people.append(replace(person, interactions=interactions, candidates=candidates))
         return replace(result, people=tuple(people))
 

@@ -19,9 +19,18 @@ SURE = 0.9
 """An image that is upright with this probability is not turned to compare."""
 KEEP_ODDS, CHANGE_ODDS = 3, 12
 """How much more upright than the others a turn must look, to be kept or to be taken up."""
+BLANK_LEVELS = 16
 FIRST_RETRY_S, LONGEST_WAIT_S = 1.0, 120.0
 
 log = logging.getLogger(__name__)
+
+
+class UnclearRotationError(UserError):
+    pass
+
+
+def _is_blank(frame: Frame) -> bool:
+    return bool(np.ptp(frame.image[::16, ::16]) < BLANK_LEVELS)
 
 
 class Orientation:
@@ -38,10 +47,10 @@ class Orientation:
             self._quarters = known
         elif frame.is_photo:
             self._quarters = self._judged(frame, 0) or 0
-        elif abs(frame.time_s - self._checked_s) >= self._wait_s:
+        elif abs(frame.time_s - self._checked_s) >= self._wait_s and not _is_blank(frame):
             self._check(frame)
         if known is None and self._quarters and self._settings.ignore:
-            raise UserError(
+            raise UnclearRotationError(
                 f"{frame.source} does not look upright, so it is unclear where `ignore` lies: set"
                 f" `rotate` to {90 * self._quarters}, or to 0 if the image is upright"
             )
@@ -53,7 +62,8 @@ class Orientation:
         if quarters is None:
             self._wait_s = min(max(2 * self._wait_s, FIRST_RETRY_S), LONGEST_WAIT_S)
         elif quarters == self._quarters:
-            self._wait_s = LONGEST_WAIT_S
+            # Ignored regions were drawn for this view, so it is not questioned again.
+            self._wait_s = math.inf if self._settings.ignore else LONGEST_WAIT_S
         else:
             log.info("%s is not upright: turning it by %d degrees", frame.source, 90 * quarters)
             self._quarters, self._wait_s = quarters, FIRST_RETRY_S

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from hoi_perception.records import DetectionRequest, Frame
+from hoi_perception.records import WHOLE, DetectionRequest, Frame
 from hoi_perception.settings import DetectionSettings
 from hoi_perception.util.arrays import Floats
 
@@ -16,7 +16,6 @@ FIRST_TILE_INTERVAL_S, TILE_INTERVAL_S = 0.1, 8.0
 MIN_TILE_SHRINK = 2.0
 """An image that the detector shrinks less than this has no detail for tiles to add."""
 TILE_OVERLAP = 0.25
-WHOLE = DetectionRequest()
 
 
 class DetectionSchedule:

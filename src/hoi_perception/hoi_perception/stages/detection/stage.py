@@ -1,5 +1,6 @@
 """The detection stage: people and objects, on keyframes."""
 
+import logging
 import time
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from hoi_perception.geometry import boxes
 from hoi_perception.records import DetectionRequest, Detections, Frame
 from hoi_perception.settings import DetectionSettings
 from hoi_perception.stages.detection.detector import FrameDetector, merged
-from hoi_perception.stages.detection.orientation import Orientation
+from hoi_perception.stages.detection.orientation import Orientation, UnclearRotationError
 from hoi_perception.stages.detection.schedule import DetectionSchedule, tiles
 from hoi_perception.stages.upright import turned_detections
 
@@ -15,6 +16,9 @@ LIVE_BUSY_SHARE = 0.6
 """On a slow machine, live detection backs off to this share of the time so that pose keeps up."""
 NEAR_PERSON_SHARE = 0.25
 """A photo with a person of this share of its size is no distant view, and needs no tiles."""
+UNCLEAR_REST_S = 3.0
+
+log = logging.getLogger(__name__)
 
 
 class DetectionStage:
@@ -31,9 +35,15 @@ class DetectionStage:
             return None
         return self.detect_live(frame, request) if self._live else self.detect(frame, request)
 
-    def detect_live(self, frame: Frame, request: DetectionRequest) -> Detections:
+    def detect_live(self, frame: Frame, request: DetectionRequest) -> Detections | None:
         started = time.monotonic()
-        detections = self.detect(frame, request)
+        try:
+            detections = self.detect(frame, request)
+        except UnclearRotationError as error:  # TF may yet tell.
+            log.warning("%s. Nobody is detected until then.", error)
+            self.schedule.request(request)
+            self.schedule.rest_s = UNCLEAR_REST_S
+            return None
         self.schedule.rest_s = (time.monotonic() - started) / LIVE_BUSY_SHARE
         return detections
 

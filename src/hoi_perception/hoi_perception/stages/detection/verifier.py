@@ -18,7 +18,7 @@ MIN_PERSON_PROBABILITY = 0.25
 LOOK_ALIKES = ("person", "teddy bear", "dog", "cat")
 MIN_AREA_SHARE, MIN_ASPECT = 0.015, 0.5
 """There are too many smaller or narrower boxes to check them all."""
-SAME_BOX_IOU, VERDICT_LIFE_S = 0.75, 6.0
+SAME_BOX_IOU, CACHE_S = 0.75, 6.0
 CAPTIONS_FILE = embedder.NETWORK.folder / "verifier_captions.safetensors"
 CAPTIONS = {
     "person": ("a person lying on the floor", "a person"),
@@ -33,7 +33,7 @@ class PersonVerifier:
     def __init__(self, network: embedder.SiglipEmbedder, certain_score: float) -> None:
         self._network, self._certain_score = network, certain_score
         self._captions = load_file(CAPTIONS_FILE)
-        self._verdicts: deque[tuple[float, Floats, float]] = deque(maxlen=64)
+        self._results: deque[tuple[float, Floats, float]] = deque(maxlen=64)
 
     def verified(
         self, frame: Frame, raw: RawDetections, xyxy: Floats, scores: Floats
@@ -53,15 +53,15 @@ class PersonVerifier:
 
     def _probability(self, frame: Frame, xyxy: Floats) -> float:
         """That this is a person, and not one of the things that are mistaken for one."""
-        for time_s, judged, probability in () if frame.is_photo else self._verdicts:
-            is_recent = 0 <= frame.time_s - time_s < VERDICT_LIFE_S
+        for time_s, judged, probability in () if frame.is_photo else self._results:
+            is_recent = 0 <= frame.time_s - time_s < CACHE_S
             if is_recent and boxes.iou(judged[None], xyxy[None]) > SAME_BOX_IOU:
                 return probability
         appearance = self._network.embed_crop(embedder.upper_body(frame.image, xyxy))
         logits = (embedder.LOGIT_SCALE * self._captions[kind] @ appearance for kind in CAPTIONS)
         person, other = (float(np.exp(each).sum()) for each in logits)
-        self._verdicts.append((frame.time_s, xyxy, person / (person + other)))
-        return self._verdicts[-1][2]
+        self._results.append((frame.time_s, xyxy, person / (person + other)))
+        return self._results[-1][2]
 
 
 def _missed_person(raw: RawDetections, people_xyxy: Floats, size: tuple[int, int]) -> Floats | None:

@@ -15,13 +15,13 @@ SHORTEST_S = 0.25
 """Speeds are taken over at least this long, so that jitter does not pass for motion."""
 
 
-class Moment(NamedTuple):
+class Sample(NamedTuple):
     time_s: float
     skeleton: NormalisedSkeleton
     view_shift_px: tuple[float, float]
 
 
-def motion(history: Sequence[Moment]) -> Floats:
+def motion(history: Sequence[Sample]) -> Floats:
     """`history` holds the last `WINDOW_S`, oldest first. Zeros at rest in the room."""
     (start_s, start, shift_then), (now_s, now, shift_now) = history[0], history[-1]
     rate = 1 / max(now_s - start_s, SHORTEST_S)

@@ -11,7 +11,7 @@ from hoi_perception.records import Bodies, Body, ObjectDetection, Pair, PairFeat
 from hoi_perception.stages.features import paper
 from hoi_perception.stages.features.depth import distances_3d_m, is_out_of_reach
 from hoi_perception.stages.features.limbs import arms, stance
-from hoi_perception.stages.features.motion import WINDOW_S, Moment, motion
+from hoi_perception.stages.features.motion import WINDOW_S, Sample, motion
 from hoi_perception.stages.features.reach import hand_distances, reach
 from hoi_perception.stages.features.skeleton import NormalisedSkeleton
 from hoi_perception.stages.upright import turned_bodies, turned_object
@@ -29,7 +29,7 @@ class _Person:
     """One person's recent skeletons, and the features of the latest."""
 
     def __init__(self) -> None:
-        self.history: deque[Moment] = deque()
+        self.history: deque[Sample] = deque()
         self.features: PersonFeatures | None = None
         self.objects: Sequence[ObjectDetection] = ()
 
@@ -44,7 +44,7 @@ class _Person:
         skeleton = NormalisedSkeleton(body)
         if history and not (skeleton.has_pose and self.skeleton.has_pose):
             history.clear()
-        history.append(Moment(bodies.time_s, skeleton, bodies.view_shift_px))
+        history.append(Sample(bodies.time_s, skeleton, bodies.view_shift_px))
         while len(history) > 2 and history[1].time_s <= bodies.time_s - WINDOW_S:
             history.popleft()
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from hoi_perception.geometry import boxes
-from hoi_perception.records import DetectionRequest
+from hoi_perception.records import WHOLE, DetectionRequest
 from hoi_perception.stages.budget import Budget
 from hoi_perception.stages.tracking.scene import Scene
 from hoi_perception.stages.tracking.track import Track
@@ -17,14 +17,13 @@ CHECK_INTERVAL_S = 2.0
 """While anything moves, the whole image is searched this often."""
 BURST, MIN_GAP_SHARE = 2, 0.4
 """After a quiet time, a search may follow another at this share of the keyframe interval."""
-EXCUSED_S = 1.5
+SUPPRESSED_S = 1.5
 """Motion in which nobody was found, such as a fan's, is left alone until it stops this long."""
 MIN_CELLS, MIN_CELLS_WHILE_MOVING = 2, 25
 NEW_VIEW_SHARE = 0.2
 SMALL_SHARE, REGION_SHARE = 0.1, 0.3
 """Of the image's longer side: motion that is this small is searched in a region of that size."""
 CROSSING_SHARE = 0.35
-WHOLE = DetectionRequest()
 
 
 class DetectionRequests:
@@ -33,7 +32,7 @@ class DetectionRequests:
         self._budget = Budget(1 / interval_s, BURST)
         self._asked_s = self._whole_s = scene.time_s
         self._whole_thumbnail, self._whole_shift_px = scene.thumbnail, scene.shift_px
-        self._excused_until_s = np.full(scene.thumbnail.shape, -np.inf)
+        self._suppressed_until_s = np.full(scene.thumbnail.shape, -np.inf)
         self._unsearched = np.zeros(scene.thumbnail.shape, dtype=bool)
 
     def searched_whole(self) -> None:
@@ -43,13 +42,13 @@ class DetectionRequests:
 
     def follow_up(self) -> None:
         """A search showed something that may yet turn out to be a person."""
-        self._excused_until_s[:] = -np.inf
+        self._suppressed_until_s[:] = -np.inf
 
     def next(self, tracks: Sequence[Track], needs_objects: bool) -> DetectionRequest | None:
         scene, time_s = self._scene, self._scene.time_s
-        is_excused = self._excused_until_s >= time_s
-        self._excused_until_s[scene.unexplained & is_excused] = time_s + EXCUSED_S
-        self._unsearched |= scene.unexplained & ~is_excused
+        is_suppressed = self._suppressed_until_s >= time_s
+        self._suppressed_until_s[scene.unexplained & is_suppressed] = time_s + SUPPRESSED_S
+        self._unsearched |= scene.unexplained & ~is_suppressed
         for track in tracks:
             if track.pose is not None:
                 self._unsearched[scene.window(track.body.xyxy)] = False
@@ -59,11 +58,13 @@ class DetectionRequests:
         request = self._for_motion()
         if waited_s >= self._interval_s:
             is_due = self._is_whole_due(tracks, needs_objects)
-            request = WHOLE if is_due else request or self._for_small_people(tracks)
+            request = WHOLE if is_due else request
+            # Small people wait for other searches, but not for ever.
+            request = self._for_small_people(tracks, CHECK_INTERVAL_S if request else 0) or request
         if request:
             self._budget.spend()
             self._asked_s = time_s
-            self._excuse(request.region_xyxy)
+            self._suppress(request.region_xyxy)
         return request
 
     def _for_motion(self) -> DetectionRequest | None:
@@ -97,7 +98,7 @@ class DetectionRequests:
         xyxy = np.reshape([track.body.xyxy for track in moving], (-1, 4))
         return bool((np.triu(boxes.iou(xyxy, xyxy), 1) > CROSSING_SHARE).any())
 
-    def _for_small_people(self, tracks: Sequence[Track]) -> DetectionRequest | None:
+    def _for_small_people(self, tracks: Sequence[Track], late_s: float) -> DetectionRequest | None:
         """The whole image does not show them, so each is confirmed in a region."""
 
         def due_s(track: Track) -> float:
@@ -105,7 +106,7 @@ class DetectionRequests:
             return track.detected_s + (self._interval_s if is_in_doubt else CHECK_INTERVAL_S)
 
         track = min((track for track in tracks if track.is_small), key=due_s, default=None)
-        is_due = track is not None and due_s(track) <= self._scene.time_s
+        is_due = track is not None and due_s(track) + late_s <= self._scene.time_s
         return self._around(track.body.xyxy) if track and is_due else None
 
     def _around(self, xyxy: Floats) -> DetectionRequest:
@@ -114,9 +115,11 @@ class DetectionRequests:
         centre = np.clip(boxes.centres(xyxy), half, self._size - half)
         return DetectionRequest(np.concatenate([centre - half, centre + half]))
 
-    def _excuse(self, region_xyxy: Floats | None) -> None:
+    def _suppress(self, region_xyxy: Floats | None) -> None:
         window = np.s_[:, :] if region_xyxy is None else self._scene.window(region_xyxy)
-        self._excused_until_s[window][self._spread()[window] > 0] = self._scene.time_s + EXCUSED_S
+        self._suppressed_until_s[window][self._spread()[window] > 0] = (
+            self._scene.time_s + SUPPRESSED_S
+        )
         self._unsearched[window] = False
 
     def _spread(self) -> np.ndarray:

@@ -19,6 +19,8 @@ CAMERA_MOTION_SHARE = 0.004
 CUT_SHARE = 0.4
 """With more of it changed at once, the light was switched or the footage was cut."""
 MIN_CORNERS, MIN_SHIFT_PX = 8, 0.12
+MOBILE_STEPS, MOBILE_S = 4, 2.0
+"""A camera that moves that often in this time is mobile. A fixed one may be bumped."""
 MEMORY_S, MEMORY_STEP_S = 4.0, 0.5
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
@@ -28,11 +30,11 @@ Window = tuple[slice, slice]
 class Scene:
     def __init__(self, frame: Frame) -> None:
         self._scale = THUMBNAIL_SIDE / max(frame.size)
-        self.thumbnail = self._thumbnail_of(frame.image)
+        self.thumbnail = thumbnail_of(frame.image)
         self.time_s = self.started_s = frame.time_s
         self.shift_px = np.zeros(2)
         """How far the camera's motion has shifted the image so far."""
-        self.camera_moved_s = -np.inf
+        self._camera_moves_s = deque([-np.inf] * MOBILE_STEPS, maxlen=MOBILE_STEPS)
         self.is_photo_on_repeat: bool | None = None
         """Whether every frame has been an exact copy. None until there are two."""
         self.unexplained: Bools = np.zeros(self.thumbnail.shape, dtype=bool)
@@ -41,9 +43,17 @@ class Scene:
         """Earlier thumbnails, oldest first."""
         self._image = frame.image
 
+    @property
+    def camera_moved_s(self) -> float:
+        return self._camera_moves_s[-1]
+
+    @property
+    def is_camera_mobile(self) -> bool:
+        return self.time_s - self._camera_moves_s[0] <= MOBILE_S
+
     def update(self, frame: Frame, people_xyxy: Floats) -> None:
         """`people_xyxy` is where people were before this frame."""
-        before, self.thumbnail = self.thumbnail, self._thumbnail_of(frame.image)
+        before, self.thumbnail = self.thumbnail, thumbnail_of(frame.image)
         self.time_s = frame.time_s
         if self.is_photo_on_repeat is not False:
             self.is_photo_on_repeat = np.array_equal(frame.image, self._image)
@@ -80,11 +90,6 @@ class Scene:
         x, y, width, height = cv2.boundingRect(cells.view(np.uint8))
         return np.array([x, y, x + width, y + height], dtype=np.float32) / self._scale
 
-    def _thumbnail_of(self, image: Image) -> Image:
-        width, height = (max(round(side * self._scale), 1) for side in image.shape[1::-1])
-        samples = cv2.cvtColor(cv2.resize(image, (2 * width, 2 * height)), cv2.COLOR_BGR2GRAY)
-        return np.asarray(cv2.resize(samples, (width, height)))
-
     def _take_out_camera_motion(self, before: Image, people_xyxy: Floats) -> None:
         background = np.ones(before.shape, np.uint8)
         for xyxy in people_xyxy:
@@ -98,7 +103,7 @@ class Scene:
         if np.abs(shift).max() < MIN_SHIFT_PX:
             return
         self.shift_px = self.shift_px + shift / self._scale
-        self.camera_moved_s = self.time_s
+        self._camera_moves_s.append(self.time_s)
         expected = cv2.warpAffine(
             before, motion, size, self.thumbnail.copy(), borderMode=cv2.BORDER_TRANSPARENT
         )
@@ -106,6 +111,13 @@ class Scene:
         brighter = cv2.subtract(self.thumbnail, cv2.dilate(expected, _NEIGHBOURS))
         darker = cv2.subtract(cv2.erode(expected, _NEIGHBOURS), self.thumbnail)
         self.unexplained &= np.maximum(brighter, darker) > CHANGED_LEVELS
+
+
+def thumbnail_of(image: Image) -> Image:
+    scale = THUMBNAIL_SIDE / max(image.shape[:2])
+    width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
+    samples = cv2.cvtColor(cv2.resize(image, (2 * width, 2 * height)), cv2.COLOR_BGR2GRAY)
+    return np.asarray(cv2.resize(samples, (width, height)))
 
 
 def _camera_motion(before: Image, after: Image, background: Image) -> Floats | None:

@@ -12,7 +12,7 @@ from hoi_perception.geometry.turns import Turn
 from hoi_perception.records import Bodies, DetectionRequest, Detections, Frame
 from hoi_perception.settings import POSE_ESTIMATORS, PoseSettings
 from hoi_perception.stages.tracking.depth import add_depth
-from hoi_perception.stages.tracking.life import LifeCheck
+from hoi_perception.stages.tracking.liveness import LivenessCheck
 from hoi_perception.stages.tracking.objects import ObjectTracker
 from hoi_perception.stages.tracking.people import PeopleTracker
 from hoi_perception.stages.tracking.requests import DetectionRequests
@@ -85,7 +85,7 @@ class TrackingStage:
     def _start_scene(self, frame: Frame, results_since_s: float) -> None:
         self._results_since_s = results_since_s
         self._scene = Scene(frame)
-        self._life = LifeCheck(self._scene)
+        self._liveness = LivenessCheck(self._scene)
         self._objects = ObjectTracker()
         interval_s = self._settings.keyframe_interval_s
         self._requests = DetectionRequests(self._scene, frame.size, interval_s)
@@ -102,6 +102,8 @@ class TrackingStage:
         scene.explain(self._posed_xyxy())
 
     def _needs_pose(self, track: Track) -> bool:
+        if track.pose is None:  # Only a detection can bring it back.
+            return False
         if track.posed_thumbnail is None or self._scene.time_s - track.posed_s >= STILL_INTERVAL_S:
             return True
         return self._scene.has_changed(track.body.xyxy, track.posed_thumbnail)
@@ -119,7 +121,7 @@ class TrackingStage:
         self._objects.correct(detections, [track.body_at(detections.time_s) for track in tracks])
 
     def _described(self, frame: Frame) -> Bodies:
-        people = {track.id: track.body for track in self._life.people(self._people.visible)}
+        people = {body.id: body for body in self._liveness.people(self._people.visible)}
         shift_x, shift_y = self._scene.shift_px.tolist()
         return Bodies(
             frame.time_s,

@@ -13,13 +13,14 @@ def test_the_default_model_has_every_class_with_and_without_appearance():
     assert model.variant(FINGERPRINT) is model.with_appearance
     assert model.variant("") is model.variant("another extractor") is model.geometry_only
     for variant in (model.with_appearance, model.geometry_only):
-        assert {head.objects: head.labels for head in variant.heads} == {
-            ("cell phone",): ("holding", "calling"),
-            ("bottle", "cup"): ("holding", "drinking"),
-            ("book",): ("holding", "reading"),
-            ("laptop", "keyboard"): ("working",),
-        }
-        assert variant.posture.labels == ("sitting", "standing", "walking")
+        assert [(head.objects, head.labels) for head in variant.heads] == [
+            (("cell phone",), ("holding", "calling")),
+            (("bottle", "cup"), ("holding", "drinking")),
+            (("book",), ("holding", "reading")),
+            (("laptop", "keyboard"), ("working",)),
+            *(((), (verb,)) for verb in ("eating", "writing", "waving")),
+        ]
+        assert variant.posture.labels == ("sitting", "standing", "walking", "lying")
 
 
 def test_saving_loses_nothing(tmp_path):
@@ -30,7 +31,7 @@ def test_saving_loses_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda model: model.update(format_version=2, unheard_of=1), "format_version 2, newer"),
+        (lambda model: model.update(format_version=3, unheard_of=1), "format_version 3, newer"),
         (lambda model: model.update(feature_version=9), "feature_version 9, newer"),
         (lambda model: model.update(skeleton="body-25"), "skeleton body-25"),
         (lambda model: model.pop("geometry_only"), "damaged at geometry_only"),

@@ -10,23 +10,26 @@ from hoi_perception.networks.siglip.embedder import FINGERPRINT
 from hoi_perception.records import Frame, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
 from hoi_perception.stages.classification.logistic.model import Variant, load_model, model_file
-from hoi_perception.stages.classification.logistic.scoring import PersonScorer
-from hoi_perception.util.arrays import Bools
+from hoi_perception.stages.classification.logistic.scoring import LOW_POSTURES, PersonScorer
 from hoi_perception.util.errors import UserError
 
 RELOAD_CHECK_S = 1.0
-HIDDEN_SHARE = 0.3
+HIDDEN_SHARE, CUT_OFF_SHARE = 0.3, 0.98
 
 log = logging.getLogger(__name__)
 
 
-def _are_hidden(features: PairFeatures) -> Bools:
-    """Whether each person shares much of their box with another."""
-    if len(features.people) < 2:
-        return np.zeros(len(features.people), dtype=bool)
-    xyxy = np.array([person.body.xyxy for person in features.people])
-    areas = boxes.areas(xyxy)
-    return np.asarray(boxes.intersections(xyxy, xyxy).sum(axis=1) - areas > HIDDEN_SHARE * areas)
+def _doubtful_postures(features: PairFeatures) -> list[tuple[str, ...]]:
+    """Someone who is partly behind another looks seated, and a head at the edge looks lying."""
+    xyxy = np.reshape([person.body.xyxy for person in features.people], (-1, 4))
+    is_cut_off = xyxy[:, 3] > CUT_OFF_SHARE * features.image_size[1]
+    doubtful: list[tuple[str, ...]] = [("lying",) * is_cut for is_cut in is_cut_off.tolist()]
+    if len(xyxy) > 1:
+        areas = boxes.areas(xyxy)
+        shared = boxes.intersections(xyxy, xyxy).sum(axis=1) - areas
+        for index in np.flatnonzero(shared > HIDDEN_SHARE * areas):
+            doubtful[index] = LOW_POSTURES
+    return doubtful
 
 
 class LogisticClassifier:
@@ -60,11 +63,12 @@ class LogisticClassifier:
             person.body.id: self._scorers.get(person.body.id) or PersonScorer(variant)
             for person in features.people
         }
-        are_hidden = _are_hidden(features) & (frame is None or not frame.is_photo)
         people = (
-            self._scorers[person.body.id].score(person, max(elapsed_s, 0), is_hidden)
-            for person, is_hidden in zip(features.people, are_hidden.tolist(), strict=True)
+            self._scorers[person.body.id].score(person, max(elapsed_s, 0), doubtful)
+            for person, doubtful in zip(features.people, _doubtful_postures(features), strict=True)
         )
+        if frame is not None and frame.is_photo:
+            people = (self._scorers[person.body.id].score(person) for person in features.people)
         return Interactions(
             features.time_s,
             features.image_size,

@@ -80,7 +80,7 @@ class Head(_Data):
     is_taught: bool = False
     uncorrected_weights: Matrix | None = None
     """As they were before a false episode was learnt."""
-    memory_s: tuple[PositiveFloat, ...] = ()
+    fade_s: tuple[PositiveFloat, ...] = ()
     """For each label, how long its score takes to fade, if not the time that it takes to rise."""
 
     @model_validator(mode="after")
@@ -88,8 +88,8 @@ class Head(_Data):
         columns = sum(part.length for part in self.inputs.parts) + 1
         if self.weights.shape != (len(self.labels) + 1, columns):
             raise ValueError("the weights do not match the labels and inputs")
-        if len(self.memory_s) not in (0, len(self.labels)):
-            raise ValueError("the memories do not match the labels")
+        if len(self.fade_s) not in (0, len(self.labels)):
+            raise ValueError("the fading times do not match the labels")
         naming = self.naming_weights
         if naming is not None and naming.shape != (len(self.objects), columns):
             raise ValueError("the naming weights do not match the objects and inputs")

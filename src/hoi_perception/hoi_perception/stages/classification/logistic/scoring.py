@@ -21,8 +21,7 @@ NAME_MEMORY_S = 2.0
 POSTURE_MEMORY_S = 0.1
 POSTURE_THRESHOLD = 0.5
 LOW_POSTURES = ("sitting", "lying")
-HIDDEN_WAIT_S = 2.0
-"""Someone who is partly behind another looks seated, so that must last this long to count."""
+DOUBT_S = 2.0
 SEEN_GRIP = 0.12
 """A weaker or farther detection is not shown as the object in use."""
 OUT_OF_REACH_FACTOR = 0.1
@@ -108,7 +107,7 @@ class HeadScorer:
     def __init__(self, head: Head, variant: Variant, memory_s: float) -> None:
         self._head = head
         self._reader = InputReader(head.inputs, variant.captions)
-        self._scores = _MovingAverage(memory_s, np.array(head.memory_s or memory_s))
+        self._scores = _MovingAverage(memory_s, np.array(head.fade_s or memory_s))
         self._name_votes = _MovingAverage(NAME_MEMORY_S, NAME_MEMORY_S)
         self._person: PersonFeatures | None = None
 
@@ -163,18 +162,17 @@ class PersonScorer:
         self._waited_s = 0.0
 
     def score(
-        self, person: PersonFeatures, elapsed_s: float = 0, is_hidden: bool = False
+        self, person: PersonFeatures, elapsed_s: float = 0, doubtful: Sequence[str] = ()
     ) -> Person:
+        """A `doubtful` posture has to last before it counts."""
         candidates = tuple(c for head in self._heads for c in head.candidates(person, elapsed_s))
         postures = self._posture.candidates(person, elapsed_s) if self._posture else []
         posture = _posture({candidate.verb: candidate.score for candidate in postures})
-        is_suspect = (
-            is_hidden and posture[0] in LOW_POSTURES and posture[0] != self._last_posture[0]
-        )
+        is_suspect = posture[0] in doubtful and posture[0] != self._last_posture[0]
         self._waited_s = self._waited_s + elapsed_s if is_suspect else 0
-        if not is_suspect or self._waited_s >= HIDDEN_WAIT_S:
+        if not is_suspect or self._waited_s >= DOUBT_S:
             self._last_posture = posture
-        reported = () if person.body.awaits_life else select_reported(candidates, self._threshold)
+        reported = select_reported(candidates, self._threshold, person.body)
         return Person(person.body, *self._last_posture, reported, candidates)
 
 

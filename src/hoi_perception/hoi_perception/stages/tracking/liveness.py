@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from hoi_perception.geometry import boxes
@@ -13,23 +15,27 @@ from hoi_perception.stages.tracking.track import Track
 from hoi_perception.util.arrays import Bools, Floats, Image
 
 GRACE_S = 1.0
-"""A figure in the first frames has had no time to move, and counts as a person this long."""
+"""Someone in the first frames has had no time to move, and counts as a person this long."""
 LIFE_LEVELS, NOISE_FACTOR, MIN_CELLS = 8, 7, 2
+EXPOSURE_LEVELS = 4
+"""Thumbnails whose median difference is larger were exposed differently, and are not compared."""
 MOVED_IOU = 0.5
 WARN_AFTER_S = 2.5
 
 log = logging.getLogger(__name__)
 
 
-class LifeCheck:
+class LivenessCheck:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._occupied_s = np.full(scene.thumbnail.shape, -np.inf)
         self._has_warned = False
 
-    def people(self, tracks: Sequence[Track]) -> list[Track]:
+    def people(self, tracks: Sequence[Track]) -> list[Body]:
         """Those that count as people. Life is shown once, so whoever then keeps still stays."""
         scene = self._scene
+        if scene.is_photo_on_repeat:
+            return [replace(track.body, awaits_life=False) for track in tracks]
         for track in tracks:
             if track.has_shown_life:
                 self._occupied_s[scene.window(track.body.xyxy, PERSON_MARGIN)] = scene.time_s
@@ -38,33 +44,33 @@ class LifeCheck:
             if not track.has_shown_life and self._shows_life(track):
                 track.show_life()
             # Somebody on the floor may need help, and may never move.
-            is_excused = scene.time_s - scene.started_s <= GRACE_S or _lies(track.body)
-            if track.has_shown_life or is_excused:
-                people.append(track)
+            if track.has_shown_life or scene.time_s - scene.started_s <= GRACE_S or _lies(track):
+                people.append(track.body)
             elif scene.time_s - track.first_seen_s > WARN_AFTER_S and not self._has_warned:
                 self._has_warned = True
-                log.info("A figure has never moved, so it is taken for a picture until it does")
+                log.info("A detected person has never moved, and counts as a poster until they do")
         return people
 
     def _shows_life(self, track: Track) -> bool:
         scene, xyxy = self._scene, track.body.xyxy
-        is_new = scene.time_s - track.first_seen_s <= GRACE_S
-        if scene.time_s - scene.camera_moved_s <= GRACE_S:
-            return is_new  # A moving camera cannot tell, and must not overturn an earlier verdict.
-        if scene.is_photo_on_repeat:
-            return True
+        if scene.is_camera_mobile:
+            return True  # Such a camera cannot tell.
         has_travelled = boxes.iou(xyxy[None], track.first_xyxy[None]).item() < MOVED_IOU
         if has_travelled and scene.camera_moved_s < track.first_seen_s and track.pose is not None:
             return scene.has_changed(xyxy, scene.memory[0][1])
-        # The older thumbnail shows slow moves. The newer serves for someone who was just revealed.
-        older, newer = scene.memory[0], scene.memory[max(len(scene.memory) - 2, 0)]
-        return any(self._has_stirred(xyxy, *since, is_new) for since in (older, newer))
+        is_new = scene.time_s - track.first_seen_s <= GRACE_S
+        # The oldest thumbnail shows slow moves. The newest serve for someone who was just revealed.
+        earlier = dict([scene.memory[0], *list(scene.memory)[-2:]])
+        return any(self._has_moved(xyxy, *since, is_new) for since in earlier.items())
 
-    def _has_stirred(self, xyxy: Floats, then_s: float, earlier: Image, is_new: bool) -> bool:
-        scene, changed = self._scene, self._changed(xyxy, then_s, earlier)
+    def _has_moved(self, xyxy: Floats, then_s: float, earlier: Image, is_new: bool) -> bool:
+        scene = self._scene
+        if np.mean(cv2.absdiff(scene.thumbnail, earlier) > EXPOSURE_LEVELS) > 0.5:
+            return False
+        changed = self._changed(xyxy, then_s, earlier)
         inside = np.count_nonzero(changed[scene.window(xyxy)])
         around = np.count_nonzero(changed[scene.window(xyxy, 2 * PERSON_MARGIN)]) - inside
-        # A shadow or a passer-by comes from outside the figure. So does a newcomer.
+        # A shadow or a passer-by comes from outside the box. So does a newcomer.
         return bool(inside >= MIN_CELLS and (is_new or around <= inside / 10))
 
     def _changed(self, xyxy: Floats, then_s: float, earlier: Image) -> Bools:
@@ -83,7 +89,12 @@ class LifeCheck:
         return changed
 
 
-def _lies(body: Body) -> bool:
+def _lies(track: Track) -> bool:
+    body = track.body
     width, height = boxes.sizes(body.xyxy)
+    if track.pose is None:
+        return bool(width > 1.5 * height)
     across, down = np.abs(body.landmarks_px[SHOULDERS] - body.landmarks_px[HIPS]).mean(axis=0)
-    return bool(width > height and across > down)
+    # With the feet towards the camera, only the torso's depth tells.
+    _, down_m, deep_m = np.abs(body.landmarks_hips_m[SHOULDERS].mean(axis=0))
+    return bool((width > height and across > down) or deep_m > 1.5 * down_m)
