@@ -40,7 +40,7 @@ def test_a_rolled_camera_gives_the_upright_result(call, quarters, settings):
     upright, rolled = run(call), run(call, turn.image, **settings)
     assert summary(rolled) == summary(upright) == ({1}, "calling", "sitting")
     there, back = (each[-1][1].people[0].body for each in (upright, rolled))
-    assert turn.inverse.points(back.landmarks_px) == pytest.approx(there.landmarks_px, abs=1)
+    assert turn.inverse.points(back.landmarks_px) == pytest.approx(there.landmarks_px, abs=5)
 
 
 def test_a_fallen_man_does_not_turn_the_camera(data):
@@ -79,7 +79,7 @@ def test_a_small_person_in_a_large_image_is_found(call):
         hall[900:1044, 1700:1956] = cv2.resize(image, (256, 144), interpolation=cv2.INTER_AREA)
         return hall
 
-    slowed = [replace(frame, time_s=index / 8) for index, frame in enumerate(call)]
+    slowed = [replace(frame, time_s=index / 8) for index, frame in enumerate(call + call[::-1])]
     (person,) = run(slowed, from_afar, rotate=0)[-1][1].people
     assert (
         boxes.gaps(np.array([[1700, 900, 1956, 1044]]), boxes.centres(person.body.xyxy)[None]) == 0

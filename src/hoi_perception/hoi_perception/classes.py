@@ -101,9 +101,9 @@ VERBS = {
         {PHONE: ("talking on the phone", "holding a mobile phone to their ear")},
         synonyms={"phoning": "calling"},
         benchmark_verbs=("talk_on_phone_instr", "talk_on"),
-        start_after_s=0.3,
+        start_after_s=0.4,
         fade_s=1.2,
-        bias=0.25,
+        bias=0.6,
     ),
     "reading": Verb(
         "#8250c4",
@@ -111,7 +111,7 @@ VERBS = {
         benchmark_verbs=("read_obj", "read"),
         start_after_s=1.0,
         fade_s=2.0,
-        bias=0.5,
+        bias=1.0,
     ),
     "drinking": Verb(
         "#d9820b",

@@ -66,7 +66,10 @@ class ClipSamples:
 
     def targets(self, class_of: Callable[[Label], int], scores: Floats) -> tuple[Ints, Floats]:
         """Each person's class and weight, given a first model's `scores`. Class 0 is "none"."""
-        targets, weights = np.zeros(len(self.people), dtype=np.intp), np.zeros(len(self.people))
+        labelled = {class_of(row.label) for clip in self._clips for row in clip.intervals}
+        # No label rules out a class that the labels never name, such as holding a cup.
+        is_open = [not each or each not in labelled for each in range(scores.shape[1])]
+        targets, weights = (scores * is_open).argmax(axis=1), np.zeros(len(self.people))
         for index, clip in enumerate(self._clips):
             own = [row for row in clip.intervals if class_of(row.label)]
             for row in clip.intervals:

@@ -88,5 +88,7 @@ def fit_posture(
         scores = softmax(design.extend(video.people) @ matrix.T)
         more, their_weights = video.targets(lambda label: LYING * (label.verb == "lying"), scores)
         their_weights *= (more == LYING) | (scores[:, LYING] > LOOKS_LYING)
-        matrix = design.fit(np.append(targets, more), np.append(weights, their_weights))
+        matrix = design.fit(
+            np.append(targets, LYING * (more == LYING)), np.append(weights, their_weights)
+        )
     return design.head(matrix), design

@@ -61,6 +61,9 @@ class PeopleTracker:
     def _confirm(self, track: Track, frame: Frame, detections: Detections, index: int) -> None:
         xyxy = detections.people_xyxy[index]
         track.confirm(frame, detections.time_s, xyxy, detections.people_colours[index])
+        track.is_certain |= bool(
+            detections.people_scores[index] >= detections.thresholds.certain_person
+        )
         is_tiny = boxes.sizes(xyxy).max() < SMALL_SHARE * max(frame.size)
         track.is_small = bool(is_tiny) and detections.region_xyxy is not None
 

@@ -94,6 +94,7 @@ class Scene:
         background = np.ones(before.shape, np.uint8)
         for xyxy in people_xyxy:
             background[self.window(xyxy, PERSON_MARGIN / 2)] = 0
+        before = cv2.convertScaleAbs(before, alpha=self.thumbnail.mean() / max(before.mean(), 1))
         motion = _camera_motion(before, self.thumbnail, background)
         if motion is None:
             return

@@ -121,7 +121,7 @@ class TrackingStage:
         self._objects.correct(detections, [track.body_at(detections.time_s) for track in tracks])
 
     def _described(self, frame: Frame) -> Bodies:
-        people = {body.id: body for body in self._liveness.people(self._people.visible)}
+        people = {body.id: body for body in self._liveness.people(frame, self._people.visible)}
         shift_x, shift_y = self._scene.shift_px.tolist()
         return Bodies(
             frame.time_s,

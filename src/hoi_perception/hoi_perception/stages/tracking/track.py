@@ -38,6 +38,8 @@ class Track:
         self.is_visible = True
         self.is_small = False
         """Too small for a search of the whole image."""
+        self.is_certain = False
+        """The detector has been sure of them."""
         self.has_shown_life = False
         self._pose_tracker, self._origin_s = pose_tracker, origin_s
         self._xyxy = xyxy
