@@ -40,7 +40,9 @@ def main() -> None:
         site.write_text(json.dumps({"cameras": {c.name: {"source": c.topic} for c in cameras}}))
         arguments = f"site:={site}", "processes:=host", "ui:=true", f"ui_port:={port}"
         with launched("site", *arguments) as pid, sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+            )
             page, devtools = browser.new_page(), browser.new_browser_cdp_session()
             warm_up(feeds, RATE_HZ)
             ui = [each for each in family(pid) if "\0ui\0" in (each / "cmdline").read_text()]

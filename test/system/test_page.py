@@ -226,7 +226,7 @@ def test_an_ignored_region_hides_the_man_until_it_is_removed(page, room):
     wait_until(lambda: not people(room.api), "the man to go")
     press(page, "Remove Region 1", "watched again")
     wait_until(lambda: people(room.api), "the man to be back")
-    assert not is_grey()
+    wait_until(lambda: not is_grey(), "the mask to go")
 
 
 def test_a_class_is_named_shown_corrected_and_removed(page, room):

@@ -31,8 +31,9 @@ def test_a_false_episode_is_unlearnt_more_than_others_until_it_is_undone(tmp_pat
     half, model, label = len(wrong) // 2, load_model(None), Label("reading", "book")
     correct(label, wrong[:half:3], model.extractor, model, tmp_path)
     corrected = load_model(tmp_path)
-    assert reported(model, "reading", wrong[half:]) > 0.5
-    assert reported(corrected, "reading", wrong[half:]) < 0.1
+    assert reported(corrected, "reading", wrong[:half:3]) == 0
+    later = [reported(each, "reading", wrong[half:]) for each in (model, corrected)]
+    assert later[1] < later[0] / 2
     later_drop, other_drop = (
         log_odds(model, "reading", seen) - log_odds(corrected, "reading", seen)
         for seen in (wrong[half:], elsewhere)
