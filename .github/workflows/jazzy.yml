@@ -47,6 +47,7 @@ jobs:
       - name: Move the sources away
         run: |
           mv src/hoi/test tests
+          mv src/hoi/config config  # The tests read the example office and the Nav2 overlay.
           rm -r src build
       - name: Launch, drive Nav2, and pass images to and from cv_bridge
         run: |
@@ -54,7 +55,7 @@ jobs:
           export PYTHONPATH="$PWD/.venv/lib/python3.12/site-packages:$PYTHONPATH"
           ros2 run hoi_bringup hoi fetch
           ros2 run hoi_bringup hoi demo
-          .venv/bin/python -c "import cv_bridge, launch_ros, nav2_loopback_sim"  # Else tests skip.
+          .venv/bin/python -c "import cv_bridge, launch_ros, nav2_common, nav2_loopback_sim"  # Else tests skip.
           PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 .venv/bin/python -m pytest -ra \
             --import-mode=importlib --confcutdir=tests -o pythonpath="$PWD/tests/support" \
             tests/system/test_ros2_launch.py \
