@@ -22,8 +22,9 @@ from hoi_perception.util.terminal import with_progress
 STEP_S, EDGE_S = 0.4, 1.0
 SHOWING_SHARE = 0.5
 """Of an interval's frames, this share with the highest scores is taken to show its class."""
-IDLE_WEIGHT, INTERVAL_WEIGHT = 0.05, 2.0
-"""In photos: what one idle frame weighs, and what all the frames of one interval weigh."""
+MAY_SHOW = 0.1
+IDLE_WEIGHT, BETWEEN_WEIGHT, INTERVAL_WEIGHT = 0.05, 0.2, 2.0
+"""In photos: what one frame weighs, and what the frames that show one interval weigh together."""
 
 
 @dataclass(frozen=True)
@@ -67,22 +68,32 @@ class ClipSamples:
     def targets(self, class_of: Callable[[Label], int], scores: Floats) -> tuple[Ints, Floats]:
         """Each person's class and weight, given a first model's `scores`. Class 0 is "none"."""
         labelled = {class_of(row.label) for clip in self._clips for row in clip.intervals}
-        # No label rules out a class that the labels never name, such as holding a cup.
-        is_open = [not each or each not in labelled for each in range(scores.shape[1])]
-        targets, weights = (scores * is_open).argmax(axis=1), np.zeros(len(self.people))
+        # The labels never name some classes, such as holding a cup, so they rule none of them out.
+        unnamed = scores * [bool(each) and each not in labelled for each in range(scores.shape[1])]
+        targets, weights = np.zeros(len(self.people), dtype=np.intp), np.zeros(len(self.people))
         for index, clip in enumerate(self._clips):
             own = [row for row in clip.intervals if class_of(row.label)]
             for row in clip.intervals:
                 if row.label == FOOTAGE:
-                    weights[self._during(index, row)] = IDLE_WEIGHT
+                    weights[self._during(index, row) & (unnamed.max(axis=1) < MAY_SHOW)] = (
+                        IDLE_WEIGHT
+                    )
             for row in own:
                 weights[self._during(index, row, EDGE_S)] = 0
             for row in own:
                 target, during = class_of(row.label), np.flatnonzero(self._during(index, row))
                 if row.is_sure and len(during):
                     count = max(round(SHOWING_SHARE * len(set(self._times_s[during]))), 1)
-                    showing = during[np.argsort(-scores[during, target])[:count]]
+                    showing, rest = np.split(during[np.argsort(-scores[during, target])], [count])
                     targets[showing], weights[showing] = target, INTERVAL_WEIGHT / count
+                    # Between two sips, the cup is held.
+                    between = rest[
+                        unnamed[rest].max(axis=1) > np.maximum(scores[rest, target], MAY_SHOW / 3)
+                    ]
+                    targets[between], weights[between] = (
+                        unnamed[between].argmax(axis=1),
+                        BETWEEN_WEIGHT,
+                    )
         return targets, weights
 
     def _during(self, clip_index: int, row: Interval, margin_s: float = 0) -> Bools:
