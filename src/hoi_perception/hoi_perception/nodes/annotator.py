@@ -9,6 +9,7 @@ from std_msgs.msg import Header
 
 from hoi_perception.nodes.base.managed_node import ManagedNode
 from hoi_perception.nodes.base.pubsub import RecordPublisher, add_subscriber
+from hoi_perception.nodes.base.worker import FrameWorker
 from hoi_perception.nodes.topics import ANNOTATED, INTERACTIONS, PREVIEW, STILL
 from hoi_perception.records import Frame, Interactions
 from hoi_perception.stages.overlay import draw
@@ -27,6 +28,7 @@ class Annotator:
         self._detach: Callable[[], object] | None = None
 
     def open(self) -> None:
+        self._worker = FrameWorker(self._node, self._publish)  # Recognition never waits for it.
         self._node.every(0.5, self._check_subscribers)
         self._node.until_deactivation.callback(self._stop)
 
@@ -50,10 +52,10 @@ class Annotator:
     def _draw(self, interactions: Interactions, received: Header) -> None:
         for frame, header in self._pending.copy():
             if header.stamp == received.stamp:
-                self._publish(frame, interactions, header)
+                self._worker.offer((frame, interactions), header)
 
-    def _publish(self, frame: Frame, interactions: Interactions, header: Header) -> None:
-        now_s = time.monotonic()
+    def _publish(self, result: tuple[Frame, Interactions], header: Header) -> None:
+        (frame, interactions), now_s = result, time.monotonic()
         if self._publisher.has_subscribers:
             self._publisher.publish(draw(frame.image, interactions), header)
         if now_s >= self._preview_due_s and self._preview.has_subscribers:

@@ -64,4 +64,5 @@ INTERACTIONS = Topic(
     msg.Interactions,
     conversions.encode_interactions,
     conversions.decode_interactions,
+    in_memory=True,
 )
