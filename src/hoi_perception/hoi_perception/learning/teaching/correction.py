@@ -21,10 +21,12 @@ from hoi_perception.util.arrays import Floats
 from hoi_perception.util.errors import UserError
 
 MARGIN = 2.0
-"""The false moments end this far below the threshold, in log odds."""
+"""The false moments are aimed this far below the threshold, in log odds."""
 EPISODE_WEIGHT = 60
 """The false episode's, in background samples."""
 RIDGE = 5.0
+MAX_STEPS = 10
+"""Fits are repeated until each of the false moments is below the threshold."""
 
 
 def correct(
@@ -32,18 +34,20 @@ def correct(
 ) -> None:
     """The scores of the background people change as little as they can."""
     variant = model.variant(extractor)
+    cut = np.log(variant.threshold / (1 - variant.threshold))
     background = [each.features for each in load_samples(DEFAULT_FOLDER / BACKGROUND_FILE)]
 
     def corrected(head: Head, row: int) -> Head:
         reader = InputReader(head.inputs, variant.captions)
         vectors = np.array([reader.vector(each) for each in (*wrong, *background)])
-        logits = vectors[: len(wrong)] @ head.weights.T
-        log_odds = logits[:, row] - np.logaddexp.reduce(np.delete(logits, row, axis=1), axis=1)
-        excess = log_odds - np.log(variant.threshold / (1 - variant.threshold)) + MARGIN
-        if excess.max() <= 0:
-            raise UserError(f"the model no longer takes these moments for '{label}'")
         weights = head.weights.copy()
-        weights[row] -= _smallest_change(head, vectors, excess.clip(0))
+        for step in range(MAX_STEPS):
+            excess = _log_odds(vectors[: len(wrong)] @ weights.T, row) - cut + MARGIN
+            if not step and excess.max() <= 0:
+                raise UserError(f"the model no longer takes these moments for '{label}'")
+            if step and excess.max() < MARGIN:
+                break
+            weights[row] -= _smallest_change(head, vectors, excess.clip(0))
         before = head.weights if head.uncorrected_weights is None else head.uncorrected_weights
         return head.model_copy(update={"weights": weights, "uncorrected_weights": before})
 
@@ -79,6 +83,10 @@ def _changed(variant: Variant, label: Label, change: Callable[[Head, int], Head]
             if label.names(verb, head.objects):
                 heads[index] = change(head, row)
     return variant.model_copy(update={"heads": tuple(heads)})
+
+
+def _log_odds(logits: Floats, row: int) -> Floats:
+    return np.asarray(logits[:, row] - np.logaddexp.reduce(np.delete(logits, row, axis=1), axis=1))
 
 
 def _smallest_change(head: Head, vectors: Floats, excess: Floats) -> Floats:
