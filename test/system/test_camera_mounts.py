@@ -73,14 +73,15 @@ def test_someone_who_appears_when_the_light_goes_on_is_a_person(call):
     assert not person.body.awaits_life
 
 
-def test_a_small_person_in_a_large_image_is_found(call):
+def test_a_small_person_in_a_large_image_is_found(data):
     def from_afar(image):
         hall = np.full((1440, 2560, 3), 128, np.uint8)
         hall[900:1044, 1700:1956] = cv2.resize(image, (256, 144), interpolation=cv2.INTER_AREA)
         return hall
 
-    slowed = [replace(frame, time_s=index / 8) for index, frame in enumerate(call + call[::-1])]
-    (person,) = run(slowed, from_afar, rotate=0)[-1][1].people
+    with open_source(str(data / "clips/subject3_adl20.mp4")) as source:
+        frames = list(itertools.islice(source, 0, 140, 2))
+    (person,) = run(frames, from_afar, rotate=0)[-1][1].people
     assert (
         boxes.gaps(np.array([[1700, 900, 1956, 1044]]), boxes.centres(person.body.xyxy)[None]) == 0
     )

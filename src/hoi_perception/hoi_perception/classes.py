@@ -118,6 +118,7 @@ VERBS = {
         {DRINK: ("drinking from a bottle", "drinking from a cup", "drinking a glass of water")},
         benchmark_verbs=("drink_instr", "drink_with", "sip"),
         fade_s=2.5,
+        bias=0.3,
     ),
     "working": Verb(
         "#12897e",

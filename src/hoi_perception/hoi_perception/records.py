@@ -14,7 +14,15 @@ import numpy as np
 
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.intrinsics import Intrinsics
-from hoi_perception.geometry.landmarks import EARS, ELBOWS, HIPS, INDEX_FINGERS, SHOULDERS, WRISTS
+from hoi_perception.geometry.landmarks import (
+    EARS,
+    ELBOWS,
+    HIPS,
+    INDEX_FINGERS,
+    SHOULDERS,
+    WRISTS,
+    Landmark,
+)
 from hoi_perception.util.arrays import Floats, Image
 
 SHOULDER_WIDTH_M = 0.33
@@ -102,7 +110,7 @@ class Body:
     id: int
     xyxy: Floats
     landmarks_px: Floats
-    """(33, 2), in the order of `landmarks.Landmark`. Hidden ones are guesses: see `visibility`."""
+    """(33, 2), in the order of `Landmark`. Hidden ones are guesses: see `visibility`."""
     visibility: Floats
     """(33,), 0 to 1. All 0 for a person who was detected but whose pose was not found."""
     landmarks_hips_m: Floats
@@ -135,6 +143,14 @@ class Body:
     def hands_px(self) -> Floats:
         """(2, 2): where the left and the right hand grip."""
         return np.asarray(0.3 * self.landmarks_px[_WRISTS] + 0.7 * self.landmarks_px[_FINGERS])
+
+    @property
+    def gesture(self) -> Floats:
+        """Where the hands and the nose are, about the chest, in shoulder widths."""
+        points = np.vstack([self.hands_px, self.landmarks_px[Landmark.NOSE]])
+        seen = np.append(self.hand_visibility, 1)[:, None]
+        chest = self.landmarks_px[SHOULDERS].mean(axis=0)
+        return np.asarray(seen * (points - chest) / self.shoulder_width_px)
 
     @property
     def hand_visibility(self) -> Floats:

@@ -9,7 +9,6 @@ from pkgutil import resolve_name
 import cv2
 import numpy as np
 
-from hoi_perception.geometry.landmarks import SHOULDERS, Landmark
 from hoi_perception.geometry.turns import Turn
 from hoi_perception.networks.interfaces import AppearanceNetwork
 from hoi_perception.networks.runtime import STREAMS
@@ -70,14 +69,14 @@ class _Person:
         if waited >= STILL:
             return True
         if body is not self.checked:  # The tracker gives a new one when the pixels change.
-            self.checked, self.moved = body, float(np.abs(_gesture(body) - self.gesture).max())
+            self.checked, self.moved = body, float(np.abs(body.gesture - self.gesture).max())
             change = cv2.norm(_patch(frame.image, self.xyxy), self.patch, cv2.NORM_INF)
             self.has_changed = self.moved > SMALL_MOVE or change > CHANGED_LEVELS
         return self.moved > BIG_MOVE or (self.has_changed and waited >= USUAL)
 
     def note_embedding(self, body: Body, frame: Frame, embedding: Future[Floats]) -> None:
         self.embeddings, self.count = (*self.embeddings[-1:], embedding), self.count + 1
-        self.embedded_s, self.gesture, self.xyxy = frame.time_s, _gesture(body), body.xyxy
+        self.embedded_s, self.gesture, self.xyxy = frame.time_s, body.gesture, body.xyxy
         self.patch = _patch(frame.image, body.xyxy)
         self.checked, self.moved, self.has_changed = body, 0.0, False
         self.budget.spend()
@@ -89,14 +88,6 @@ def _patch(image: Image, xyxy: Floats) -> Image:
     return np.asarray(
         cv2.resize(cv2.resize(crop, (64, 64)), (16, 16), interpolation=cv2.INTER_AREA)
     )
-
-
-def _gesture(body: Body) -> Floats:
-    """Where the hands and the nose are, about the chest, in shoulder widths."""
-    points = np.vstack([body.hands_px, body.landmarks_px[Landmark.NOSE]])
-    seen = np.append(body.hand_visibility, 1)[:, None]
-    chest = body.landmarks_px[SHOULDERS].mean(axis=0)
-    return np.asarray(seen * (points - chest) / body.shoulder_width_px)
 
 
 class AppearanceStage:

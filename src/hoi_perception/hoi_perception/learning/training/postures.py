@@ -85,10 +85,9 @@ def fit_posture(
     weights = np.full(len(targets), PHOTO_WEIGHT)
     matrix = design.fit(np.array(targets), weights)
     if video:
-        scores = softmax(design.extend(video.people) @ matrix.T)
-        more, their_weights = video.targets(lambda label: LYING * (label.verb == "lying"), scores)
-        their_weights *= (more == LYING) | (scores[:, LYING] > LOOKS_LYING)
-        matrix = design.fit(
-            np.append(targets, LYING * (more == LYING)), np.append(weights, their_weights)
-        )
+        lying = softmax(design.extend(video.people) @ matrix.T)[:, LYING]
+        scores = np.column_stack([1 - lying, lying])
+        is_lying, their_weights = video.targets(lambda label: label.verb == "lying", scores)
+        their_weights *= is_lying | (lying > LOOKS_LYING)
+        matrix = design.fit(np.append(targets, LYING * is_lying), np.append(weights, their_weights))
     return design.head(matrix), design

@@ -138,7 +138,8 @@ class _HeadFitter:
             ]
         )
         self._vectors = self.design.vectors
-        self._video_targets, self._video_weights = np.zeros(0, dtype=np.intp), np.zeros(0)
+        self._video_targets: Ints = np.zeros(0, dtype=np.intp)
+        self._video_weights: Floats = np.zeros(0)
         if video:
             scores = softmax(self.design.extend(video.people) @ self._fit(self._weights).T)
             self._video_targets, self._video_weights = video.targets(

@@ -21,7 +21,7 @@ LIFE_LEVELS, NOISE_FACTOR, MIN_CELLS = 8, 7, 2
 EXPOSURE_LEVELS = 4
 """Thumbnails whose median difference is larger were exposed differently, and are not compared."""
 MOVED_IOU = 0.5
-CLOSE_UP_PX = 400
+CLOSE_UP_PX = 320
 WARN_AFTER_S = 2.5
 
 log = logging.getLogger(__name__)

@@ -22,14 +22,21 @@ SUPPRESSED_S = 1.5
 MIN_CELLS, MIN_CELLS_WHILE_MOVING = 2, 25
 NEW_VIEW_SHARE = 0.2
 SMALL_SHARE, REGION_SHARE = 0.1, 0.3
-"""Of the image's longer side: motion that is this small is searched in a region of that size."""
+"""Of the image's longer side: motion that is this small is searched in a region up to that size."""
+REGION_LENGTHS = 7
+SMALL_MOTION_HZ = 0.25
+"""Shadows and reflections would otherwise keep the detector busy."""
 CROSSING_SHARE = 0.35
+HAND_NEAR, HAND_MOVED, HAND_AT_REST = 1.2, 0.5, 0.1
+"""In shoulder widths."""
+REST_S = 0.3
 
 
 class DetectionRequests:
     def __init__(self, scene: Scene, size: tuple[int, int], interval_s: float) -> None:
         self._scene, self._size, self._interval_s = scene, size, interval_s
         self._budget = Budget(1 / interval_s, BURST)
+        self._small_motion_budget = Budget(SMALL_MOTION_HZ, BURST)
         self._asked_s = self._whole_s = scene.time_s
         self._whole_thumbnail, self._whole_shift_px = scene.thumbnail, scene.shift_px
         self._suppressed_until_s = np.full(scene.thumbnail.shape, -np.inf)
@@ -81,7 +88,12 @@ class DetectionRequests:
         # Somebody large who steps in at the edge is small at first, too.
         is_at_edge = (np.abs(xyxy - (0, 0, *self._size)) < 0.02 * max(self._size)).any()
         is_fresh = scene.time_s - self._whole_s < self._interval_s
-        return self._around(xyxy) if is_small and (is_fresh or not is_at_edge) else WHOLE
+        if not is_small or (is_at_edge and not is_fresh):
+            return WHOLE
+        if not self._small_motion_budget.has(scene.time_s):
+            return None
+        self._small_motion_budget.spend()
+        return self._around(xyxy, least_px=REGION_SHARE * max(self._size) / 2)
 
     def _is_whole_due(self, tracks: Sequence[Track], needs_objects: bool) -> bool:
         scene, before = self._scene, self._whole_thumbnail
@@ -95,8 +107,20 @@ class DetectionRequests:
         moving = [track for track in near if scene.has_changed(track.body.xyxy, before)]
         if moving and (needs_objects or any(track.pose is None for track in moving)):
             return True
+        if any(map(self._may_have_picked_up, moving)):
+            return True
         xyxy = np.reshape([track.body.xyxy for track in moving], (-1, 4))
         return bool((np.triu(boxes.iou(xyxy, xyxy), 1) > CROSSING_SHARE).any())
+
+    def _may_have_picked_up(self, track: Track) -> bool:
+        """Whether a hand has come to rest before the body, far from where the last search saw it."""
+        now = track.body.gesture[:2]
+        moved, lately = (
+            np.abs(now - track.body_at(time_s).gesture[:2]).max(axis=1)
+            for time_s in (self._whole_s, self._scene.time_s - REST_S)
+        )
+        is_near = np.abs(now).max(axis=1) < HAND_NEAR
+        return bool((is_near & (moved > HAND_MOVED) & (lately < HAND_AT_REST)).any())
 
     def _for_small_people(self, tracks: Sequence[Track], late_s: float) -> DetectionRequest | None:
         """The whole image does not show them, so each is confirmed in a region."""
@@ -109,8 +133,10 @@ class DetectionRequests:
         is_due = track is not None and due_s(track) + late_s <= self._scene.time_s
         return self._around(track.body.xyxy) if track and is_due else None
 
-    def _around(self, xyxy: Floats) -> DetectionRequest:
-        side = max(REGION_SHARE * max(self._size), 2 * boxes.sizes(xyxy).max())
+    def _around(self, xyxy: Floats, least_px: float = 0) -> DetectionRequest:
+        length_px = boxes.sizes(xyxy).max()
+        side = min(REGION_SHARE * max(self._size), max(REGION_LENGTHS * length_px, least_px))
+        side = max(side, 2 * length_px)
         half = np.minimum(side, self._size) / 2
         centre = np.clip(boxes.centres(xyxy), half, self._size - half)
         return DetectionRequest(np.concatenate([centre - half, centre + half]))

@@ -94,7 +94,8 @@ class Scene:
         background = np.ones(before.shape, np.uint8)
         for xyxy in people_xyxy:
             background[self.window(xyxy, PERSON_MARGIN / 2)] = 0
-        before = cv2.convertScaleAbs(before, alpha=self.thumbnail.mean() / max(before.mean(), 1))
+        gain = float(self.thumbnail.mean()) / max(float(before.mean()), 1)
+        before = np.asarray(cv2.convertScaleAbs(before, alpha=gain))
         motion = _camera_motion(before, self.thumbnail, background)
         if motion is None:
             return

@@ -25,6 +25,8 @@ MAX_GAP_S = 10.0
 """After a longer gap between frames, tracking restarts."""
 STEP_S = 0.055
 """A frame that comes sooner repeats the last result: 30 Hz is measured at 15 Hz."""
+SLOW_SPEED, SLOW_INTERVAL_S = 1.5, 0.115
+"""Someone whose limbs move fewer shoulder widths a second is measured at half that rate."""
 STILL_INTERVAL_S = 0.5
 """How often the pose of someone whose pixels do not change is measured."""
 MAX_POSES_HZ = 120
@@ -104,8 +106,11 @@ class TrackingStage:
     def _needs_pose(self, track: Track) -> bool:
         if track.pose is None:  # Only a detection can bring it back.
             return False
-        if track.posed_thumbnail is None or self._scene.time_s - track.posed_s >= STILL_INTERVAL_S:
+        waited_s = self._scene.time_s - track.posed_s
+        if track.posed_thumbnail is None or waited_s >= STILL_INTERVAL_S:
             return True
+        if track.limb_speed < SLOW_SPEED and waited_s < SLOW_INTERVAL_S:
+            return False
         return self._scene.has_changed(track.body.xyxy, track.posed_thumbnail)
 
     def _posed_xyxy(self) -> Floats:

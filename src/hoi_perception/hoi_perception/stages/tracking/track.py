@@ -29,6 +29,8 @@ class Track:
         """`origin_s` is the time of the stream's first frame."""
         self.id = identity
         self.pose: Pose | None = None
+        self.limb_speed = np.inf
+        """Of the fastest visible landmark, in shoulder widths a second."""
         self.colours: Floats | None = None
         self.first_seen_s = self.detected_s = self.posed_s = time_s
         self.posed_thumbnail: Image | None = None
@@ -74,6 +76,10 @@ class Track:
                 shift, self._xyxy = boxes.centres(xyxy) - boxes.centres(self._xyxy), xyxy
                 self._velocity += (shift - self._velocity * elapsed_s) / max(elapsed_s, SPEED_LAG_S)
                 self.posed_s = frame.time_s
+                moved_px = np.abs(pose.landmarks_px - self.pose.landmarks_px)[pose.visibility > 0.5]
+                self.limb_speed = (
+                    moved_px.max(initial=0) / self.body.shoulder_width_px / max(elapsed_s, 1e-3)
+                )
             self.pose = pose
         self._remember(frame)
 
