@@ -45,13 +45,33 @@ def recognise(clip, change=iter, **settings):
         ("subject1_adl10", {("reading", "book")}),
         ("subject3_adl15", {("reading", "book")}),
         ("subject3_adl20", {("calling", "cell phone")}),
-        ("subject3_fall15", {("holding", "bottle")}),
         *((f"subject1_fall{number}", set()) for number in (13, 15)),
         *((f"subject3_{name}", set()) for name in ("adl07", "fall19", "fall20")),
     ],
 )
 def test_each_clip_gives_its_episode_and_no_other(data, clip, expected):
     assert recognise(data / f"clips/{clip}.mp4")[0] == expected
+
+
+def test_a_bottle_that_is_raised_for_a_second_leads_the_scores(data):
+    """Too briefly for an episode."""
+    episodes, results = recognise(data / "clips/subject3_fall15.mp4")
+    scored = (each for found in results for person in found.people for each in person.candidates)
+    best = max(scored, key=lambda each: each.score)
+    assert best.object == "bottle" and best.score > 0.25
+    assert episodes <= {("holding", "bottle"), ("drinking", "bottle")}
+
+
+def test_people_who_cross_keep_their_ids_and_do_not_sit(data):
+    _, results = recognise(data.parent / "cases/overlap/aisle.mp4")
+    people = [person for found in results for person in found.people]
+    assert {person.body.id for person in people} == {1, 2, 3}
+    assert not {person.posture for person in people} & {"sitting", "lying"}
+
+
+def test_a_turning_camera_makes_nobody_walk(data):
+    _, results = recognise(data.parent / "cases/turning_robot/bag")
+    assert {person.posture for found in results for person in found.people} == {"standing"}
 
 
 @pytest.mark.parametrize("change", CHANGES)

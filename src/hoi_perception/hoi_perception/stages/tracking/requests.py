@@ -113,7 +113,7 @@ class DetectionRequests:
         return bool((np.triu(boxes.iou(xyxy, xyxy), 1) > CROSSING_SHARE).any())
 
     def _may_have_picked_up(self, track: Track) -> bool:
-        """Whether a hand has come to rest before the body, far from where the last search saw it."""
+        """Whether a hand has come to rest before the body, away from where it last was seen."""
         now = track.body.gesture[:2]
         moved, lately = (
             np.abs(now - track.body_at(time_s).gesture[:2]).max(axis=1)

@@ -6,6 +6,7 @@ import time
 import numpy as np
 
 from hoi_perception.geometry import boxes
+from hoi_perception.geometry.turns import Turn
 from hoi_perception.networks.siglip.embedder import FINGERPRINT
 from hoi_perception.records import Frame, Interactions, PairFeatures, ScoredClass
 from hoi_perception.settings import ClassifierSettings
@@ -14,22 +15,28 @@ from hoi_perception.stages.classification.logistic.scoring import LOW_POSTURES, 
 from hoi_perception.util.errors import UserError
 
 RELOAD_CHECK_S = 1.0
+START_S = 0.5
 HIDDEN_SHARE, CUT_OFF_SHARE = 0.3, 0.98
 
 log = logging.getLogger(__name__)
 
 
-def _doubtful_postures(features: PairFeatures) -> list[tuple[str, ...]]:
-    """Someone who is partly behind another looks seated, and a head at the edge looks lying."""
-    xyxy = np.reshape([person.body.xyxy for person in features.people], (-1, 4))
-    is_cut_off = xyxy[:, 3] > CUT_OFF_SHARE * features.image_size[1]
-    doubtful: list[tuple[str, ...]] = [("lying",) * is_cut for is_cut in is_cut_off.tolist()]
-    if len(xyxy) > 1:
+def _doubtful_postures(features: PairFeatures, started_s: float) -> list[tuple[str, ...]]:
+    """Someone who is partly behind another, or comes in at the bottom edge, looks seated."""
+    turn, bodies = (
+        Turn(features.quarter_turns, features.image_size),
+        [p.body for p in features.people],
+    )
+    xyxy = turn.boxes(np.reshape([body.xyxy for body in bodies], (-1, 4)))
+    is_hidden = np.zeros(len(bodies), dtype=bool)
+    if len(bodies) > 1:
         areas = boxes.areas(xyxy)
-        shared = boxes.intersections(xyxy, xyxy).sum(axis=1) - areas
-        for index in np.flatnonzero(shared > HIDDEN_SHARE * areas):
-            doubtful[index] = LOW_POSTURES
-    return doubtful
+        is_hidden = boxes.intersections(xyxy, xyxy).sum(axis=1) - areas > HIDDEN_SHARE * areas
+    is_cut_off = xyxy[:, 3] > CUT_OFF_SHARE * turn.size[1]
+    return [
+        LOW_POSTURES if hidden or (cut and body.first_seen_s > started_s) else ("lying",) * cut
+        for body, hidden, cut in zip(bodies, is_hidden.tolist(), is_cut_off.tolist(), strict=True)
+    ]
 
 
 class LogisticClassifier:
@@ -40,7 +47,7 @@ class LogisticClassifier:
         self._revision = self._file_revision()
         self._model = load_model(self._folder)
         self._checked = time.monotonic()
-        self._time_s = 0.0
+        self._time_s = self._started_s = 0.0
         self._variant: Variant | None = None
         self._scorers: dict[int, PersonScorer] = {}
 
@@ -57,18 +64,20 @@ class LogisticClassifier:
         variant = self._model.variant(features.extractor)
         elapsed_s, self._time_s = features.time_s - self._time_s, features.time_s
         if variant is not self._variant or elapsed_s < 0:
-            self._variant, self._scorers = variant, {}
+            self._variant, self._scorers, self._started_s = variant, {}, features.time_s + START_S
             self._warn_of_other_extractor(features.extractor)
         self._scorers = {
             person.body.id: self._scorers.get(person.body.id) or PersonScorer(variant)
             for person in features.people
         }
+        is_photo = frame is not None and frame.is_photo
+        doubtful = _doubtful_postures(features, self._started_s)
         people = (
-            self._scorers[person.body.id].score(person, max(elapsed_s, 0), doubtful)
-            for person, doubtful in zip(features.people, _doubtful_postures(features), strict=True)
+            self._scorers[person.body.id].score(
+                person, max(elapsed_s, 0), () if is_photo else doubts
+            )
+            for person, doubts in zip(features.people, doubtful, strict=True)
         )
-        if frame is not None and frame.is_photo:
-            people = (self._scorers[person.body.id].score(person) for person in features.people)
         return Interactions(
             features.time_s,
             features.image_size,
