@@ -13,6 +13,8 @@ from hoi_perception.util.arrays import Floats
 WINDOW_S = 0.6
 SHORTEST_S = 0.25
 """Speeds are taken over at least this long, so that jitter does not pass for motion."""
+SHIFT_ERROR = 0.25
+"""Perspective and the pose filter's lag leave this share of the camera's motion unexplained."""
 
 
 class Sample(NamedTuple):
@@ -26,7 +28,9 @@ def motion(history: Sequence[Sample]) -> Floats:
     (start_s, start, shift_then), (now_s, now, shift_now) = history[0], history[-1]
     rate = 1 / max(now_s - start_s, SHORTEST_S)
     shift = np.subtract(shift_now, shift_then) / now.unit_px
-    moved = (now.points - start.body.landmarks_px / now.unit_px - shift).tolist()
+    offsets = now.points - start.body.landmarks_px / now.unit_px - shift
+    doubt = SHIFT_ERROR * np.abs(shift)
+    moved = (offsets - offsets.clip(-doubt, doubt)).tolist()
 
     def speed(landmark: int) -> float:
         seen = min(start.visibility[landmark], now.visibility[landmark])
