@@ -137,7 +137,8 @@ def people(api):
 
 
 def set_up(page, room, tool):
-    page.goto(f"{room.api.url}#setup")
+    page.goto(room.api.url)
+    page.get_by_role("link", name="Set up").click()
     page.get_by_text(tool, exact=True).click()
     expect(page.locator("#setup-feed canvas")).to_be_visible()
 

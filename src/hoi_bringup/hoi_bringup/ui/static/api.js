@@ -13,6 +13,7 @@ export function follow(views) {
   source?.close();
   clearTimeout(timer);
   if (!views.length) return;
+  setInert(true);  // Until each part has come, since the controls rely on them.
   const parts = [...new Set(views.flatMap(([names]) => names))];
   const awaited = new Set(parts);
   const lose = () => {
@@ -44,7 +45,11 @@ export function follow(views) {
 function connection(kind, text) {
   document.body.dataset.connection = kind;
   $("connection").textContent = text;
-  for (const page of document.querySelectorAll("main")) page.inert = kind === "lost";
+  setInert(kind === "lost");
+}
+
+function setInert(isInert) {
+  for (const page of document.querySelectorAll("main")) page.inert = isInert;
 }
 
 async function explainRefusal(response) {
