@@ -175,6 +175,18 @@ def test_model_1_scores_as_it_did_and_learns_on(tmp_path):
     assert (outcome.examples, outcome.counter_examples) == (15, 10)
 
 
+def test_model_2_keeps_its_fading_time():
+    variant = load_model(HERE / "model_2").geometry_only
+    waver, idler = (
+        FeatureStage().process(scene(each)).people[0]
+        for each in (body(left_hand_m=(0.3, -0.95)), body())
+    )
+    scorer = PersonScorer(variant)
+    scores = [scorer.score(each, 1.0).candidates[0].score for each in (waver, idler)]
+    assert scores == pytest.approx([0.7783, 0.3367], abs=2e-4)
+    assert not variant.needs_objects and variant.heads[0].uncorrected_weights is not None
+
+
 def test_pain_checkpoint_1_computes_what_it_did(tmp_path):
     """A real one is 120 MB, so its names and shapes are kept, and filled with a pattern."""
 

@@ -58,7 +58,7 @@ class EventPublisher:
             self._save(fusion)
 
     def keep_up(self, fusion: Fusion) -> None:
-        """Sends the inherited ends once they can be heard, and dates the open episodes."""
+        """Sends the inherited ends once there are subscribers, and dates the open episodes."""
         if owed := self._inherited.events:
             if self._subscribers() >= self._inherited.subscribers:
                 self._due_s = min(self._due_s, time.monotonic() + _MATCHING_S)

@@ -30,25 +30,25 @@ class Claim(NamedTuple):
 class OtherRobots:
     def __init__(self, own_name: str) -> None:
         self._own_name = own_name
-        self._heard: dict[str, tuple[float, tuple[Claim, ...]]] = {}
+        self._received: dict[str, tuple[float, tuple[Claim, ...]]] = {}
 
     def __bool__(self) -> bool:
-        return bool(self._heard)
+        return bool(self._received)
 
     def observe(self, robot: str, claims: tuple[Claim, ...], now_s: float) -> None:
         if robot != self._own_name:
-            self._heard[robot] = now_s, claims
+            self._received[robot] = now_s, claims
 
     def drop_silent(self, now_s: float) -> None:
-        self._heard = {
-            robot: heard for robot, heard in self._heard.items() if now_s - heard[0] <= SILENT_S
+        self._received = {
+            robot: last for robot, last in self._received.items() if now_s - last[0] <= SILENT_S
         }
 
     def ahead_of(self, activation: RuleActivation, own: Claim | None) -> tuple[str, State] | None:
         """The robot with the best claim, if it beats ours: furthest on, then nearest."""
         ranks = [
             (-claim.state, claim.distance_m, robot)
-            for robot, (_, claims) in self._heard.items()
+            for robot, (_, claims) in self._received.items()
             for claim in claims
             if (claim.person, claim.condition) == (activation.person.id, activation.condition)
         ]

@@ -27,7 +27,7 @@ class EpisodeEntry:
     end_s: float
     missed_s: float = 0.0
     """The length of its first part, if that belongs to another entry."""
-    heard_s: float = 0.0
+    seen_s: float = 0.0
     """On the accumulator's own clock, which never steps."""
     object: str = ""
     score: float = 0.0
@@ -113,7 +113,7 @@ class Accumulator:
         self._episodes = {
             key: entry
             for key, entry in self._episodes.items()
-            if not entry.is_written or entry.heard_s >= self._elapsed_s - BREAK_S
+            if not entry.is_written or entry.seen_s >= self._elapsed_s - BREAK_S
         }
         self._of_person = {}
         for entry in self._episodes.values():
@@ -157,7 +157,7 @@ class Accumulator:
         if entry.run is run or (run.end_s > run.start_s and not run.may_repeat):
             self._add_time(run, what.verb, entry.xy_map, gained_s)
         entry.end_s, entry.score, entry.is_written = end_s, what.score, False
-        entry.object, entry.heard_s = what.object or "", self._elapsed_s
+        entry.object, entry.seen_s = what.object or "", self._elapsed_s
         entry.run.longest_episode_s = max(entry.run.longest_episode_s, end_s - entry.start_s)
         self.changed_runs.update((run, entry.run))
 

@@ -27,7 +27,7 @@ class Recording:
     is_dated: bool = False
     """If not, the start that the store already has for this recording is kept."""
     has_stamps: bool = False
-    """It is a bag, which a live run may have recorded or heard too."""
+    """It is a bag, which a live run may have recorded or received too."""
     former_fingerprints: tuple[str, ...] = ()
     """Those under which schema 1 may hold it."""
 

@@ -41,7 +41,7 @@ def judge_recording(
     for play in [each for each in plays if each.sources & sources]:
         winners = [each for each in plays if each.outranks(play)]
         is_own = play.id == run.id
-        was_live = is_own and recording.has_stamps and _was_heard_live(connection, run)
+        was_live = is_own and recording.has_stamps and _was_received_live(connection, run)
         if is_own or any(each.id == run.id for each in winners) or not winners:
             _set_counted(connection, play.id, not (winners or was_live))
         if is_final and (
@@ -62,7 +62,7 @@ def judge_live(connection: sqlite3.Connection, run: Run, is_final: bool) -> None
         delete_run(connection, run.id)
 
 
-def _was_heard_live(connection: sqlite3.Connection, run: Run) -> bool:
+def _was_received_live(connection: sqlite3.Connection, run: Run) -> bool:
     """The bag was recorded from, or played into, a live run. Only the same episodes show that."""
     around = connection.execute(
         "SELECT id FROM counted_runs WHERE recording IS NULL AND start_s <= ? AND end_s >= ?",
