@@ -72,9 +72,9 @@ def click(page, selector, fractions):
 
 def click_floor(page, xy):
     """Where the image shows that place, by the camera's true calibration."""
-    lens = load_intrinsics(LAB.calibration)
-    pixel = lens.project(LAB.pose.transform().inverse().apply(np.array([*xy, 0.0])))
-    click(page, "#setup-feed svg", pixel / lens.size)
+    intrinsics = load_intrinsics(LAB.calibration)
+    pixel = intrinsics.project(LAB.pose.transform().inverse().apply(np.array([*xy, 0.0])))
+    click(page, "#setup-feed svg", pixel / intrinsics.size)
 
 
 def click_plan(page, api, xy):
@@ -94,7 +94,7 @@ def test_the_demo_shows_its_camera_people_robot_episodes_health_and_report(graph
     demo, api = start(graph, "demo", "--ui")
     page.goto(api.url)
     expect(page.locator("#feeds canvas").first).to_be_visible()
-    assert np.std(picture(page, "#feeds canvas")) > 30
+    assert np.std(screenshot(page, "#feeds canvas")) > 30
     for text in ("Calling", "Reading", "Kitchen", "keep away", "slow to 50%", "robot"):
         expect(page.locator("#live-plan")).to_contain_text(text)
     expect(page.locator("#people")).to_contain_text(re.compile("ing · Kitchen"))
@@ -110,7 +110,7 @@ def test_the_demo_shows_its_camera_people_robot_episodes_health_and_report(graph
     assert "Traceback" not in demo.output
 
 
-def picture(page, selector):
+def screenshot(page, selector):
     png = page.locator(selector).first.screenshot()
     return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
 
@@ -216,7 +216,7 @@ def test_points_place_the_camera_and_zones_are_drawn_on_its_image_and_on_the_pla
 
 def test_an_ignored_region_hides_the_man_until_it_is_removed(page, room):
     def is_grey():
-        inside = picture(page, "#setup-feed canvas")[60:200, 60:200]
+        inside = screenshot(page, "#setup-feed canvas")[60:200, 60:200]
         return np.median(np.abs(inside - np.array(GREY))) < 2
 
     set_up(page, room, "Ignore")

@@ -53,7 +53,7 @@ def calibrate(
             site, name, points, frame.size, intrinsics, measurements.is_squeezed, noise_px
         )
         reporting.save_and_print(path, result)
-        intrinsics, pose = result.fitted_lenses.get(name, intrinsics), result.poses[name]
+        intrinsics, pose = result.fitted_intrinsics.get(name, intrinsics), result.poses[name]
     if intrinsics is None or pose is None:
         image = files.write_image(out, name, "pixels", grids.with_pixel_grid(frame.image))
         print(f"{name} is not placed yet. Give --from-people while someone walks in its view;")
@@ -65,7 +65,7 @@ def calibrate(
 
 def _frame_and_points(camera: Camera, measurements: Measurements) -> tuple[Frame, Floats, Floats]:
     """A frame, the (N, 4) u, v, x, y that are known in it, and each one's likely error."""
-    camera = files.with_picture(camera, measurements.image)
+    camera = files.with_image(camera, measurements.image)
     points = np.reshape(measurements.points, (-1, 4))
     noise_px = np.full(len(points), POINT_NOISE_PX)
     with open_source(camera.source, camera) as source:

@@ -1,4 +1,4 @@
-"""What calibration reads and writes: a camera's entry, its fitted lens, and an image to check."""
+"""What calibration reads and writes: a camera's entry, its fitted intrinsics, and an image to check."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -29,24 +29,24 @@ def unplaced(path: Path, name: str, camera: Camera, overwrite: bool) -> Camera:
     """Without what an earlier `hoi calibrate` measured, since that may be what was wrong."""
     if camera.pose is not None and not overwrite:
         raise UserError(f"{name} has a pose in {path} already; add --overwrite to replace it")
-    lens = _lens_path(path, name)
-    if lens.exists() and camera.calibration is None and not overwrite:
-        raise UserError(f"{lens} exists; add --overwrite to replace it")
+    file = _intrinsics_path(path, name)
+    if file.exists() and camera.calibration is None and not overwrite:
+        raise UserError(f"{file} exists; add --overwrite to replace it")
     changes: dict[str, Any] = {"pose": None}
     changes["perception"] = camera.perception.model_copy(update={"up": None})
-    is_named_as_ours = camera.calibration and camera.calibration.resolve() == lens.resolve()
+    is_named_as_ours = camera.calibration and camera.calibration.resolve() == file.resolve()
     if overwrite and is_named_as_ours:
-        saved = load_intrinsics(lens) if lens.exists() else None
+        saved = load_intrinsics(file) if file.exists() else None
         if saved is None or is_pinhole(saved):
             changes["calibration"] = None
     return camera.model_copy(update=changes)
 
 
-def with_picture(camera: Camera, picture: Path | None) -> Camera:
-    """The camera, reading `picture` in place of its source."""
-    if picture is not None:
+def with_image(camera: Camera, image: Path | None) -> Camera:
+    """The camera, reading `image` in place of its source."""
+    if image is not None:
         of_the_source = dict.fromkeys(("topic", "depth", "frame", "fps"))
-        return camera.model_copy(update=of_the_source | {"source": str(picture)})
+        return camera.model_copy(update=of_the_source | {"source": str(image)})
     if camera.is_topic:
         raise UserError(f"{camera.source} is a ROS topic: give a recording of it as --picture")
     return camera
@@ -61,22 +61,24 @@ def require_fitting_calibration(camera: Camera, intrinsics: Intrinsics | None) -
 
 
 def save_cameras(
-    path: Path, poses: Mapping[str, Transform], fitted_lenses: Mapping[str, Intrinsics]
+    path: Path, poses: Mapping[str, Transform], fitted_intrinsics: Mapping[str, Intrinsics]
 ) -> list[Path]:
-    """Writes all of them or, if the site file cannot be edited, none. Returns the lens files."""
+    """Writes all of them or, if the site file cannot be edited, none. Returns the intrinsics files."""
     changes: dict[Keys, Any] = {
-        ("cameras", name, "calibration"): _lens_path(path, name).name for name in fitted_lenses
+        ("cameras", name, "calibration"): _intrinsics_path(path, name).name
+        for name in fitted_intrinsics
     }
     for name, pose in poses.items():
         changes["cameras", name, "pose"] = {
             "xyz": (pose.translation.round(4) + 0.0).tolist(),
             "quaternion_xyzw": pose.quaternion_xyzw.round(5).tolist(),
         }
-    lenses = {
-        _lens_path(path, name): calibration_yaml(each) for name, each in fitted_lenses.items()
+    texts = {
+        _intrinsics_path(path, name): calibration_yaml(each)
+        for name, each in fitted_intrinsics.items()
     }
-    save_site(path, changes, lenses)
-    return list(lenses)
+    save_site(path, changes, texts)
+    return list(texts)
 
 
 def write_image(folder: Path, camera: str, kind: str, image: Image) -> Path:
@@ -86,7 +88,7 @@ def write_image(folder: Path, camera: str, kind: str, image: Image) -> Path:
     return path
 
 
-def _lens_path(site: Path, camera: str) -> Path:
+def _intrinsics_path(site: Path, camera: str) -> Path:
     return site.with_name(_file_name(camera, "lens.yaml"))
 
 

@@ -20,7 +20,7 @@ class Result:
     """What a method has found, before it is saved."""
 
     poses: dict[str, Transform]
-    fitted_lenses: dict[str, Intrinsics]
+    fitted_intrinsics: dict[str, Intrinsics]
     lines: list[str]
     warnings: list[str] = field(default_factory=list)
 
@@ -39,7 +39,7 @@ def save_and_print(site: Path, result: Result) -> None:
     print(*result.lines, sep="\n")
     for warning in result.warnings:
         _log.warning(warning)
-    for path in save_cameras(site, result.poses, result.fitted_lenses):
+    for path in save_cameras(site, result.poses, result.fitted_intrinsics):
         print(f"Wrote a fitted focal length to {path}.")
     print(f"Wrote the pose of {', '.join(result.poses)} to {site}.")
 

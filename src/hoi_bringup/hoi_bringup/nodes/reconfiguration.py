@@ -103,7 +103,7 @@ class _Remote:
         return answer.result()
 
     def _get(self, names: list[str]) -> list[Any]:
-        """Asks until it is heard. `wait_for_service` fails while DDS remembers a killed node."""
+        """Asks until it answers. `wait_for_service` fails while DDS remembers a killed node."""
         for _ in range(_TRIES):
             with suppress(UserError):
                 values = self._call("get_parameters", _TRY_S, names=names).values

@@ -135,8 +135,8 @@ class UiNode(ManagedNode[PageSettings]):
     def _health(self) -> list[Finding]:
         now_s = time.monotonic()
         return [
-            finding_of(status if now_s - heard_s < STALE_S else None)._replace(subject=name)
-            for name, (heard_s, status) in sorted(
+            finding_of(status if now_s - received_s < STALE_S else None)._replace(subject=name)
+            for name, (received_s, status) in sorted(
                 self._statuses.items(), key=lambda each: place_in_flow(each[0])
             )
         ]

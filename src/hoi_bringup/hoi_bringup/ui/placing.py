@@ -52,9 +52,9 @@ class Placing:
         on_tf = {each.camera for each in people.coverage}
         unplaced = [key for key in others if key not in poses and key not in on_tf]
         names = [name, *([] if request.camera_height_m else unplaced)]
-        lenses = {key: self._feeds.cameras[key].intrinsics for key in poses}
-        lenses |= {key: self._trusted_intrinsics(key) for key in names}
-        footage = self._watch(name, lenses, request.seconds)
+        intrinsics_by_camera = {key: self._feeds.cameras[key].intrinsics for key in poses}
+        intrinsics_by_camera |= {key: self._trusted_intrinsics(key) for key in names}
+        footage = self._watch(name, intrinsics_by_camera, request.seconds)
         self._jobs.say("Working out where the camera is")
         scale = Scale(request.person_height_m, request.camera_height_m)
         points = _rows(request.points, view) if request.points else None
@@ -69,7 +69,7 @@ class Placing:
         if not self._draft or self._draft[0] != request.id:
             raise UserError("that placement is no longer the latest: place the camera again")
         result = self._draft[1]
-        files.save_cameras(self._live.path, result.poses, result.fitted_lenses)
+        files.save_cameras(self._live.path, result.poses, result.fitted_intrinsics)
         self._draft = None
         self._live.apply()
         return {"message": f"Saved the pose of {', '.join(result.poses)}."}
@@ -82,12 +82,12 @@ class Placing:
         return intrinsics if unplaced.calibration == camera.calibration else None
 
     def _watch(
-        self, name: str, lenses: dict[str, Intrinsics | None], seconds: float
+        self, name: str, intrinsics_by_camera: dict[str, Intrinsics | None], seconds: float
     ) -> dict[str, Footage]:
-        footage = {key: Footage() for key in lenses}
+        footage = {key: Footage() for key in intrinsics_by_camera}
         self._feeds.cameras[name].still.wait(name)
         for left_s in self._jobs.countdown(seconds):
-            for key, intrinsics in lenses.items():
+            for key, intrinsics in intrinsics_by_camera.items():
                 camera = self._feeds.cameras[key]
                 still, result = camera.still.latest(), camera.interactions.latest()
                 if still is not None and result and still.shape[1::-1] == result.image_size:
@@ -102,7 +102,7 @@ class Placing:
         site, self._draft = self._live.site, (uuid.uuid4().hex, result)
         if site.zones and site.cameras[name].pose:
             result.warnings.append("zones keep their coordinates, so check that they still fit")
-        intrinsics = result.fitted_lenses.get(name, view.intrinsics)
+        intrinsics = result.fitted_intrinsics.get(name, view.intrinsics)
         return {
             "id": self._draft[0],
             "lines": [line.strip() for line in result.lines],

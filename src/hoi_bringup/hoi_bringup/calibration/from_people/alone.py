@@ -78,11 +78,11 @@ def place_alone(
             "nobody stood or walked in view from head to foot for a second."
             " If the camera cannot see feet, give floor points instead"
         )
-    lens = intrinsics or pinhole(size, 1.0)
-    unit = float(lens.matrix[0, 0]) / max(size)
+    given = intrinsics or pinhole(size, 1.0)
+    unit = float(given.matrix[0, 0]) / max(size)
 
     def to_ideal(points_px: Floats) -> Floats:
-        return lens.rays(points_px)[..., :2] * unit
+        return given.rays(points_px)[..., :2] * unit
 
     walkers, statures = Walkers(samples, to_ideal), Statures(samples, to_ideal)
     solution = solve(walkers, Lines(to_ideal(segments_px)), unit if intrinsics else None)
@@ -151,10 +151,10 @@ def _errors(
         _LANDMARK_SIGMA, adult_sigma, statures.disagreement(best.up, best.focal)
     )
     scale_error = 0 if scale.camera_height_m else _NINE_IN_TEN * scale_sigma
-    lens_error = _NINE_IN_TEN * _MODEL_FOCAL_SIGMA * is_focal_fitted
+    focal_error = _NINE_IN_TEN * _MODEL_FOCAL_SIGMA * is_focal_fitted
     return Errors(
         vertical_deg=math.hypot(vertical_deg, _NINE_IN_TEN * _MODEL_SIGMA_DEG),
         height=math.hypot(height, scale_error),
-        focal=math.hypot(focal, lens_error),
-        floor_distances=math.hypot(floor, scale_error, lens_error / 2, _LANDMARK_SIGMA),
+        focal=math.hypot(focal, focal_error),
+        floor_distances=math.hypot(floor, scale_error, focal_error / 2, _LANDMARK_SIGMA),
     )

@@ -19,28 +19,28 @@ def calibrate_from_people(
     name: str | None,
     scale: Scale,
     points: list[list[float]],
-    picture: Path | None,
+    image_file: Path | None,
     seconds: float | None,
     out: Path,
     overwrite: bool,
 ) -> None:
     """With no `name`, places every camera that has no pose, from one walk."""
     site = load_site(path)
-    if name or points or picture or scale.camera_height_m or len(site.cameras) == 1:
+    if name or points or image_file or scale.camera_height_m or len(site.cameras) == 1:
         names = [files.chosen_camera(path, site, name)]
     else:
         names = [key for key, each in site.cameras.items() if overwrite or not each.pose]
     if not names:
         raise UserError(f"every camera in {path} has a pose; add --overwrite to replace them")
     cameras = {
-        key: files.with_picture(files.unplaced(path, key, site.cameras[key], overwrite), picture)
+        key: files.with_image(files.unplaced(path, key, site.cameras[key], overwrite), image_file)
         for key in names
     }
     poses = {k: c.pose.transform() for k, c in site.cameras.items() if c.pose and k not in names}
     if site.map and not (points or poses):
         raise UserError(NOT_ON_THE_MAP)
     is_live = not is_path(cameras[names[0]].source)
-    if not (points or picture):
+    if not (points or image_file):
         cameras |= _placed_and_watchable(site, names, is_live)
     if is_live:
         print(f"Walk all over the floor in view for {seconds or LIVE_S:g} s.", flush=True)

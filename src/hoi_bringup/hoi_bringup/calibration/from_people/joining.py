@@ -37,7 +37,7 @@ _SAME_WALLS_RAD = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Sightings:
+class Observations:
     """One placed camera's samples, as parallel arrays."""
 
     times_s: Floats
@@ -51,7 +51,7 @@ class Sightings:
     @classmethod
     def of(
         cls, samples: Sequence[Sample], segments_px: Floats, intrinsics: Intrinsics, pose: Transform
-    ) -> "Sightings":
+    ) -> "Observations":
         bodies = [sample.body for sample in samples]
         positions = place(bodies, np.ones(len(bodies)), intrinsics, pose)
         points = np.where(np.isfinite(positions.across_m2)[..., None], positions.points_map, np.nan)
@@ -72,7 +72,7 @@ class Join:
         return self.shared_s / self.gap_m
 
 
-def join(ours: Sightings, theirs: Sightings, may_scale: bool) -> Join | None:
+def join(ours: Observations, theirs: Observations, may_scale: bool) -> Join | None:
     """What takes our frame to theirs; None if the cameras saw no walker in common."""
     pairs = np.argwhere(np.abs(ours.times_s[:, None] - theirs.times_s) < _SAME_INSTANT_S)
     track_pairs = [(ours.tracks[our], theirs.tracks[their]) for our, their in pairs]
@@ -108,7 +108,7 @@ def join(ours: Sightings, theirs: Sightings, may_scale: bool) -> Join | None:
     return max(joins, key=lambda each: each.quality, default=None)
 
 
-def _yaw_by_the_walls(ours: Sightings, theirs: Sightings, near_rad: float) -> float | None:
+def _yaw_by_the_walls(ours: Observations, theirs: Observations, near_rad: float) -> float | None:
     """Two views of one room's walls give the turn more exactly than a short walk does."""
     if ours.walls_yaw_rad is None or theirs.walls_yaw_rad is None:
         return None
@@ -116,18 +116,18 @@ def _yaw_by_the_walls(ours: Sightings, theirs: Sightings, near_rad: float) -> fl
     return near_rad + miss_rad if abs(miss_rad) < _SAME_WALLS_RAD else None
 
 
-def _gap_m(ours: Sightings, theirs: Sightings, pairs: Ints, move: FloorMove) -> float:
+def _gap_m(ours: Observations, theirs: Observations, pairs: Ints, move: FloorMove) -> float:
     return float(np.median(np.abs(_misses_m(ours, theirs, pairs, move)[0])))
 
 
-def _seen_by_both(ours: Sightings, theirs: Sightings, pairs: Ints) -> tuple[Floats, Floats]:
+def _seen_by_both(ours: Observations, theirs: Observations, pairs: Ints) -> tuple[Floats, Floats]:
     our_points, their_points = ours.joints_map[pairs[:, 0]], theirs.joints_map[pairs[:, 1]]
     is_seen = np.isfinite(our_points + their_points).all(axis=-1)
     return our_points[is_seen], their_points[is_seen]
 
 
 def _misses_m(
-    ours: Sightings, theirs: Sightings, pairs: Ints, move: FloorMove
+    ours: Observations, theirs: Observations, pairs: Ints, move: FloorMove
 ) -> tuple[Floats, Floats]:
     """For each joint, the gap between the two rays, and the offset between the two estimates."""
     our_points, their_points = _seen_by_both(ours, theirs, pairs)
@@ -138,8 +138,8 @@ def _misses_m(
 
 
 def _refine(
-    ours: Sightings,
-    theirs: Sightings,
+    ours: Observations,
+    theirs: Observations,
     pairs: Ints,
     start: FloorMove,
     may_scale: bool,

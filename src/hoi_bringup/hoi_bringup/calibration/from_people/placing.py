@@ -10,7 +10,7 @@ import numpy as np
 
 from hoi_bringup.calibration.from_people.alone import Placement, Scale, place_alone
 from hoi_bringup.calibration.from_people.footage import Footage
-from hoi_bringup.calibration.from_people.joining import Join, Sightings, join
+from hoi_bringup.calibration.from_people.joining import Join, Observations, join
 from hoi_bringup.calibration.tying import ONE_FRAME_M, FloorMove, require_inside, tie
 from hoi_perception.geometry.transforms import Transform
 from hoi_perception.util.arrays import Floats
@@ -54,20 +54,20 @@ def place_cameras(
         except UserError as error:
             layout.refused[name] = str(error)
     anchors = {
-        name: Sightings.of(seen.samples, seen.segments_px, seen.intrinsics, poses[name])
+        name: Observations.of(seen.samples, seen.segments_px, seen.intrinsics, poses[name])
         for name, seen in footage.items()
         if name in poses and seen.samples and seen.intrinsics
     }
 
-    def sightings(name: str, placement: Placement) -> Sightings:
+    def observations(name: str, placement: Placement) -> Observations:
         seen = footage[name]
-        return Sightings.of(seen.samples, seen.segments_px, placement.intrinsics, placement.pose)
+        return Observations.of(seen.samples, seen.segments_px, placement.intrinsics, placement.pose)
 
     def settle(name: str, move: FloorMove) -> None:
         alone = waiting.pop(name)
         poses[name] = move.apply_to_pose(alone.pose)
         layout.placed[name] = replace(alone, pose=poses[name])
-        anchors[name] = sightings(name, layout.placed[name])
+        anchors[name] = observations(name, layout.placed[name])
 
     if tie_points is not None and (first := waiting.get(names[0])):
         require_inside(tie_points[:, :2], first.intrinsics.size)
@@ -77,7 +77,7 @@ def place_cameras(
             (name, other, found)
             for name, placement in waiting.items()
             for other, theirs in anchors.items()
-            if (found := join(sightings(name, placement), theirs, may_scale))
+            if (found := join(observations(name, placement), theirs, may_scale))
         ]
         if joins:
             name, other, found = max(joins, key=lambda each: each[2].quality)

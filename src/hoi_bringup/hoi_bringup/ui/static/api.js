@@ -23,14 +23,14 @@ export function follow(views) {
     timer = setTimeout(() => follow(views), RETRY_MS);
     fetch("api/state?parts=job").then(explainRefusal, () => {});
   };
-  const heard = () => {
+  const restartTimeout = () => {
     clearTimeout(timer);
     timer = setTimeout(lose, SILENCE_MS);
   };
   source = new EventSource(`api/events?parts=${parts}`);
   source.onerror = lose;
-  source.addEventListener("heartbeat", heard);
-  heard();
+  source.addEventListener("heartbeat", restartTimeout);
+  restartTimeout();
   for (const part of parts) {
     source.addEventListener(part, ({ data }) => {
       state[part] = JSON.parse(data);
