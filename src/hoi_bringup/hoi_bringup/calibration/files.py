@@ -1,4 +1,4 @@
-"""What calibration reads and writes: a camera's entry, its fitted intrinsics, and an image to check."""
+"""What calibration reads and writes: a camera's entry, its intrinsics, and an image to check."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -63,7 +63,7 @@ def require_fitting_calibration(camera: Camera, intrinsics: Intrinsics | None) -
 def save_cameras(
     path: Path, poses: Mapping[str, Transform], fitted_intrinsics: Mapping[str, Intrinsics]
 ) -> list[Path]:
-    """Writes all of them or, if the site file cannot be edited, none. Returns the intrinsics files."""
+    """Writes all of them or, if the site file cannot be edited, none. Returns the other files."""
     changes: dict[Keys, Any] = {
         ("cameras", name, "calibration"): _intrinsics_path(path, name).name
         for name in fitted_intrinsics
