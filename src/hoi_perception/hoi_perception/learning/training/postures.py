@@ -87,7 +87,7 @@ def fit_posture(
     if video:
         lying = softmax(design.extend(video.people) @ matrix.T)[:, LYING]
         scores = np.column_stack([1 - lying, lying])
-        is_lying, their_weights = video.targets(lambda label: label.verb == "lying", scores)
+        is_lying, their_weights = video.targets(lambda label: int(label.verb == "lying"), scores)
         their_weights *= is_lying | (lying > LOOKS_LYING)
         matrix = design.fit(np.append(targets, LYING * is_lying), np.append(weights, their_weights))
     return design.head(matrix), design
