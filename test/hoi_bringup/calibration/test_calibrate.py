@@ -166,8 +166,8 @@ def test_the_wrong_point_is_blamed_when_the_focal_length_is_fitted_too(site):
 def squeezed_points(pose, floor):
     """Of a 16:9 image that is stored as 4:3."""
     cv2.imwrite("desk.png", np.zeros((432, 576, 3), np.uint8))
-    lens = pinhole((576, 432), 600 / 576, 0.75)
-    pixels = lens.project(pose.inverse().apply(np.pad(floor, ((0, 0), (0, 1))))).round()
+    intrinsics = pinhole((576, 432), 600 / 576, 0.75)
+    pixels = intrinsics.project(pose.inverse().apply(np.pad(floor, ((0, 0), (0, 1))))).round()
     return ["{:g},{:g}={},{}".format(*uv, *xy) for uv, xy in zip(pixels, floor, strict=True)]
 
 

@@ -57,8 +57,8 @@ def test_only_cameras_that_saw_the_same_walker_share_a_frame(room):
 
 
 def test_two_points_put_those_that_share_a_walker_on_the_map(room):
-    (lens, pose), floor = room.cameras["a"], np.array([[3.5, 3, 0], [6, 4.5, 0]])
-    points = np.hstack([lens.project(pose.inverse().apply(floor)), floor[:, :2]])
+    (intrinsics, pose), floor = room.cameras["a"], np.array([[3.5, 3, 0], [6, 4.5, 0]])
+    points = np.hstack([intrinsics.project(pose.inverse().apply(floor)), floor[:, :2]])
     layout = place_cameras(room.footage, "abc", tie_points=points, has_map=True)
     for name in "ab":
         true = room.cameras[name][1].translation
