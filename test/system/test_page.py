@@ -205,7 +205,6 @@ def test_points_place_the_camera_and_zones_are_drawn_on_its_image_and_on_the_pla
         expect(page.locator(place)).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
 
-    # A process that is started again has the parameters of the launch, until the page sees it.
     before = [each["id"] for each in wait_until(lambda: people(room.api), "the man")]
     os.kill(room.program.process_of("fusion"), signal.SIGKILL)
     wait_until(

@@ -35,6 +35,10 @@ class PageSettings(ServerSettings):
         default=None,
         description="What the site gave each node at launch, to find changes after a restart.",
     )
+    params_files: tuple[Path, ...] = Field(
+        default=(),
+        description="Set by the launch. Changes go into these too, for processes that restart.",
+    )
 
     def current_site(self) -> Site:
         unnamed = {name: Camera(source="0") for name in self.cameras}

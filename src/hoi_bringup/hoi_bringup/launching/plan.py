@@ -91,8 +91,18 @@ def plan(listed: Iterable[Node], arguments: CommonArguments) -> Plan:
     for node in nodes:
         cued = replace(node, parameters={**cues, **node.parameters}) if node in players else node
         groups.setdefault(_process_name(node, site, arguments), []).append(cued)
-    processes = tuple(_process(name, each, site) for name, each in groups.items())
-    return Plan(processes, is_finite, ("--log-level", arguments.log_level))
+    processes = [_process(name, each, site) for name, each in groups.items()]
+    linked = tuple(_with_params_files(each, processes) for each in processes)
+    return Plan(linked, is_finite, ("--log-level", arguments.log_level))
+
+
+def _with_params_files(process: Process, processes: Sequence[Process]) -> Process:
+    """The page keeps the others' files current, so that a restart cannot undo a saved change."""
+    if (process.package, process.executable) != (PACKAGE, "ui"):
+        return process
+    files = [each.params_file for each in processes if each is not process]
+    parameters = {node: {**own, "params_files": files} for node, own in process.parameters.items()}
+    return replace(process, parameters=parameters)
 
 
 def _placed(node: Node, arguments: CommonArguments) -> Node:

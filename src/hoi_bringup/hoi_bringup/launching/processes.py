@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from hoi_perception.nodes.base.parameter_values import as_parameter
@@ -35,20 +36,36 @@ class Process:
 
         A stream's password must reach neither a command line nor the disk.
         """
-        content = {
-            node: {
-                "ros__parameters": {
-                    name: as_parameter(value)
-                    for name, value in values.items()
-                    if value is not None and value != ""
-                }
-            }
-            for node, values in self.parameters.items()
-        }
         descriptor = os.memfd_create(f"{self.name}.yaml")
-        with os.fdopen(descriptor, "w", encoding="utf-8", closefd=False) as file:
-            json.dump(content, file, ensure_ascii=False, indent=2)
+        with os.fdopen(descriptor, "wb", closefd=False) as file:
+            file.write(_params_yaml(self.parameters))
         return f"/proc/{os.getpid()}/fd/{descriptor}"
+
+
+def update_params_file(path: Path, changes: Mapping[str, Mapping[str, Any]]) -> None:
+    """Sets what a process will start with if it is restarted. An empty text removes a value."""
+    with path.open("r+b") as file:
+        old = file.read()
+        parameters = {
+            node: {**entry["ros__parameters"], **changes.get(node, {})}
+            for node, entry in json.loads(old).items()
+        }
+        # Padded and not truncated, so that a process that is starting never finds it empty.
+        os.pwrite(file.fileno(), _params_yaml(parameters).ljust(len(old)), 0)
+
+
+def _params_yaml(parameters: Mapping[str, Mapping[str, Any]]) -> bytes:
+    content = {
+        node: {
+            "ros__parameters": {
+                name: as_parameter(value)
+                for name, value in values.items()
+                if value is not None and value != ""
+            }
+        }
+        for node, values in parameters.items()
+    }
+    return json.dumps(content, ensure_ascii=False, indent=2).encode()
 
 
 class ExitAction(Enum):

@@ -28,14 +28,19 @@ _SERVICES = {
     "change_state": ChangeState,
 }
 _STEPS = {
-    "inactive": (["cleanup"], ["configure"]),
-    "active": (["deactivate", "cleanup"], ["configure", "activate"]),
+    ("inactive", "unconfigured"): ["cleanup"],
+    ("active", "unconfigured"): ["deactivate", "cleanup"],
+    ("unconfigured", "inactive"): ["configure"],
+    ("unconfigured", "active"): ["configure", "activate"],
+    ("inactive", "active"): ["activate"],
 }
-"""From each state to `unconfigured`, and back."""
 
 
-def reconfigure(owner: Node, wanted: NodeParameters) -> None:
-    """Blocks, so call it on a thread. Nodes that are not running are left out."""
+def reconfigure(owner: Node, states_before: dict[str, str], wanted: NodeParameters) -> None:
+    """Blocks, so call it on a thread. Nodes that are not running are left out.
+
+    A node that fails with its new settings stays in `states_before`, until a call brings it back.
+    """
     running = owner.get_fully_qualified_node_names()
     if not (wanted := {name: values for name, values in wanted.items() if name in running}):
         return
@@ -53,7 +58,7 @@ def reconfigure(owner: Node, wanted: NodeParameters) -> None:
         time.sleep(_MATCHING_S)
         for name, values in wanted.items():
             try:
-                remotes[name].set(values)
+                remotes[name].set(values, states_before)
             except UserError as error:
                 failures.append(f"{name} {error}")
     finally:
@@ -65,32 +70,36 @@ def reconfigure(owner: Node, wanted: NodeParameters) -> None:
 
 class _Remote:
     def __init__(self, caller: Node, executor: SingleThreadedExecutor, name: str) -> None:
-        self._executor = executor
+        self._executor, self._name = executor, name
         executor.add_node(caller)
         self._clients = {
             service: caller.create_client(kind, f"{name}/{service}")
             for service, kind in _SERVICES.items()
         }
 
-    def set(self, values: Mapping[str, Any]) -> None:
+    def set(self, values: Mapping[str, Any], states_before: dict[str, str]) -> None:
         held = self._get(list(values))
         changes = [
             Parameter(name, value=value).to_parameter_msg()
             for (name, value), old in zip(values.items(), held, strict=False)
             if (redact_secrets(value) if isinstance(value, str) else value) != old
         ]
-        if not changes or self._try_to_set(changes):
-            return
-        down, up = _STEPS.get(self._call("get_state").current_state.label, ([], []))
-        self._take(down)
-        self._try_to_set(changes)
-        self._take(up)
+        if changes and not self._try_to_set(changes):
+            states_before.setdefault(self._name, self._state())
+            self._go_to("unconfigured")
+            self._try_to_set(changes)
+        if self._name in states_before:
+            self._go_to(states_before[self._name])
+            del states_before[self._name]
+
+    def _state(self) -> str:
+        return str(self._call("get_state").current_state.label)
 
     def _try_to_set(self, changes: list[Any]) -> bool:
         return bool(self._call("set_parameters_atomically", parameters=changes).result.successful)
 
-    def _take(self, steps: list[str]) -> None:
-        for step in steps:
+    def _go_to(self, state: str) -> None:
+        for step in _STEPS.get((self._state(), state), []):
             transition = Transition(id=getattr(Transition, f"TRANSITION_{step.upper()}"))
             if not self._call("change_state", transition=transition).success:
                 raise UserError(f"could not {step} with the new settings")

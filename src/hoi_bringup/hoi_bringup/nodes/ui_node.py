@@ -57,7 +57,7 @@ class UiNode(ManagedNode[PageSettings]):
 
     def activate(self) -> None:
         outer = outer_namespace(self.get_namespace())
-        self._live = live = LiveSite(self.settings, outer, partial(reconfigure, self))
+        self._live = live = LiveSite(self.settings, outer, partial(reconfigure, self, {}))
         robots = live.site.robots_by_namespace()
         self._feeds = feeds = Feeds(live.site.cameras, robots)
         self._episodes = RecentEpisodes(feeds)

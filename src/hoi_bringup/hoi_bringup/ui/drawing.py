@@ -41,8 +41,8 @@ class Drawing:
             (*entry, "ignore", index): polygons[index]
             for index in range(len(camera.ignore), len(polygons))
         }
-        # The mask is laid before the people in the image can tell which way is up.
-        if turn.quarters and camera.perception.rotate is None:
+        # Also with no turn, or a later pose could turn the mask off what it covers.
+        if camera.perception.rotate is None:
             changes[*entry, "rotate"] = 90 * turn.quarters
         return self._save(changes, "Nothing in that region is analysed or shown any more.")
 
@@ -62,6 +62,9 @@ class Drawing:
         if self._live.settings.perception.ignore:
             raise UserError("the launch's `ignore` overrides the site file: move it there")
         camera = self._live.site.cameras[name]
+        # Regions go by their index, so the file must hold those that the page shows.
+        if self._live.read().cameras[name].perception.ignore != camera.perception.ignore:
+            raise UserError("the site file's regions have just changed: check them, and try again")
         return camera, [np.array(each).tolist() for each in camera.perception.ignore]
 
     def _save(self, changes: Changes, message: str) -> Json:

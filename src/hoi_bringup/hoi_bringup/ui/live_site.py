@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hoi_bringup.launching.page import NodeParameters, PageSettings, editable_parameters
+from hoi_bringup.launching.processes import update_params_file
+from hoi_bringup.site import Site
 from hoi_perception.util.errors import USER_ERRORS, UserError
 
 _CHECK_S, _RETRY_S = 0.5, 2.0
@@ -23,7 +25,7 @@ class LiveSite:
         self.revision = 0
         self.error: str | None = None
         self.is_due = True
-        """A node may have restarted, with the parameters of the launch."""
+        """A node has started, and may have read its parameters before the last change."""
         self._launched = settings.launched or editable_parameters(self.site, namespace)
         self._changed: defaultdict[str, set[str]] = defaultdict(set)
         self._lock = threading.Lock()
@@ -45,18 +47,25 @@ class LiveSite:
         with self._lock:
             self.is_due, self._read_ns = False, self._modified_ns()
             try:
-                self._send(self._changes())
+                changes = self._changes()
+                for file in self.settings.params_files:
+                    update_params_file(file, changes)
+                self._send(changes)
             except USER_ERRORS as error:
                 self.error = f"the site file's changes are not in effect yet: {error}"
                 raise UserError(self.error) from None
             self.error = None
 
-    def _changes(self) -> NodeParameters:
-        """Only what has changed, or the file would undo the values of a `params_file`."""
+    def read(self) -> Site:
+        """The file as it is now. `site` lags behind it while it cannot be taken up."""
         site = self.settings.current_site()
         if site.cameras.keys() != self.site.cameras.keys():
             raise UserError("cameras were added or removed, which needs a new launch")
-        if site != self.site:
+        return site
+
+    def _changes(self) -> NodeParameters:
+        """Only what has changed, or the file would undo the values of a `params_file`."""
+        if (site := self.read()) != self.site:
             self.site, self.revision = site, self.revision + 1
         wanted = editable_parameters(site, self._namespace)
         for node, values in wanted.items():
