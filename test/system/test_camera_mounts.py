@@ -10,9 +10,12 @@ import pytest
 
 from hoi_perception.geometry import boxes
 from hoi_perception.geometry.turns import Turn
+from hoi_perception.learning.training import degradation
 from hoi_perception.pipeline import Pipeline
+from hoi_perception.records import Frame
 from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.open import open_source
+from hoi_perception.sources.photos import read_photo
 from hoi_perception.util.errors import UserError
 
 
@@ -71,6 +74,12 @@ def test_someone_who_appears_when_the_light_goes_on_is_a_person(call):
     later = [replace(f, time_s=f.time_s + 2, image=f.image // 3) for f in call[3:]]
     (person,) = run(dark + later)[-1][1].people
     assert not person.body.awaits_life
+
+
+def test_a_flat_border_is_no_screen(data):
+    photo = read_photo(data / "photos/train/drinking_111.jpg")
+    image, _ = degradation.far(photo, np.array([0.0, 0, *photo.shape[1::-1]]))
+    assert Pipeline(PerceptionSettings()).process(Frame("", 0, 0, image, is_photo=True)).people
 
 
 def test_a_small_person_in_a_large_image_is_found(data):

@@ -11,6 +11,7 @@ from hoi_bringup.options import chosen_site
 from hoi_bringup.running.evaluation import evaluate_intervals
 from hoi_bringup.running.run import run_site
 from hoi_bringup.site import Camera, Site
+from hoi_perception.classes import start_after_s
 from hoi_perception.learning.evaluation.photos import evaluate_photos
 from hoi_perception.learning.labels.files import read_labels
 from hoi_perception.settings import PerceptionSettings, SourceSettings
@@ -100,7 +101,7 @@ def test_the_same_frames_score_the_same_in_a_video_and_in_every_kind_of_bag(data
     report = json.loads(video.replace("FILE", "null"))
     assert report["coverage"]["frames_read"] == report["coverage"]["frames_scored"] == len(frames)
     assert report["episodes"]["classes"]["calling"]["f1"] == 1
-    assert 0.5 < report["episodes"]["onset_delay_s"] < 4
+    assert start_after_s("calling") - 0.1 < report["episodes"]["onset_delay_s"] < 4
     assert report["activities"]["classes"]["calling"]["found"] == 1
 
 

@@ -56,7 +56,8 @@ def test_one_command_prints_every_table(little, monkeypatch, capsys):
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in output.splitlines()]
     cells = {row[0]: row[1:] for row in rows if row}
     assert float(cells["Ours"][2].split()[0]) > 80
-    assert cells["1920x1080"][-1] == cells["640x480"][-1] != "0.0 / 0.0"
+    mean_aps = [cells[size][-1].split(" / ")[1] for size in ("1920x1080", "640x480")]
+    assert mean_aps == ["100.0", "100.0"]
     assert cells["subject1"][0] == "subject3"
 
 

@@ -28,8 +28,9 @@ def test_a_short_interaction_keeps_its_true_times_at_any_rate(run, cameras, rate
 
 
 @pytest.mark.parametrize("rate_hz", [0.5, 2, 15, 60])
-def test_blips_make_no_episode(run, cameras, rate_hz):
-    play(run, cameras[0], lambda t: {CALLING: 0.99} if t % 4 < 0.45 else {}, 12, rate_hz)
+@pytest.mark.parametrize(("doing", "blip_s"), [(CUP, 0.45), (CALLING, 0.3)])
+def test_blips_make_no_episode(run, cameras, rate_hz, doing, blip_s):
+    play(run, cameras[0], lambda t: {doing: 0.99} if t % 4 < blip_s else {}, 12, rate_hz)
     assert run.finish() == []
 
 

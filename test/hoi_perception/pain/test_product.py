@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from hoi_perception.geometry.boxes import iou
+from hoi_perception.networks import runtime
 from hoi_perception.networks.pain import runner
 from hoi_perception.networks.pain.runner import ExportedPain
 from hoi_perception.pain.data.detections import detections_in
@@ -64,6 +65,8 @@ def test_static_shapes_for_an_npu_give_the_same_result(model, caller, monkeypatc
     image, keypoints = read_photo(caller), detections_in(caller).keypoints
     usual = runner.ExportedPain(model, "CPU").run(image, keypoints)
     monkeypatch.setattr(runner, "needs_static_shapes", lambda _: True)
+    # The CPU plugin crashes while it fuses this graph with static shapes. An NPU has its own.
+    monkeypatch.setattr(runtime, "_config", lambda *_: {"SNIPPETS_MODE": "DISABLE"})
     network = runner.ExportedPain(model, "CPU")
     assert network.run(image, keypoints).verbs == pytest.approx(usual.verbs, abs=0.05)
     (request,) = network._requests.values()

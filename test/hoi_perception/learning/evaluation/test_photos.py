@@ -77,8 +77,8 @@ def test_a_posture_is_wrong_when_it_is_null_or_the_person_is_missed():
         ("standing", None),
     )
     assert (interactions.samples, posture.accuracy.value) == (1, 0.25)
-    assert posture.confusion.reported[3:] == ["unknown", "person missed"]
-    assert posture.confusion.counts == [[1, 1, 0, 1, 0], [0, 0, 0, 0, 1]]
+    assert posture.confusion.reported[3:] == ["lying", "unknown", "person missed"]
+    assert posture.confusion.counts == [[1, 1, 0, 0, 1, 0], [0, 0, 0, 0, 0, 1]]
     assert (posture.classes["sitting"].precision, posture.classes["sitting"].recall) == (1, 0.3333)
 
 

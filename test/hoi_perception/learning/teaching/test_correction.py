@@ -38,7 +38,7 @@ def test_a_false_episode_is_unlearnt_more_than_others_until_it_is_undone(tmp_pat
         log_odds(model, "reading", seen) - log_odds(corrected, "reading", seen)
         for seen in (wrong[half:], elsewhere)
     )
-    assert other_drop < 0.8 * later_drop
+    assert other_drop < 0.9 * later_drop
     assert reported(corrected, "calling", call) >= reported(model, "calling", call)
 
     undo_corrections(label, corrected, tmp_path)

@@ -21,6 +21,7 @@ from hoi_perception.util.images import resized
 SAME_PERSON_IOU = 0.6
 SCREENS, MIN_SCREEN_SCORE, ON_SCREEN_SHARE = ("tv", "laptop"), 0.8, 0.97
 EDGE_SHARE = 0.01
+FLAT_LEVELS = 2
 COLOUR_BINS = (4, 5, 5)
 _COLOUR_RANGES = (0, 256, 98, 158, 98, 158)
 """Of Y, Cr and Cb. Clothes are seldom more vivid, and those that are go to the last bin."""
@@ -50,7 +51,7 @@ class FrameDetector:
         self, frame: Frame, near_xyxy: Floats | None = None, is_region: bool = False
     ) -> Detections:
         """With `near_xyxy`, people who do not touch that box are left out."""
-        raw = _without_screen_content(self._detector.detect(frame.image, is_region))
+        raw = _without_screen_content(self._detector.detect(frame.image, is_region), frame.image)
         is_person = np.array([name == "person" for name in raw.names], dtype=bool)
         has_area = boxes.sizes(raw.xyxy).min(axis=1) >= 1
         objects = tuple(
@@ -104,14 +105,21 @@ def merged(whole: Detections, parts: Sequence[Detections]) -> Detections:
     )
 
 
-def _without_screen_content(raw: RawDetections) -> RawDetections:
+def _without_screen_content(raw: RawDetections, image: Image) -> RawDetections:
     """Drops a person who lies wholly inside a clearly detected screen."""
     is_screen = np.isin(raw.names, SCREENS)
     screens_xyxy = raw.xyxy[is_screen & (raw.scores >= MIN_SCREEN_SCORE)]
+    if not len(screens_xyxy) or _is_padded(image):
+        return raw
     shared, areas = boxes.intersections(raw.xyxy, screens_xyxy), boxes.areas(raw.xyxy)[:, None]
     is_shown = (shared > ON_SCREEN_SHARE * areas) & (areas < 0.8 * boxes.areas(screens_xyxy))
     kept = ~(is_shown.any(axis=1) & np.isin(raw.names, LOOK_ALIKES))
     return RawDetections(tuple(compress(raw.names, kept)), raw.scores[kept], raw.xyxy[kept])
+
+
+def _is_padded(image: Image) -> bool:
+    """Whether the image lies in a flat border, which the detector takes for a screen's frame."""
+    return bool(np.ptp(np.vstack([image[0], image[-1], image[:, 0], image[:, -1]])) <= FLAT_LEVELS)
 
 
 def _distinct_people(xyxy: Floats, scores: Floats) -> list[int]:
