@@ -95,6 +95,7 @@ VERBS = {
         benchmark_verbs=("hold_obj", "hold", "text_on"),
         start_after_s=1.0,
         fade_s=1.5,
+        bias=-0.2,
     ),
     "calling": Verb(
         "#d6453d",
@@ -103,7 +104,7 @@ VERBS = {
         benchmark_verbs=("talk_on_phone_instr", "talk_on"),
         start_after_s=0.4,
         fade_s=1.2,
-        bias=0.6,
+        bias=0.3,
     ),
     "reading": Verb(
         "#8250c4",
@@ -111,14 +112,13 @@ VERBS = {
         benchmark_verbs=("read_obj", "read"),
         start_after_s=1.0,
         fade_s=2.0,
-        bias=1.0,
+        bias=0.5,
     ),
     "drinking": Verb(
         "#d9820b",
         {DRINK: ("drinking from a bottle", "drinking from a cup", "drinking a glass of water")},
         benchmark_verbs=("drink_instr", "drink_with", "sip"),
         fade_s=2.5,
-        bias=0.3,
     ),
     "working": Verb(
         "#12897e",
@@ -139,7 +139,7 @@ VERBS = {
         "#8f8f14",
         {FOOD: ("eating", "eating a sandwich", "eating a snack", "eating with a spoon")},
         fade_s=2.5,
-        bias=0.5,
+        bias=0.2,
     ),
     "writing": Verb(
         "#2f6fd0",
