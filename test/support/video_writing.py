@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import av
+import numpy as np
 
 
 def write_video(
@@ -28,6 +29,11 @@ def write_video(
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def hand_held(image, count):
+    """On a fixed camera, a figure that never moves is a poster."""
+    return [np.roll(image, abs(index % 10 - 5) * 3, axis=1) for index in range(count)]
 
 
 def video_packets(images, codec="libx264", keyframe_every=10, b_frames=0):

@@ -155,14 +155,14 @@ def test_a_bad_source_gets_one_line_and_leaves_earlier_results(graph, content, c
 
 
 def test_a_recording_is_not_played_into_a_live_graph(graph):
-    write_video(graph.folder / "clip.mp4", [GREY] * 10)
+    write_video(graph.folder / "clip.mp4", [GREY] * 500)  # Longer than discovery may take.
     graph.nodes("fusion")
     results = graph.collect(Interactions, "/hoi/camera/interactions")
     wait_until(lambda: "fusion" in graph.probe.get_node_names(), "the live graph")
     launch = graph.launch("one_camera", source="clip.mp4", processes="host")
     assert launch.wait() == 1
     assert "another launch runs /hoi/fusion" in launch.output
-    assert not results
+    assert len(results) < 250, "it stops as soon as it discovers the live graph"
 
 
 def test_two_recordings_play_in_step_and_end_together(graph):

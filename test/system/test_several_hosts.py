@@ -86,7 +86,8 @@ def test_two_edge_hosts_and_a_central_one(network, graph, data):
         graph.folder / "site.yaml",
         graph.folder,
     )
-    site.write_text(json.dumps({"cameras": {host: {"source": str(clip)} for host in HOSTS[:2]}}))
+    cameras = {host: {"source": str(clip)} for host in HOSTS[:2]}
+    site.write_text(json.dumps({"cameras": cameras, "fusion": {"same_scene": True}}))
     for host in HOSTS[:2]:
         graph.launch(
             "site", network.on(host), OPEN, site=site, cameras=host, central="none", loop=True

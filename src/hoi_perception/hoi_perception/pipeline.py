@@ -1,9 +1,12 @@
 """One camera's stages, chained with no ROS."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import starmap
 
-from hoi_perception.records import Bodies, Detections, Frame, Interactions, PairFeatures
+from hoi_perception.networks.runtime import STREAMS
+from hoi_perception.records import WHOLE, Bodies, Detections, Frame, Interactions, PairFeatures
 from hoi_perception.settings import FeatureSettings, PerceptionSettings
 from hoi_perception.stages.appearance import AppearanceStage, Embeddings
 from hoi_perception.stages.classification.classifier import create_classifier
@@ -24,14 +27,14 @@ class BodyPipeline:
     def __init__(
         self, settings: FeatureSettings, needs_objects: Callable[[], bool] = lambda: True
     ) -> None:
-        self._every_frame, self._needs_objects = settings.every_frame, needs_objects
+        self._settings, self._needs_objects = settings, needs_objects
         self._mask = PrivacyMask(settings)
         self._detection = DetectionStage(settings)
         self._tracking = TrackingStage(settings, self._detection.schedule.request)
         self._appearance = AppearanceStage(settings)
 
     def process(self, frame: Frame) -> tuple[Frame, Bodies]:
-        frame, bodies, embeddings = self._start(frame)
+        frame, bodies, embeddings = self._start(self._mask.apply(frame), None)
         return frame, self._appearance.finish(bodies, embeddings)
 
     def run(self, frames: Iterable[Frame], live: bool = False) -> Iterator[tuple[Frame, Bodies]]:
@@ -39,9 +42,12 @@ class BodyPipeline:
         self._appearance.live = live
         return self._run_live(frames) if live else self._run_recording(frames)
 
-    def _start(self, frame: Frame) -> tuple[Frame, Bodies, Embeddings]:
-        frame = self._mask.apply(frame)
-        bodies = self._track(frame, self._detection.process(frame))
+    def _start(
+        self, frame: Frame, detected: Future[Detections] | None
+    ) -> tuple[Frame, Bodies, Embeddings]:
+        bodies = self._track(
+            frame, detected.result() if detected else self._detection.process(frame)
+        )
         return frame, bodies, self._appearance.start(frame, bodies)
 
     def _track(self, frame: Frame, detections: Detections | None) -> Bodies:
@@ -52,14 +58,28 @@ class BodyPipeline:
 
     def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
         """Tracking does not depend on appearance, so it runs ahead, and decoding ahead of it."""
-        decoded = read_ahead(frames, lambda frame: 4 * _share_of_look_ahead(frame))
-        started = read_ahead(map(self._start, decoded), lambda it: _share_of_look_ahead(it[0]))
+        pool, stages = ThreadPoolExecutor(STREAMS, "detection"), threading.local()
+
+        def detect(photo: Frame) -> Detections:
+            if not hasattr(stages, "own"):
+                stages.own = DetectionStage(self._settings)
+            detections: Detections = stages.own.detect(photo, WHOLE)
+            return detections
+
+        # Photos are unrelated, so several are searched at once.
+        masked = map(self._mask.apply, frames)
+        submitted = (
+            (each, pool.submit(detect, each) if each.is_photo else None) for each in masked
+        )
+        decoded = read_ahead(submitted, lambda it: 4 * _share_of_look_ahead(it[0]))
+        started = read_ahead(starmap(self._start, decoded), lambda it: _share_of_look_ahead(it[0]))
         try:
             for frame, bodies, embeddings in started:
                 yield frame, self._appearance.finish(bodies, embeddings)
         finally:
             started.close()
             decoded.close()
+            pool.shutdown(cancel_futures=True)
 
     def _run_live(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
         running: Future[Detections | None] | None = None
@@ -68,7 +88,7 @@ class BodyPipeline:
                 if running is None and (request := self._detection.schedule.next(frame)):
                     running = pool.submit(self._detection.detect_live, frame, request)
                 detections = None
-                if running is not None and (running.done() or self._every_frame):
+                if running is not None and (running.done() or self._settings.every_frame):
                     detections, running = running.result(), None
                 yield frame, self._appearance.process(frame, self._track(frame, detections))
 

@@ -26,7 +26,7 @@ from hoi_perception.sources.open import open_source
 from hoi_perception.util.errors import UserError
 from namespaces import in_namespace
 from rtsp_camera import PASSWORD, rtsp_camera
-from video_writing import write_video
+from video_writing import hand_held, write_video
 
 LEVEL_CAMERA_XYZW = (-0.5, 0.5, -0.5, 0.5)  # Looks along the x axis.
 
@@ -58,11 +58,6 @@ def photo(data):
 def still(photo):
     """An image to hold still as a video, so that these tests do not hang on the model's skill."""
     return cv2.resize(cv2.imread(str(photo)), (400, 300), interpolation=cv2.INTER_AREA)
-
-
-def hand_held(image, count):
-    """On a fixed camera, a figure that never moves is a poster."""
-    return [np.roll(image, abs(index % 10 - 5) * 3, axis=1) for index in range(count)]
 
 
 def test_a_video_run_twice(still, tmp_path, capsys):

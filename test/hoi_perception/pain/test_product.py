@@ -20,7 +20,7 @@ from hoi_perception.settings import PerceptionSettings
 from hoi_perception.sources.photos import read_photo
 from hoi_perception.util.errors import UserError
 from pain_examples import hoi, write_json
-from video_writing import write_video
+from video_writing import hand_held, write_video
 
 SMALL = "--queries=8", "--encoder-layers=1", "--decoder-layers=1", "--short-side=192"
 FITTING = "--epochs=120", "--rate=3e-4", "--new-rate=1e-3", "--held-out=0", "--no-augment"
@@ -82,7 +82,7 @@ def caller(data, chosen):
 def clip(caller, tmp_path):
     image = read_photo(caller)
     even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2].copy()
-    return write_video(tmp_path / "call.mp4", [even] * 12, [step / 5 for step in range(12)])
+    return write_video(tmp_path / "call.mp4", hand_held(even, 12), [step / 5 for step in range(12)])
 
 
 def episodes(out):

@@ -1,6 +1,7 @@
 import itertools
 import threading
 import time
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
@@ -121,9 +122,13 @@ def test_a_file_over_http_is_read_whole_and_once(server, tmp_path):
 
 
 def test_downloads_are_told_apart_by_their_content_and_not_their_url(server, tmp_path):
-    def part(level, query):
+    @cache  # The encoder does not give the same bytes twice.
+    def video(level):
         images = [np.full((48, 64, 3), level, np.uint8)] * 9
-        server.file = write_video(tmp_path / "a.mkv", images).read_bytes()
+        return write_video(tmp_path / "a.mkv", images).read_bytes()
+
+    def part(level, query):
+        server.file = video(level)
         with open_source(f"{server.url}/file.mkv?{query}") as source:
             assert "hunter" not in source.part + source.name
             return source.part

@@ -20,7 +20,7 @@ NOTES = {
     PAPER: "YOLOv5s in PyTorch, then MediaPipe Pose and a logistic model. The YOLO is "
     "Ultralytics' anchor-free graph, untrained.",
     PEER: "YOLO11n INT8 on OpenVINO, side by side with MediaPipe Pose and a logistic model.",
-    "hoi": "the default settings, which skip detection on most frames. The others never do.",
+    "hoi": "the default settings, which skip the networks on many frames. The others never do.",
 }
 NO_YOLO = (
     "left out. It needs --yolo FOLDER, made by "

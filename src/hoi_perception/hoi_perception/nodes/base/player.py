@@ -24,6 +24,8 @@ from hoi_perception.util.errors import UserError
 
 _SETTLE_S = 0.2
 """For the last subscriptions to connect, and at the end for the last frame's result."""
+_DISCOVERY_S = 10.0
+"""Another launch's nodes can take seconds to appear. They receive nothing until then."""
 _LAP_GAP_S = 0.1
 _RESULT_TIMEOUT_S = 10.0
 """A frame that cannot be decoded never gets a result."""
@@ -81,7 +83,7 @@ class Player(ManagedNode[Own]):
         if not self._ready.wait(stopped):
             return
         self._refuse_to_feed_another_graph()
-        self._has_started = True
+        self._has_started, self._discovered_s = True, time.monotonic() + _DISCOVERY_S
         # Players that wait for the same nodes agree on this, so their recordings stay in step.
         origin_s = self._ready.last_s + _SETTLE_S
         start_s = time.monotonic() + origin_s - time.time()
@@ -114,6 +116,8 @@ class Player(ManagedNode[Own]):
                 start_s += max(0, time.monotonic() - due_s)
             if stopped.wait(max(0, due_s - time.monotonic())):
                 return None
+            if time.monotonic() < self._discovered_s:
+                self._refuse_to_feed_another_graph()
             scheduled.send(origin_s + offset_s)
         return None if stopped.is_set() else offset_s
 
