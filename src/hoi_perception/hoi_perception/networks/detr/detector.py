@@ -39,6 +39,7 @@ class DetrDetector:
     def detect(self, image: Image, is_region: bool = False) -> RawDetections:
         given = inputs(image, self._input_pixels // (REGION_DIVISOR if is_region else 1))
         shapes = tuple(each.shape for each in given) if needs_static_shapes(self._device) else ()
+        # Always shared: OpenVINO corrupts memory if another request to this graph copies its input.
         outputs = self._request(shapes).infer(given, share_inputs=True)
         probabilities, fractions = outputs[0][0], outputs[1][0]
         scores = probabilities[:, _CATEGORY_IDS]
