@@ -102,6 +102,11 @@ def test_a_camera_that_drives_off_counts_whoever_was_still():
     assert [body.awaits_life for body in results[-1].people] == [False]
 
 
+def test_a_cut_gives_the_same_grace_as_the_start():
+    results, _ = play(lambda t: ROOM if t < 3 else ROOM // 4, 6)
+    assert [len(results[index].people) for index in (25, 35, 55)] == [0, 1, 0]
+
+
 def test_someone_on_the_floor_stays_without_ever_moving():
     results, _ = play(lambda t: ROOM, 5, np.array([[100.0, 300, 400, 400]]))
     assert len(results[-1].people) == 1

@@ -18,6 +18,7 @@ CAMERA_MOTION_SHARE = 0.004
 """With more of the background changed than this, the camera may have moved."""
 CUT_SHARE = 0.4
 """With more of it changed at once, the light was switched or the footage was cut."""
+MIN_SCENE_S = 1.0
 MIN_CORNERS, MIN_SHIFT_PX = 8, 0.12
 MOBILE_STEPS, MOBILE_S = 4, 2.0
 """A camera that moves that often in this time is mobile. A fixed one may be bumped."""
@@ -36,7 +37,7 @@ class Scene:
         """How far the camera's motion has shifted the image so far."""
         self._camera_moves_s = deque([-np.inf] * MOBILE_STEPS, maxlen=MOBILE_STEPS)
         self.is_photo_on_repeat: bool | None = None
-        """Whether every frame has been an exact copy. None until there are two."""
+        """Whether all frames since the start or a cut are exact copies. None until the second."""
         self.unexplained: Bools = np.zeros(self.thumbnail.shape, dtype=bool)
         """What has just changed, apart from the known people and the camera's motion."""
         self.memory = deque([(frame.time_s, self.thumbnail)])
@@ -55,11 +56,13 @@ class Scene:
         """`people_xyxy` is where people were before this frame."""
         before, self.thumbnail = self.thumbnail, thumbnail_of(frame.image)
         self.time_s = frame.time_s
-        if self.is_photo_on_repeat is not False:
-            self.is_photo_on_repeat = np.array_equal(frame.image, self._image)
-            self._image = frame.image if self.is_photo_on_repeat else self.thumbnail
         self.unexplained = np.asarray(cv2.absdiff(self.thumbnail, before) > CHANGED_LEVELS)
         is_cut = np.count_nonzero(self.unexplained) > CUT_SHARE * before.size
+        if is_cut and frame.time_s - self.started_s > MIN_SCENE_S:
+            self.started_s, self.is_photo_on_repeat, self._image = frame.time_s, None, frame.image
+        elif self.is_photo_on_repeat is not False:
+            self.is_photo_on_repeat = np.array_equal(frame.image, self._image)
+            self._image = frame.image if self.is_photo_on_repeat else self.thumbnail
         self.explain(people_xyxy)
         if np.count_nonzero(self.unexplained) > CAMERA_MOTION_SHARE * before.size:
             self._take_out_camera_motion(before, people_xyxy)
