@@ -65,8 +65,10 @@ def test_static_shapes_for_an_npu_give_the_same_result(model, caller, monkeypatc
     image, keypoints = read_photo(caller), detections_in(caller).keypoints
     usual = runner.ExportedPain(model, "CPU").run(image, keypoints)
     monkeypatch.setattr(runner, "needs_static_shapes", lambda _: True)
-    # The CPU plugin crashes while it fuses this graph with static shapes. An NPU has its own.
-    monkeypatch.setattr(runtime, "_config", lambda *_: {"SNIPPETS_MODE": "DISABLE"})
+    # The CPU plugin crashes while it fuses this graph with static shapes, and the unfused graph
+    # is wrong in BF16. An NPU has its own compiler.
+    unfused = {"SNIPPETS_MODE": "DISABLE", "INFERENCE_PRECISION_HINT": "f32"}
+    monkeypatch.setattr(runtime, "_config", lambda *_: unfused)
     network = runner.ExportedPain(model, "CPU")
     assert network.run(image, keypoints).verbs == pytest.approx(usual.verbs, abs=0.05)
     (request,) = network._requests.values()
