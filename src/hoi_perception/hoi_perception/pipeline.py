@@ -1,8 +1,8 @@
 """One camera's stages, chained with no ROS."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import starmap
 
 from hoi_perception.networks.runtime import STREAMS
@@ -14,6 +14,7 @@ from hoi_perception.stages.detection.stage import DetectionStage
 from hoi_perception.stages.features.stage import FeatureStage
 from hoi_perception.stages.privacy import PrivacyMask
 from hoi_perception.stages.tracking.stage import TrackingStage
+from hoi_perception.util.per_thread import per_thread
 from hoi_perception.util.read_ahead import read_ahead
 
 LOOK_AHEAD_PIXELS = 24 * 1280 * 720
@@ -58,13 +59,11 @@ class BodyPipeline:
 
     def _run_recording(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Bodies]]:
         """Tracking does not depend on appearance, so it runs ahead, and decoding ahead of it."""
-        pool, stages = ThreadPoolExecutor(STREAMS, "detection"), threading.local()
+        pool = ThreadPoolExecutor(STREAMS, "detection")
+        stage = per_thread(partial(DetectionStage, self._settings))
 
         def detect(photo: Frame) -> Detections:
-            if not hasattr(stages, "own"):
-                stages.own = DetectionStage(self._settings)
-            detections: Detections = stages.own.detect(photo, WHOLE)
-            return detections
+            return stage().detect(photo, WHOLE)
 
         # Photos are unrelated, so several are searched at once.
         masked = map(self._mask.apply, frames)

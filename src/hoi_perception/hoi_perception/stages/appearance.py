@@ -1,9 +1,10 @@
 """The appearance stage: a vector for each tracked person, renewed when the hands or head move."""
 
 import math
-import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pkgutil import resolve_name
 
 import cv2
@@ -16,6 +17,7 @@ from hoi_perception.records import Bodies, Body, Frame
 from hoi_perception.settings import APPEARANCE_NETWORKS, AppearanceSettings
 from hoi_perception.stages.budget import Budget
 from hoi_perception.util.arrays import Floats, Image
+from hoi_perception.util.per_thread import per_thread
 
 QUICK, USUAL, STILL = 0.4, 0.94, 2.05
 """In keyframe intervals: the wait for an embedding after a big move, a small one, and none."""
@@ -98,7 +100,8 @@ class AppearanceStage:
         self.oldest_s = 0.0
         """The age of the stalest vector."""
         self._settings = settings
-        self._networks = threading.local()
+        factory = resolve_name(APPEARANCE_NETWORKS[settings.appearance])
+        self._network: Callable[[], AppearanceNetwork] = per_thread(partial(factory, settings))
         self._fingerprint = self._network().fingerprint
         self._pool = ThreadPoolExecutor(STREAMS, "appearance")
         self._budget = Budget(CAMERA_HZ, CAMERA_BURST)
@@ -155,10 +158,3 @@ class AppearanceStage:
             x0, y0, x1, y1 = xyxy
             image, xyxy = image[:, ::-1], np.array([turn.size[0] - x1, y0, turn.size[0] - x0, y1])
         return np.asarray(self._network().embed(image, xyxy[None])[0])
-
-    def _network(self) -> AppearanceNetwork:
-        if not hasattr(self._networks, "own"):
-            factory = resolve_name(APPEARANCE_NETWORKS[self._settings.appearance])
-            self._networks.own = factory(self._settings)
-        network: AppearanceNetwork = self._networks.own
-        return network

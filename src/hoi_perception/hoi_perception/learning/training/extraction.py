@@ -1,7 +1,6 @@
 """Runs detection and pose on labelled photos, just as `hoi run` would."""
 
 import logging
-import threading
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -27,6 +26,7 @@ from hoi_perception.stages.privacy import PrivacyMask
 from hoi_perception.stages.tracking.stage import TrackingStage
 from hoi_perception.util.arrays import Floats, Image
 from hoi_perception.util.errors import UserError
+from hoi_perception.util.per_thread import per_thread
 from hoi_perception.util.terminal import with_progress
 
 Entry = TypeVar("Entry")
@@ -74,7 +74,9 @@ class FeatureCache:
 class PhotoFeatures:
     def __init__(self, settings: FeatureSettings, cache: Path | None = None) -> None:
         self._settings, self._cache = settings, FeatureCache(settings, cache)
-        self._stages = threading.local()
+        self._stages = per_thread(
+            lambda: (FrameDetector(settings), TrackingStage(settings), AppearanceStage(settings))
+        )
 
     def examples(
         self, people: Sequence[LabelledPerson], view: str, make_view: ViewMaker | None = None
@@ -109,10 +111,7 @@ class PhotoFeatures:
         return Example(person, view, bodies, features)
 
     def _detect(self, person: LabelledPerson, make_view: ViewMaker, view: str) -> Extracted:
-        if not hasattr(self._stages, "detector"):
-            self._stages.detector = FrameDetector(self._settings)
-            self._stages.pose = TrackingStage(self._settings)
-            self._stages.appearance = AppearanceStage(self._settings)
+        detector, tracking, appearance = self._stages()
         try:
             image = read_photo(person.file)
         except UserError as error:
@@ -121,8 +120,8 @@ class PhotoFeatures:
         random = np.random.default_rng(zlib.crc32(f"{person.file.name} {view}".encode()))
         image, xyxy = make_view(image, np.array(person.xyxy or whole, dtype=float), random)
         frame = PrivacyMask(self._settings).apply(Frame("", 0, 0.0, image, is_photo=True))
-        self._stages.pose.observe(self._stages.detector.detect(frame, near_xyxy=xyxy))
-        return self._stages.appearance.process(frame, self._stages.pose.process(frame)), xyxy
+        tracking.observe(detector.detect(frame, near_xyxy=xyxy))
+        return appearance.process(frame, tracking.process(frame)), xyxy
 
 
 def _compute(key: tuple[object, ...], compute: Callable[[], Entry]) -> Entry:

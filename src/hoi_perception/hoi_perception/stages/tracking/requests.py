@@ -37,8 +37,8 @@ class DetectionRequests:
         self._scene, self._size, self._interval_s = scene, size, interval_s
         self._budget = Budget(1 / interval_s, BURST)
         self._small_motion_budget = Budget(SMALL_MOTION_HZ, BURST)
-        self._asked_s = self._whole_s = scene.time_s
-        self._whole_thumbnail, self._whole_shift_px = scene.thumbnail, scene.shift_px
+        self._asked_s = scene.time_s
+        self.searched_whole()
         self._suppressed_until_s = np.full(scene.thumbnail.shape, -np.inf)
         self._unsearched = np.zeros(scene.thumbnail.shape, dtype=bool)
 

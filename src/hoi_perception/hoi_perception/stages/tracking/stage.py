@@ -81,7 +81,8 @@ class TrackingStage:
         if frame.depth_m is not None and frame.intrinsics is not None:
             bodies = add_depth(bodies, frame.depth_m, frame.intrinsics)
         self._bodies = bodies
-        self._request_detection(frame)
+        if not frame.is_photo:
+            self._request_detection()
         return bodies
 
     def _start_scene(self, frame: Frame, results_since_s: float) -> None:
@@ -139,11 +140,11 @@ class TrackingStage:
             (shift_x, shift_y),
         )
 
-    def _request_detection(self, frame: Frame) -> None:
+    def _request_detection(self) -> None:
         # With another appearance network or none, a model may fall back on geometry.
         needs_objects = self.needs_objects or self._settings.appearance != "siglip"
         request = self._requests.next(self._people.visible, needs_objects)
-        if request and not frame.is_photo:
+        if request:
             region = request.region_xyxy
             self._ask(
                 request if region is None else DetectionRequest(self._turn.inverse.boxes(region))
